@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @import methods
+#' @useDynLib Rllvm, .registration = TRUE
+"_PACKAGE"

@@ -1,0 +1,199 @@
+//! Checked conversion of arguments. Each failure names the argument and says what it was.
+
+use std::ffi::{CStr, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use extendr_api::prelude::{Attributes, GetSexp, Length, Rinternals, Robj};
+use extendr_ffi::{R_CHAR, R_NaString, SEXP, STRING_ELT, cetype_t};
+use rllvm_ir::{Error, Result};
+
+#[allow(improper_ctypes, reason = "SEXP is an opaque pointer")]
+unsafe extern "C" {
+    fn Rf_getCharCE(text: SEXP) -> cetype_t;
+    fn Rf_translateChar(text: SEXP) -> *const c_char;
+    fn Rf_translateCharUTF8(text: SEXP) -> *const c_char;
+}
+
+type Translate = unsafe extern "C" fn(SEXP) -> *const c_char;
+
+/// An argument of a binding, not yet converted.
+#[derive(Clone, Copy)]
+pub struct Arg<'a> {
+    pub name: &'a str,
+    pub object: &'a Robj,
+}
+
+pub trait FromR<'a>: Sized {
+    fn from_r(arg: Arg<'a>) -> Result<Self>;
+}
+
+impl<'a> Arg<'a> {
+    pub fn new(name: &'a str, object: &'a Robj) -> Self {
+        Self { name, object }
+    }
+
+    pub fn get<T: FromR<'a>>(self) -> Result<T> {
+        T::from_r(self)
+    }
+
+    pub fn sexp(self) -> SEXP {
+        // SAFETY: the `Robj` protects the object for `'a`.
+        unsafe { self.object.get() }
+    }
+
+    /// The error "`x` must be `wanted`, not ...".
+    pub fn mismatch(self, wanted: &str) -> Error {
+        Error::argument(format!(
+            "`{}` must be {wanted}, not {}.",
+            self.name,
+            self.describe()
+        ))
+    }
+
+    fn describe(self) -> String {
+        use extendr_api::{CanBeNA, Rtype, Types};
+        let object = self.object;
+        if let Some(class) = object.class().and_then(|mut classes| classes.next()) {
+            return with_article(if class.is_na() { "NA" } else { class });
+        }
+        let kind = match object.rtype() {
+            Rtype::Null => return "NULL".into(),
+            Rtype::Logicals => "logical vector",
+            Rtype::Integers => "integer vector",
+            Rtype::Doubles => "double vector",
+            Rtype::Strings => "character vector",
+            Rtype::Raw => "raw vector",
+            Rtype::List => "list",
+            Rtype::Function | Rtype::Builtin | Rtype::Special => return "an R function".into(),
+            _ => return "another kind of object".into(),
+        };
+        if object.is_na() {
+            return "NA".into();
+        }
+        format!("{} of length {}", with_article(kind), object.len())
+    }
+
+    /// The bytes of each string, or `None` unless this is a character vector without `NA`.
+    fn strings(self, translate: Translate) -> Option<Vec<&'a [u8]>> {
+        let element = |index: usize| {
+            // SAFETY: the index is within a character vector. R would raise an error if asked to
+            // translate "bytes", and keeps a translation until `.Call` returns.
+            unsafe {
+                let text = STRING_ELT(self.sexp(), index as isize);
+                let raw = matches!(Rf_getCharCE(text), cetype_t::CE_BYTES);
+                let start = if raw { R_CHAR(text) } else { translate(text) };
+                (text != R_NaString).then(|| CStr::from_ptr(start).to_bytes())
+            }
+        };
+        self.object
+            .is_string()
+            .then(|| (0..self.object.len()).map(element).collect())?
+    }
+
+    fn single<T>(self, values: Result<Vec<T>>, wanted: &str) -> Result<T> {
+        let only = values
+            .ok()
+            .and_then(|values| <[T; 1]>::try_from(values).ok());
+        only.map(|[value]| value)
+            .ok_or_else(|| self.mismatch(wanted))
+    }
+}
+
+/// "a Function", "an Instruction".
+pub fn with_article(noun: &str) -> String {
+    let vowel = noun.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']);
+    format!("{} {noun}", if vowel { "an" } else { "a" })
+}
+
+impl<'a> FromR<'a> for Arg<'a> {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        Ok(arg)
+    }
+}
+
+/// `NULL` is `None`.
+impl<'a, T: FromR<'a>> FromR<'a> for Option<T> {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        if arg.object.is_null() {
+            Ok(None)
+        } else {
+            arg.get().map(Some)
+        }
+    }
+}
+
+impl FromR<'_> for bool {
+    fn from_r(arg: Arg) -> Result<Self> {
+        arg.object
+            .as_bool()
+            .ok_or_else(|| arg.mismatch("TRUE or FALSE"))
+    }
+}
+
+impl FromR<'_> for f64 {
+    fn from_r(arg: Arg) -> Result<Self> {
+        let number = arg
+            .object
+            .as_real()
+            .or(arg.object.as_integer().map(f64::from));
+        number.ok_or_else(|| arg.mismatch("a single number"))
+    }
+}
+
+impl FromR<'_> for i32 {
+    fn from_r(arg: Arg) -> Result<Self> {
+        let number = arg.get::<f64>().ok().filter(|&n| f64::from(n as i32) == n);
+        number
+            .map(|n| n as i32)
+            .ok_or_else(|| arg.mismatch("a single whole number"))
+    }
+}
+
+impl FromR<'_> for Vec<String> {
+    fn from_r(arg: Arg) -> Result<Self> {
+        let strings = arg.strings(Rf_translateCharUTF8);
+        let strings = strings.ok_or_else(|| arg.mismatch("a character vector without NA"))?;
+        Ok(strings
+            .into_iter()
+            .map(|s| String::from_utf8_lossy(s).into_owned())
+            .collect())
+    }
+}
+
+impl FromR<'_> for String {
+    fn from_r(arg: Arg) -> Result<Self> {
+        arg.single(arg.get(), "a single string")
+    }
+}
+
+/// Paths are in the native encoding. The R side expands `~`.
+impl FromR<'_> for Vec<PathBuf> {
+    fn from_r(arg: Arg) -> Result<Self> {
+        let paths = arg
+            .strings(Rf_translateChar)
+            .ok_or_else(|| arg.mismatch("file paths"))?;
+        Ok(paths
+            .into_iter()
+            .map(|path| OsStr::from_bytes(path).into())
+            .collect())
+    }
+}
+
+impl FromR<'_> for PathBuf {
+    fn from_r(arg: Arg) -> Result<Self> {
+        arg.single(arg.get(), "a single file path")
+    }
+}
+
+impl<'a> FromR<'a> for &'a [u8] {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        if arg.object.is_raw() && arg.object.len() == 0 {
+            // R's pointer to an empty vector is not fit to make a slice from.
+            return Ok(&[]);
+        }
+        arg.object
+            .as_raw_slice()
+            .ok_or_else(|| arg.mismatch("a raw vector"))
+    }
+}

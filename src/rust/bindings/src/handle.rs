@@ -1,0 +1,289 @@
+//! Handles: S4 objects whose `@ref` is an external pointer.
+//!
+//! | Handle | Address | Protects |
+//! |---|---|---|
+//! | module (the *owner*) | the boxed `Module`, freed by a finalizer | the module's R data |
+//! | value | its `WeakVH` in the module | the owner |
+
+use std::cell::RefCell;
+use std::ptr::{self, NonNull};
+
+use extendr_api::prelude::{GetSexp, Robj};
+use extendr_ffi::*;
+use rllvm_ir::value::{Class, LeafClass};
+use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
+use rustc_hash::FxHashMap;
+
+use crate::from_r::{Arg, FromR, with_article};
+use crate::to_r::{ToR, strings, with_names};
+
+#[allow(improper_ctypes, reason = "SEXP is an opaque pointer")]
+unsafe extern "C" {
+    fn Rf_allocS4Object() -> SEXP;
+    fn Rf_shallow_duplicate(object: SEXP) -> SEXP;
+}
+
+/// Symbols and prototypes, which are never collected.
+struct Statics {
+    slot: SEXP,
+    module_tag: SEXP,
+    value_tag: SEXP,
+    module_prototype: SEXP,
+    value_prototypes: RefCell<FxHashMap<LeafClass, SEXP>>,
+}
+
+thread_local! {
+    static STATICS: Statics = Statics {
+        slot: symbol(c"ref"),
+        module_tag: symbol(c"Rllvm::Module"),
+        value_tag: symbol(c"Rllvm::Value"),
+        module_prototype: prototype("Module"),
+        value_prototypes: RefCell::default(),
+    };
+}
+
+fn symbol(name: &std::ffi::CStr) -> SEXP {
+    // SAFETY: the name is not empty, so R raises no error.
+    unsafe { Rf_install(name.as_ptr()) }
+}
+
+/// What `new(class)` would give, without the cost and risk of running R code.
+fn prototype(class: &str) -> SEXP {
+    let (class, package) = (strings([Some(class)]), strings([Some("Rllvm")]));
+    let (slot, package_symbol) = (symbol(c"ref"), symbol(c"package"));
+    // SAFETY: every object is protected while the next is made, and the result for ever.
+    unsafe {
+        Rf_setAttrib(class.get(), package_symbol, package.get());
+        let object = Robj::from_sexp(Rf_allocS4Object());
+        R_PreserveObject(object.get());
+        Rf_setAttrib(object.get(), slot, package.get());
+        Rf_setAttrib(object.get(), R_ClassSymbol, class.get());
+        object.get()
+    }
+}
+
+impl Statics {
+    /// An unprotected copy of `prototype` that holds `pointer`.
+    fn instance(&self, prototype: SEXP, pointer: SEXP) -> SEXP {
+        // SAFETY: both objects are protected while R allocates.
+        unsafe {
+            Rf_protect(pointer);
+            let object = Rf_protect(Rf_shallow_duplicate(prototype));
+            Rf_setAttrib(object, self.slot, pointer);
+            Rf_unprotect(2);
+            object
+        }
+    }
+
+    /// An unprotected handle.
+    fn value_handle(&self, value: Value) -> SEXP {
+        let class = value.leaf_class();
+        let mut prototypes = self.value_prototypes.borrow_mut();
+        let prototype = *prototypes
+            .entry(class)
+            .or_insert_with(|| prototype(class.name()));
+        let owner = owner(value.module());
+        // SAFETY: the owner is reachable from the argument that the value came from.
+        let pointer = unsafe { R_MakeExternalPtr(value.handle().as_ptr(), self.value_tag, owner) };
+        self.instance(prototype, pointer)
+    }
+}
+
+fn owner(module: &Module) -> SEXP {
+    let owner = module.host().get();
+    assert!(!owner.is_null(), "only a module that R owns has handles");
+    owner.cast()
+}
+
+unsafe extern "C" fn free_module(owner: SEXP) {
+    // SAFETY: R runs this once, on a pointer made by `Module::to_r`.
+    unsafe {
+        let module = R_ExternalPtrAddr(owner).cast::<Module>();
+        R_ClearExternalPtr(owner);
+        if !module.is_null() {
+            drop(Box::from_raw(module));
+        }
+    }
+}
+
+/// The R data attached to a module, `NULL` at first.
+pub fn module_data(module: &Module) -> Robj {
+    // SAFETY: the owner is an external pointer.
+    unsafe { Robj::from_sexp(R_ExternalPtrProtected(owner(module))) }
+}
+
+pub fn set_module_data(module: &Module, data: Arg) {
+    // SAFETY: the owner is an external pointer.
+    unsafe { R_SetExternalPtrProtected(owner(module), data.sexp()) }
+}
+
+/// What a handle refers to.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Module(&'a Module),
+    Value(Value<'a>),
+}
+
+impl<'a> Node<'a> {
+    /// The module itself, or the module that the value belongs to.
+    pub fn module(self) -> &'a Module {
+        match self {
+            Node::Module(module) => module,
+            Node::Value(value) => value.module(),
+        }
+    }
+
+    /// The one way from an R object to something live. `wanted` describes it, for the error.
+    pub fn resolve(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Self> {
+        let stale = |why: &str| {
+            Error::new(
+                ErrorKind::StaleHandle,
+                format!("`{}` is no longer valid: {why}.", arg.name),
+            )
+        };
+        let (slot, module_tag, value_tag) = STATICS.with(|s| (s.slot, s.module_tag, s.value_tag));
+        // SAFETY: each accessor follows a test of the type. Only this file makes pointers with our
+        // tags; R nulls their addresses when it restores them, and so does the finalizer.
+        unsafe {
+            let pointer = if arg.sexp() == R_NilValue {
+                R_NilValue
+            } else {
+                Rf_getAttrib(arg.sexp(), slot)
+            };
+            let tag = match TYPEOF(pointer) {
+                SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
+                _ => return Err(arg.mismatch(&wanted())),
+            };
+            if tag != module_tag && tag != value_tag {
+                return Err(stale("its `ref` slot was not made by Rllvm"));
+            }
+            let owner = if tag == module_tag {
+                pointer
+            } else {
+                R_ExternalPtrProtected(pointer)
+            };
+            let restored =
+                || stale("a handle does not survive being saved or sent to another process");
+            let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or_else(restored)?;
+            let module = R_ExternalPtrAddr(owner)
+                .cast::<Module>()
+                .as_ref()
+                .ok_or_else(restored)?;
+            if tag == module_tag {
+                return Ok(Node::Module(module));
+            }
+            let value = module.resolve(address).map(Node::Value);
+            value.ok_or_else(|| stale("its value has been deleted from the module"))
+        }
+    }
+}
+
+/// Fails unless `value`, the argument called `name`, belongs to `module`.
+pub fn check_same_module<K>(name: &str, value: Value<K>, module: &Module) -> Result<()> {
+    if ptr::eq(value.module(), module) {
+        return Ok(());
+    }
+    Err(Error::argument(format!(
+        "`{name}` belongs to another module."
+    )))
+}
+
+impl<'a> FromR<'a> for Node<'a> {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        Node::resolve(arg, || "a Module or a Value".into())
+    }
+}
+
+impl<'a> FromR<'a> for &'a Module {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        match Node::resolve(arg, || "a Module".into())? {
+            Node::Module(module) => Ok(module),
+            Node::Value(_) => Err(arg.mismatch("a Module")),
+        }
+    }
+}
+
+impl<'a, K: Class> FromR<'a> for Value<'a, K> {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        let wanted = || with_article(K::NAME);
+        let value = match Node::resolve(arg, wanted)? {
+            Node::Value(value) => value.cast(),
+            Node::Module(_) => None,
+        };
+        value.ok_or_else(|| arg.mismatch(&wanted()))
+    }
+}
+
+/// Hands a new module over to R.
+impl ToR for Module {
+    fn to_r(self) -> Result<Robj> {
+        let module = Box::leak(Box::new(self));
+        let tag = STATICS.with(|s| s.module_tag);
+        // SAFETY: the finalizer alone frees the box. R never moves the owner, and frees it last.
+        let _owner = unsafe {
+            let owner = Robj::from_sexp(R_MakeExternalPtr(
+                ptr::from_mut(module).cast(),
+                tag,
+                R_NilValue,
+            ));
+            R_RegisterCFinalizerEx(owner.get(), Some(free_module), Rboolean::FALSE);
+            module.host().set(owner.get().cast());
+            owner
+        };
+        (&*module).to_r()
+    }
+}
+
+impl ToR for &Module {
+    fn to_r(self) -> Result<Robj> {
+        Ok(adopt(
+            STATICS.with(|s| s.instance(s.module_prototype, owner(self))),
+        ))
+    }
+}
+
+impl<K> ToR for Value<'_, K> {
+    fn to_r(self) -> Result<Robj> {
+        Ok(adopt(STATICS.with(|s| s.value_handle(self.any()))))
+    }
+}
+
+impl ToR for Node<'_> {
+    fn to_r(self) -> Result<Robj> {
+        match self {
+            Node::Module(module) => module.to_r(),
+            Node::Value(value) => value.to_r(),
+        }
+    }
+}
+
+/// A plain list. The elements skip `Robj`, which costs a lock and a hash operation each.
+impl<K> ToR for Vec<Value<'_, K>> {
+    fn to_r(self) -> Result<Robj> {
+        // SAFETY: the list is protected, and each handle is stored as soon as it is made.
+        STATICS.with(|statics| unsafe {
+            let list = adopt(Rf_allocVector(SEXPTYPE::VECSXP, self.len() as isize));
+            for (index, value) in self.iter().enumerate() {
+                SET_VECTOR_ELT(
+                    list.get(),
+                    index as isize,
+                    statics.value_handle(value.any()),
+                );
+            }
+            Ok(list)
+        })
+    }
+}
+
+/// A list of handles, named by the values' own names.
+pub fn named_handles<'m, K>(values: impl IntoIterator<Item = Value<'m, K>>) -> Result<Robj> {
+    let values: Vec<_> = values.into_iter().collect();
+    let names: Vec<_> = values.iter().map(|value| value.name()).collect();
+    Ok(with_names(values.to_r()?, names))
+}
+
+/// Protects an object that was just made.
+fn adopt(object: SEXP) -> Robj {
+    // SAFETY: callers pass the result of an allocation, with no other allocation in between.
+    unsafe { Robj::from_sexp(object) }
+}

@@ -1,0 +1,25 @@
+//! What R calls: R values in, R values out, and no logic.
+//!
+//! A file of bindings ends in an `export!` list, and has a `mod` line and a `use` line here.
+
+#[macro_use]
+pub mod boundary;
+
+pub mod from_r;
+pub mod handle;
+pub mod module;
+pub mod read;
+pub mod to_r;
+
+extendr_api::extendr_module! {
+    mod Rllvm;
+    use module;
+    use read;
+}
+
+/// Called by `R_init_Rllvm` when R loads the library.
+#[unsafe(no_mangle)]
+extern "C" fn rllvm_init(dll: *mut extendr_ffi::DllInfo) {
+    boundary::silence_panics();
+    R_init_Rllvm_extendr(dll);
+}

@@ -1,0 +1,49 @@
+//! Strings and linked lists of LLVM's C API. LLVM's text need not be UTF-8.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
+
+use crate::llvm_sys::core::LLVMDisposeMessage;
+
+/// Copies and frees a string that LLVM or the shim allocated. Null gives "".
+///
+/// # Safety
+/// `message` is null, or is owned by the caller and may go to `LLVMDisposeMessage`.
+pub unsafe fn take_message(message: *mut c_char) -> String {
+    if message.is_null() {
+        return String::new();
+    }
+    // SAFETY: the caller hands over a NUL-terminated string, which is copied before it is freed.
+    unsafe {
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeMessage(message);
+        text
+    }
+}
+
+/// The text from a getter that returns a pointer and stores a length.
+///
+/// # Safety
+/// `get` returns null, or that many bytes which stay unchanged for `'a`.
+pub unsafe fn borrow_text<'a>(get: impl FnOnce(&mut usize) -> *const c_char) -> Cow<'a, str> {
+    let mut length = 0;
+    let start = get(&mut length);
+    if start.is_null() {
+        return Cow::Borrowed("");
+    }
+    // SAFETY: the caller's promise.
+    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) })
+}
+
+/// Follows a list from `first` until `next` gives null.
+///
+/// # Safety
+/// `next` accepts `first` and its own results, for as long as the iterator is used.
+pub unsafe fn follow<T>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
+    let present = |item: *mut T| (!item.is_null()).then_some(item);
+    // SAFETY: the caller's promise.
+    std::iter::successors(present(first), move |&item| present(unsafe { next(item) }))
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(Rllvm)
+
+test_check("Rllvm")
