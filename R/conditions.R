@@ -11,6 +11,9 @@
 #' | `rllvm_parse_error` | The input is not IR. For text, the condition has `file`, `line`, `column` and `text`. |
 #' | `rllvm_version_error` | The IR is too old or too new for this LLVM. It is also an `rllvm_parse_error`. |
 #' | `rllvm_verify_error` | LLVM's verifier rejects the module. |
+#' | `rllvm_compile_error` | clang rejects the code. The condition's `failed` has the messages, named by file. |
+#' | `rllvm_package_error` | A path is not the source of an R package. |
+#' | `rllvm_build_error` | A package's `configure` or `make` fails, or a package in its `LinkingTo` is missing. |
 #' | `rllvm_link_error` | Modules cannot be linked. |
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |

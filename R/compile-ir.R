@@ -1,0 +1,105 @@
+#' Compile C or C++ to a module
+#'
+#' Runs the clang that matches Rllvm's LLVM, and links the results into one module. R's headers
+#' are on the include path and `NDEBUG` is defined, as when R builds a package. The module has
+#' debug information, and its values keep their names from the source.
+#'
+#' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown;
+#' pass `"-Werror"` to make them errors.
+#'
+#' @param files Paths of C files (`.c`) and C++ files (`.cpp`, `.cc`, `.cxx`).
+#' @param text Source code, as one string or as lines, instead of or beside `files`. Locations in
+#'   it have the file name `"<text>"`.
+#' @param flags More arguments for clang, one per element, such as `c("-Iinclude", "-DN=3")`.
+#' @param optimize The optimisation level, from 0 to 3.
+#' @param language The language of `text`: `"c"` or `"c++"`.
+#' @return A `Module`. If clang rejects the code, the error has class `rllvm_compile_error`, and
+#'   its field `failed` holds clang's messages, named by file.
+#' @seealso [readPackage()] for a whole package, [parseIR()] for IR.
+#' @examples
+#' module <- compileIR(text = "double square(double x) { return x * x; }")
+#' module$square
+#'
+#' sources <- system.file("extdata", "runs", "src", c("runs.c", "helpers.c"), package = "Rllvm")
+#' names(compileIR(sources, optimize = 2))
+#'
+#' tryCatch(compileIR(text = "int f( {"), rllvm_compile_error = function(e) cat(e$failed))
+#' @export
+compileIR <- function(files = character(), text = NULL, flags = character(), optimize = 0, language = "c") {
+  files <- check_source_files(if (is.null(files)) character() else files)
+  if (!is.null(text)) check_strings(text, "text")
+  if (!is.null(flags)) check_strings(flags, "flags")
+  check_optimize(optimize)
+  if (!identical(language, "c") && !identical(language, "c++")) {
+    rllvm_abort("argument", '`language` must be "c" or "c++".')
+  }
+  if (length(files) + length(text) == 0) {
+    rllvm_abort("argument", "There is nothing to compile: give `files` or `text`.")
+  }
+
+  scratch <- new_scratch()
+  on.exit(unlink(scratch, recursive = TRUE))
+  job <- function(file, cxx, input = file, first = NULL) {
+    # A standard of one language is an error in the other, and `files` may mix the two.
+    other_standard <- startsWith(as.character(flags), "-std=") & grepl("++", flags, fixed = TRUE) != cxx
+    kept <- if (mixed) flags[!other_standard] else flags
+    all_flags <- c(first, paste0("-I", R.home("include")), "-DNDEBUG", "-fPIC", kept)
+    list(file = file, directory = getwd(), command = clang_command(cxx, all_flags, input, optimize))
+  }
+  is_cxx <- grepl(cxx_file_pattern, files)
+  mixed <- length(unique(c(is_cxx, if (length(text)) language == "c++"))) > 1
+  jobs <- unname(Map(job, files, is_cxx))
+
+  sources <- list()
+  if (length(text)) {
+    saved <- file.path(scratch, "text")
+    writeLines(drop_bom(enc2utf8(text)), saved, useBytes = TRUE)
+    sources[[text_file_name]] <- read_text(saved)
+    writeLines(c(sprintf('#line 1 "%s"', text_file_name), read_lines(saved)), saved, useBytes = TRUE)
+    jobs <- c(jobs, list(c(job(text_file_name, language == "c++", "-", c("-x", language)), stdin = saved)))
+  }
+
+  results <- run_clang(jobs, file.path(scratch, "clang"))
+  if (length(failures(results))) abort_compile(failures(results))
+  module <- link_bitcode_files(results$bitcode, basename(results$file[1]))
+  module_source(module) <- source_facts(root = getwd(), sources = sources)
+  module
+}
+
+text_file_name <- "<text>"
+
+check_source_files <- function(files) {
+  check_strings(files, "files")
+  files <- path.expand(unname(files))
+  for (file in files) {
+    if (dir.exists(file)) {
+      rllvm_abort("argument", sprintf("'%s' is a directory. For a package, use readPackage().", file))
+    }
+    if (!file.exists(file)) {
+      hint <- if (grepl("[;{\n]", file)) " To compile code in a string, use `text =`." else ""
+      rllvm_abort("file", sprintf("File '%s' does not exist.%s", file, hint))
+    }
+    if (!is_source_file(file)) {
+      rllvm_abort("argument", sprintf("'%s' is not a C (.c) or C++ (.cpp, .cc, .cxx) file.", file))
+    }
+  }
+  files[!duplicated(normalizePath(files))]
+}
+
+# What a module remembers of its source, as plain data.
+#
+# package       The package's name, or NULL.
+# root          The directory against which relative file names in the debug information resolve;
+#               NULL for a tarball.
+# sources       The lines of the files that are not on disk, by their name in the debug information.
+# dynlib        See read_dynlibs().
+# native_calls  See find_native_calls().
+# skipped       The Fortran files.
+# failed        Why a file could not be read, named by the file.
+source_facts <- function(package = NULL, root = NULL, sources = list(), dynlib = list(),
+                         native_calls = native_call_table(), skipped = character(), failed = character()) {
+  list(
+    package = package, root = root, sources = sources, dynlib = dynlib,
+    native_calls = native_calls, skipped = skipped, failed = failed
+  )
+}

@@ -1,0 +1,24 @@
+# Writes `files`, a list of lines or raw bytes named by relative path, into a directory that goes
+# when the calling test ends.
+local_files <- function(files, name = "files", envir = parent.frame()) {
+  root <- file.path(withr::local_tempdir(.local_envir = envir), name)
+  for (file in names(files)) {
+    path <- file.path(root, file)
+    dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+    if (is.raw(files[[file]])) writeBin(files[[file]], path) else writeLines(files[[file]], path)
+  }
+  normalizePath(root)
+}
+
+# A source package named "probe" with the given files, and `fields` added to its DESCRIPTION.
+local_source_package <- function(..., fields = NULL, name = "probe", envir = parent.frame()) {
+  defaults <- list(DESCRIPTION = c("Package: probe", "Version: 1.0", fields), NAMESPACE = "useDynLib(probe)")
+  local_files(utils::modifyList(defaults, list(...)), name, envir)
+}
+
+example_package <- function() system.file("extdata", "runs", package = "Rllvm")
+
+# As an editor on Windows saves text.
+with_bom_and_crlf <- function(...) c(as.raw(c(0xef, 0xbb, 0xbf)), charToRaw(paste0(c(...), "\r\n", collapse = "")))
+
+ir_of <- function(module) paste(as(module, "character"), collapse = "\n")

@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# tools/setup.sh [--dev]
+#
+# Installs whatever Rllvm needs and this Debian or Ubuntu machine lacks. With --dev, that includes
+# what the tests, the vignettes and the linters need. Does nothing if nothing is missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+llvm_versions=(22 21 20 19)
+case "$*" in
+"") dev=false ;;
+--dev) dev=true ;;
+*) echo "usage: tools/setup.sh [--dev]" >&2 && exit 2 ;;
+esac
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+apt_get() {
+    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=120 "$@")
+    if [ "$(id -u)" -eq 0 ]; then
+        "${command[@]}"
+    elif have sudo; then
+        sudo "${command[@]}"
+    else
+        die "Installing needs root, and there is no sudo. As root, run: tools/setup.sh --dev"
+    fi
+}
+
+# refresh WHAT...: brings apt's lists up to date, once.
+refreshed=false
+refresh() {
+    have apt-get || die "Missing: $*." "This script installs only with apt-get. Install them, then run: R CMD INSTALL ."
+    $refreshed || apt_get update || echo "Some package lists could not be updated; going on with the rest." >&2
+    refreshed=true
+}
+
+is_offered() { LC_ALL=C apt-cache policy "$1" | grep 'Candidate: [^(]' >/dev/null; }
+
+install() {
+    [ $# -gt 0 ] || return 0
+    refresh "$@"
+    apt_get install --no-install-recommends "$@"
+}
+
+# The llvm-config program can be there without the headers or the clang that go with it.
+is_complete_llvm() {
+    have "$1" &&
+        [[ " ${llvm_versions[*]} " == *" $("$1" --version | cut -d. -f1) "* ]] &&
+        [ -f "$("$1" --includedir)/llvm/IR/Module.h" ] &&
+        [ -x "$("$1" --bindir)/clang" ]
+}
+
+ensure_rust() {
+    local advice="Get Rust from https://rustup.rs, open a new shell, and run this again."
+    have cargo || die "Rllvm's core is written in Rust, and cargo was not found." "$advice"
+    local needed found
+    needed=$(sed -n 's/.*rustc (>= \([0-9.]*\)).*/\1/p' DESCRIPTION)
+    found=$(rustc --version | cut -d' ' -f2)
+    printf '%s\n' "$needed" "$found" | sort -C -V || die "Rllvm needs Rust $needed or later, not $found." "$advice"
+}
+
+ensure_llvm() {
+    local version config
+    # The user's own choice is for configure to judge.
+    [ -z "${LLVM_CONFIG:-}" ] || return 0
+    for config in "${llvm_versions[@]/#/llvm-config-}" llvm-config; do
+        if is_complete_llvm "$config"; then return; fi
+    done
+    refresh "LLVM ${llvm_versions[0]} and its clang"
+    for version in "${llvm_versions[@]}"; do
+        if is_offered "llvm-$version-dev" && is_offered "clang-$version"; then
+            install "llvm-$version-dev" "clang-$version"
+            if is_offered "libpolly-$version-dev"; then install "libpolly-$version-dev"; fi
+            return
+        fi
+    done
+    die "This release offers none of the LLVM versions that Rllvm supports (${llvm_versions[*]})." \
+        "Add LLVM's own apt repository, as https://apt.llvm.org describes, and run this again." \
+        "Or set LLVM_CONFIG to the llvm-config of another installation."
+}
+
+ensure_tools() {
+    local missing=()
+    have Rscript && have g++ && have make && [ -f "$(Rscript -e 'cat(R.home("include"))')/R.h" ] || missing+=(r-base-dev)
+    if $dev; then
+        have pandoc || missing+=(pandoc)
+        have qpdf || missing+=(qpdf)
+    fi
+    install "${missing[@]}"
+    Rscript -e 'quit(status = getRversion() < "4.2")' ||
+        die "Rllvm needs R 4.2 or later. CRAN has packages for this system: https://cran.r-project.org/bin/linux/"
+}
+
+ensure_r_packages() {
+    local fields=(Imports) names name missing=() elsewhere=()
+    if $dev; then fields+=(Suggests Config/Needs/development); fi
+    names=$(Rscript -e 'fields <- read.dcf("DESCRIPTION", commandArgs(TRUE))' \
+        -e 'needed <- trimws(sub("[(].*", "", unlist(strsplit(fields[!is.na(fields)], ","))))' \
+        -e 'cat(setdiff(needed, .packages(all.available = TRUE)))' "${fields[@]}")
+    for name in $names; do
+        refresh "the R packages $names"
+        if is_offered "r-cran-${name,,}"; then missing+=("r-cran-${name,,}"); else elsewhere+=("$name"); fi
+    done
+    install "${missing[@]}"
+    [ ${#elsewhere[@]} -eq 0 ] ||
+        die "This release does not package these R packages: ${elsewhere[*]}." \
+            "Install them with install.packages() in R, and run this again."
+}
+
+# R uses the personal library only if it exists, and R CMD INSTALL does not create it.
+ensure_writable_library() {
+    Rscript -e 'if (file.access(.libPaths()[1], 2) != 0) dir.create(Sys.getenv("R_LIBS_USER"), FALSE, TRUE)'
+}
+
+ensure_rust
+ensure_tools
+ensure_llvm
+ensure_r_packages
+ensure_writable_library
