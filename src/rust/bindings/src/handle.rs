@@ -3,7 +3,8 @@
 //! | Handle | Address | Protects |
 //! |---|---|---|
 //! | module (the *owner*) | the boxed `Module`, freed by a finalizer | the module's R data |
-//! | value | its `WeakVH` in the module | the owner |
+//! | value, metadata | its `WeakVH` in the module | the owner |
+//! | type | the number of its description | nothing |
 
 use std::cell::RefCell;
 use std::ptr::{self, NonNull};
@@ -28,8 +29,10 @@ struct Statics {
     slot: SEXP,
     module_tag: SEXP,
     value_tag: SEXP,
+    type_tag: SEXP,
     module_prototype: SEXP,
     value_prototypes: RefCell<FxHashMap<LeafClass, SEXP>>,
+    other_prototypes: RefCell<FxHashMap<&'static str, SEXP>>,
 }
 
 thread_local! {
@@ -37,8 +40,10 @@ thread_local! {
         slot: symbol(c"ref"),
         module_tag: symbol(c"Rllvm::Module"),
         value_tag: symbol(c"Rllvm::Value"),
+        type_tag: symbol(c"Rllvm::Type"),
         module_prototype: prototype("Module"),
         value_prototypes: RefCell::default(),
+        other_prototypes: RefCell::default(),
     };
 }
 
@@ -87,6 +92,26 @@ impl Statics {
         let pointer = unsafe { R_MakeExternalPtr(value.handle().as_ptr(), self.value_tag, owner) };
         self.instance(prototype, pointer)
     }
+}
+
+pub fn type_tag() -> SEXP {
+    STATICS.with(|s| s.type_tag)
+}
+
+/// The `ref` slot of any object, or `NULL`.
+pub fn reference(object: &Robj) -> SEXP {
+    // SAFETY: the object is protected, and R raises no error when an attribute is missing.
+    unsafe { Rf_getAttrib(object.get(), STATICS.with(|s| s.slot)) }
+}
+
+/// A handle of `class` that holds the external pointer `pointer`.
+pub fn handle_of_class(class: &'static str, pointer: &Robj) -> Robj {
+    adopt(STATICS.with(|s| {
+        let mut prototypes = s.other_prototypes.borrow_mut();
+        let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class));
+        // SAFETY: the `Robj` protects the pointer.
+        s.instance(prototype, unsafe { pointer.get() })
+    }))
 }
 
 fn owner(module: &Module) -> SEXP {
@@ -154,6 +179,9 @@ impl<'a> Node<'a> {
                 SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
                 _ => return Err(arg.mismatch(&wanted())),
             };
+            if tag == type_tag() {
+                return Err(arg.mismatch(&wanted()));
+            }
             if tag != module_tag && tag != value_tag {
                 return Err(stale("its `ref` slot was not made by Rllvm"));
             }

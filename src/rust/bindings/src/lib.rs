@@ -5,16 +5,26 @@
 #[macro_use]
 pub mod boundary;
 
+pub mod attributes;
+pub mod constants;
+pub mod debuginfo;
 pub mod from_r;
 pub mod handle;
+pub mod metadata;
 pub mod module;
 pub mod read;
 pub mod to_r;
+pub mod types;
 
 extendr_api::extendr_module! {
     mod Rllvm;
+    use attributes;
+    use constants;
+    use debuginfo;
+    use metadata;
     use module;
     use read;
+    use types;
 }
 
 /// Called by `R_init_Rllvm` when R loads the library.

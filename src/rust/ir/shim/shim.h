@@ -10,3 +10,16 @@ static_assert(LLVM_VERSION_MAJOR >= 19 && LLVM_VERSION_MAJOR <= 22, "Rllvm suppo
 
 // A copy of `text` for Rust to release with `take_message`.
 inline char *message(const std::string &text) { return LLVMCreateMessage(text.c_str()); }
+
+#if LLVM_VERSION_MAJOR >= 20
+#define UNSUITED_ATTRIBUTES(type) llvm::AttributeFuncs::typeIncompatible(type, llvm::AttributeSet())
+#else
+#define UNSUITED_ATTRIBUTES(type) llvm::AttributeFuncs::typeIncompatible(type)
+#endif
+
+#if LLVM_VERSION_MAJOR >= 21
+#define NO_CAPTURE_ATTRIBUTE(context)                                                              \
+  llvm::Attribute::getWithCaptureInfo(context, llvm::CaptureInfo::none())
+#else
+#define NO_CAPTURE_ATTRIBUTE(context) llvm::Attribute::get(context, llvm::Attribute::NoCapture)
+#endif

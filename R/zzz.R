@@ -1,0 +1,8 @@
+# These constants come from the compiled library, which is not loaded when the package is built.
+.onLoad <- function(libname, pkgname) {
+  attributes <- rs_attribute_names()
+  constants <- c(predefined_types(), list(LLVMAttributes = structure(seq_along(attributes), names = attributes)))
+  list2env(constants, topenv())
+}
+
+utils::globalVariables(c(predefined_type_names, "LLVMAttributes"))
