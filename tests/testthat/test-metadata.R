@@ -1,0 +1,55 @@
+test_that("a module's metadata is a list of nodes", {
+  m <- parseIR("declare void @f()")
+  expect_null(getMetadata(m, "notes"))
+  setMetadata(m, "notes", "first")
+  setMetadata(m, "notes", list(m$f, "caf\u00e9", 3L, 0.5, NULL, list("inner")))
+  notes <- getMetadata(m, "notes")
+  expect_identical(getMetadata(m), list(notes = notes))
+  expect_null(getMetadata(m, "note"))
+  expect_identical(getName(notes), "notes")
+  expect_identical(c(length(notes), getNumOperands(notes), getNumOperands(notes[[2]])), c(2L, 2L, 6L))
+  expect_identical(getOperands(notes), notes[])
+  expect_identical(getOperand(notes[[2]], 1), m$f)
+  expect_identical(as(notes[[1]][[1]], "character"), '!"first"')
+  expect_identical(getValue(notes[[2]])[1:5], list(m$f, "caf\u00e9", 3L, 0.5, NULL))
+  expect_identical(getValue(notes[[2]][[6]]), list("inner"))
+  expect_error(notes[[3]], class = "rllvm_index_error")
+  expect_identical(getValue(getMetadata(readBitcode(writeBitcode(m)), "notes")[[1]][[1]]), "first")
+  expect_output(show(notes), '<NamedMDNode> !notes: 2 nodes\n  !0 = !{!"first"}', fixed = TRUE)
+})
+
+test_that("a value has one node of each kind", {
+  code <- instructions_of("ptr %p", "load ptr, ptr %p")
+  for (value in list(code[[1]], as(code[[1]], "Function"), global_of("global i8 0"))) {
+    expect_false(hasMetadata(value))
+    setMetadata(value, "note", "old")
+    setMetadata(value, "note", c("a", "b"))
+    expect_identical(lapply(getAllMetadata(value), getValue), list(note = list("a", "b")))
+    expect_true(hasMetadata(value, "note") && !hasMetadata(value, "other"))
+  }
+})
+
+test_that("a node of one constant stays a node", {
+  load <- instructions_of("ptr %p", "load ptr, ptr %p, !align !{i64 8}")[[1]]
+  node <- getMetadata(load, "align")
+  expect_s4_class(node, "MDTuple")
+  expect_identical(getValue(node), list(8L))
+  expect_identical(as.character(node), "!0 = !{i64 8}")
+  setMetadata(load, "outer", list(node))
+  expect_identical(getMetadata(load, "outer")[[1]], node)
+})
+
+test_that("metadata that LLVM would misread is refused", {
+  m <- parseIR("define void @f(i32 %x) { ret void }")
+  other <- setMetadata(parseIR("declare void @g()"), "notes", "text")
+  expect_refusal(setMetadata(m$f, "dbg", "text"), "DISubprogram")
+  expect_refusal(setMetadata(m, "llvm.dbg.cu", "text"))
+  expect_refusal(setMetadata(m, "llvm.module.flags", "text"))
+  expect_refusal(setMetadata(m, "notes", other$g), "another module")
+  expect_refusal(setMetadata(m, "notes", getMetadata(other, "notes")[[1]]), "another module")
+  expect_refusal(setMetadata(m, "notes", m$f$x))
+  expect_refusal(setMetadata(m$f$x, "notes", 1))
+  expect_refusal(setMetadata(m, "", 1))
+  expect_refusal(getMetadata(m, NA))
+  expect_true(verifyModule(m))
+})
