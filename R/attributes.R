@@ -1,7 +1,7 @@
 #' Whether LLVM knows that no memory is written
 #'
-#' This reports LLVM's attribute, which clang adds when it optimises. `FALSE` means only that the attribute is absent, as
-#' it is from nearly all unoptimised code.
+#' This reports LLVM's attribute, which clang adds when it optimises. `FALSE` means only that the attribute is absent,
+#' as it is from nearly all unoptimised code.
 #'
 #' @param x An `Argument`, for the memory that it points to; or a `Function` or a call, for all memory.
 #' @param ... Ignored.

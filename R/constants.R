@@ -7,26 +7,27 @@
 #' |---|---|
 #' | Integer | An integer if it fits, else a double up to 2^53, else a string of its digits: it is always exact. |
 #' | Floating point | A double. |
-#' | Bytes that end in NULs and have no other, or a pointer to such a constant | A string, in the encoding `"bytes"` unless it is UTF-8. |
+#' | Bytes that end in NULs and have no other, or a pointer to such a constant | A string. |
 #' | Array or vector | An atomic vector if one can hold the elements, else a list. |
 #' | Struct | A list. |
 #' | `null` | `NULL` |
 #' | `undef`, `poison` | `NA` |
 #' | Any other address or expression | The constant itself. |
-#' | [Metadata][getMetadata] | A string, the number of an enumerator or array dimension, or a list of a node's operands. |
+#' | [Metadata][getMetadata] | A string, the number of an enumerator or dimension, or a list of a node's operands. |
 #'
-#' Integers are read as signed, except that `i1 true` is 1. A constant of more than ten million elements, or nested more
-#' than 200 deep, is refused.
+#' Integers are read as signed, except that `i1 true` is 1. A string that is not UTF-8 has the encoding `"bytes"`. A
+#' constant of more than ten million elements, or nested more than 200 deep, is refused.
 #'
 #' @param x A `Constant`, which may be a `GlobalVariable`.
 #' @param ... Passed to methods.
 #' @return See the table. `getAsCString()` gives a string or fails. `getInitializer()` gives a `Constant`, or `NULL` for
 #'   a global that is defined elsewhere. `isZeroValue()` tells whether a constant is zero, null or filled with those.
 #' @examples
-#' m <- parseIR('
-#'   @name = constant [3 x i8] c"pi\\00"
-#'   @entry = global { ptr, double, i64 } { ptr @name, double 3.14, i64 9007199254740993 }
-#' ')
+#' m <- parseIR(paste(
+#'   '@name = constant [3 x i8] c"pi\\00"',
+#'   "@entry = global { ptr, double, i64 } { ptr @name, double 3.14, i64 9007199254740993 }",
+#'   sep = "\n"
+#' ))
 #' getValue(m[["entry"]])
 #' getAsCString(m[["name"]])
 #' isZeroValue(getInitializer(m[["entry"]]))

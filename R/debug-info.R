@@ -35,10 +35,11 @@ getDebugCounts <- function(mod) lengths(rs_debug_nodes(mod))
 #' |---|---|
 #' | `getFilename()`, `getDirectory()`, `getLine()` | The place in the source, or `NA`. |
 #' | `getProducer()` | The compiler of a module or compile unit, or `NA`. |
-#' | `getBaseType()` | What a type derives from, or the type of a member, variable or function. `NULL` is `void` or none. |
-#' | `getElements()` | A named list of a struct's members, an enum's enumerators or an array's dimensions; or a signature's result and parameters. |
+#' | `getBaseType()` | What a type derives from, or the type of a member, variable or function; else `NULL`. |
+#' | `getElements()` | A named list of members, enumerators, dimensions, or a signature's result and parameters. |
 #'
-#' [getName()] gives a node's name in the source, and [getValue()] the number of an enumerator or a dimension.
+#' `void` is `NULL`. [getName()] gives a node's name in the source, and [getValue()] the number of an enumerator or a
+#' dimension.
 #'
 #' @param x A [node][getMetadata] of debug information; or a `Module`, `Function`, `GlobalVariable` or `Instruction`,
 #'   which stands for the node that describes it. `getElements()` also takes a `StructType`.

@@ -21,8 +21,8 @@ metadata_classes <- list(
 
 #' Get and set metadata
 #'
-#' A module lists nodes under names, each list being a `NamedMDNode`. An instruction, a function or a global variable has
-#' at most one node of each kind, such as `"tbaa"` or `"dbg"`.
+#' A module lists nodes under names, each list being a `NamedMDNode`. An instruction, a function or a global variable
+#' has at most one node of each kind, such as `"tbaa"` or `"dbg"`.
 #'
 #' A `NamedMDNode` behaves as a list of its nodes, and an `MDNode` as a list of its operands: `MDString`s, constants,
 #' other nodes and `NULL`s. [getValue()] reads strings and constants, and `as.character()` gives IR.

@@ -71,7 +71,8 @@ setCallingConv <- function(fun, conv) {
 
 #' The alignment of memory
 #'
-#' @param x,var A global, an `alloca`, or an instruction that loads or stores. `getAlignment()` also takes an `Argument`.
+#' @param x,var A global, an `alloca`, or an instruction that loads or stores. `getAlignment()` also takes an
+#'   `Argument`.
 #' @param align A power of two, in bytes. A global can have 0, which leaves the choice to LLVM.
 #' @param ... Ignored.
 #' @return `getAlignment()` gives the bytes, or 0 if none are stated. `setAlignment()` gives `var`, invisibly.

@@ -61,7 +61,8 @@ isVarArg <- function(fun) rs_signature(fun)$variadic
 #' | `getTypes()` | A module's named structs, a struct's fields, or the types of a function's parameters. |
 #' | `getIntegerBitWidth()`, `getIntSize()` | The width in bits of an integer type or value. |
 #'
-#' @param type,x,obj A [Type][types]. `getTypes()` also takes a `Module` or a `Function`, and `getNumElements()` a value.
+#' @param type,x,obj A [Type][types]. `getTypes()` also takes a `Module` or a `Function`, and `getNumElements()` a
+#'   value.
 #' @param direct If `FALSE`, go through every level of pointers, arrays and vectors.
 #' @param ... Ignored.
 #' @return See the table.

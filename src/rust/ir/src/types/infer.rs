@@ -32,7 +32,12 @@ pub fn infer_return_type(function: Function) -> Type {
 
 /// The pointer type that the source gave to the result (slot 0) or to a parameter.
 fn declared(function: Function, slot: usize) -> Option<Type> {
-    let signature = DebugNode::of(function.any()).ok()??.base_type()?.elements();
+    let subprogram = DebugNode::of(function.any()).ok()??;
+    // The optimiser rewrites the parameters of a function that no other file can call.
+    if subprogram.fields.is_optimized && function.cast::<class::GlobalValue>()?.is_local() {
+        return None;
+    }
+    let signature = subprogram.base_type()?.elements();
     // The ABI may split, drop or add parameters for a struct that is passed by value, and then the
     // source's parameters no longer line up with the IR's.
     let by_value = |node: &DebugNode| node.unqualified().is_some_and(|ty| ty.is_record());
