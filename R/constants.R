@@ -34,9 +34,17 @@
 #' @family constants
 #' @aliases getValue,ANY-method
 #' @export
-setGeneric("getValue", signature = "x", function(x, ...) standardGeneric("getValue"), useAsDefault = function(x, ...) {
-  if (inherits(x, c("Metadata", "MetadataAsValue"))) metadata_value(x) else rs_constant_value(x)
-})
+setGeneric(
+  "getValue",
+  function(x, ...) {
+    # If dispatch evaluated `x`, an error there would lose its class.
+    force(x)
+    standardGeneric("getValue")
+  },
+  useAsDefault = function(x, ...) {
+    if (inherits(x, c("Metadata", "MetadataAsValue"))) metadata_value(x) else rs_constant_value(x)
+  }
+)
 
 #' @rdname getValue
 #' @export

@@ -50,6 +50,7 @@ test_that("what has no value, or too large a one, is refused", {
   expect_null(getInitializer(global_of("external global i32")))
   expect_refusal(getValue(instructions_of("")[[1]]), "must be a Constant")
   expect_refusal(getValue(NULL))
+  expect_error(getValue(getTrue()[[1]]), class = "rllvm_index_error")
   expect_refusal(value_of("[4000000000 x double] zeroinitializer"), "more than 10000000 elements")
 })
 

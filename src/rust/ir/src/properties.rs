@@ -41,8 +41,11 @@ impl GlobalValue<'_> {
     }
 
     /// Whether only this module can refer to the global.
-    pub(crate) fn is_local(self) -> bool {
-        matches!(LINKAGES[self.linkage()], LLVMInternalLinkage | LLVMPrivateLinkage)
+    pub(crate) fn has_local_linkage(self) -> bool {
+        matches!(
+            LINKAGES[self.linkage()],
+            LLVMInternalLinkage | LLVMPrivateLinkage
+        )
     }
 
     pub fn set_linkage(self, number: i32) -> Result<()> {
@@ -187,7 +190,9 @@ impl Instruction<'_> {
             "inbounds" if self.is(LLVMIsAGetElementPtrInst) => LLVMSetIsInBounds,
             "tail" if self.is(LLVMIsACallInst) => LLVMSetTailCall,
             _ => {
-                return Err(self.mismatch(&format!("an instruction that can be marked `{keyword}`")));
+                return Err(
+                    self.mismatch(&format!("an instruction that can be marked `{keyword}`"))
+                );
             }
         };
         // SAFETY: the setter is one for the value's class.

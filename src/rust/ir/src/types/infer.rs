@@ -34,7 +34,8 @@ pub fn infer_return_type(function: Function) -> Type {
 fn declared(function: Function, slot: usize) -> Option<Type> {
     let subprogram = DebugNode::of(function.any()).ok()??;
     // The optimiser rewrites the parameters of a function that no other file can call.
-    if subprogram.fields.is_optimized && function.cast::<class::GlobalValue>()?.is_local() {
+    if subprogram.fields.is_optimized && function.cast::<class::GlobalValue>()?.has_local_linkage()
+    {
         return None;
     }
     let signature = subprogram.base_type()?.elements();
