@@ -10,7 +10,8 @@ getAlignment(x, ...)
 setAlignment(var, align, ...)
 }
 \arguments{
-\item{x, var}{A global, an \code{alloca}, or an instruction that loads or stores. \code{getAlignment()} also takes an \code{Argument}.}
+\item{x, var}{A global, an \code{alloca}, or an instruction that loads or stores. \code{getAlignment()} also takes an
+\code{Argument}.}
 
 \item{...}{Ignored.}
 

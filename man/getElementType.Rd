@@ -28,7 +28,8 @@ getIntegerBitWidth(x, ...)
 getIntSize(x, ...)
 }
 \arguments{
-\item{type, x, obj}{A \link[=types]{Type}. \code{getTypes()} also takes a \code{Module} or a \code{Function}, and \code{getNumElements()} a value.}
+\item{type, x, obj}{A \link[=types]{Type}. \code{getTypes()} also takes a \code{Module} or a \code{Function}, and \code{getNumElements()} a
+value.}
 
 \item{direct}{If \code{FALSE}, go through every level of pointers, arrays and vectors.}
 

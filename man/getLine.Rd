@@ -35,12 +35,13 @@ See the table.
    Function \tab Gives \cr
    \code{getFilename()}, \code{getDirectory()}, \code{getLine()} \tab The place in the source, or \code{NA}. \cr
    \code{getProducer()} \tab The compiler of a module or compile unit, or \code{NA}. \cr
-   \code{getBaseType()} \tab What a type derives from, or the type of a member, variable or function. \code{NULL} is \code{void} or none. \cr
-   \code{getElements()} \tab A named list of a struct's members, an enum's enumerators or an array's dimensions; or a signature's result and parameters. \cr
+   \code{getBaseType()} \tab What a type derives from, or the type of a member, variable or function; else \code{NULL}. \cr
+   \code{getElements()} \tab A named list of members, enumerators, dimensions, or a signature's result and parameters. \cr
 }
 }
 \details{
-\code{\link[=getName]{getName()}} gives a node's name in the source, and \code{\link[=getValue]{getValue()}} the number of an enumerator or a dimension.
+\code{void} is \code{NULL}. \code{\link[=getName]{getName()}} gives a node's name in the source, and \code{\link[=getValue]{getValue()}} the number of an enumerator or a
+dimension.
 }
 \examples{
 m <- compileIR(text = "enum colour { RED, GREEN = 5 } chosen;")

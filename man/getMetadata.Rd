@@ -80,8 +80,8 @@ for nested nodes. A module adds the node to those that it has under \code{id}; a
 \code{getAllMetadata()}. \code{setMetadata()} gives \code{x}, invisibly.
 }
 \description{
-A module lists nodes under names, each list being a \code{NamedMDNode}. An instruction, a function or a global variable has
-at most one node of each kind, such as \code{"tbaa"} or \code{"dbg"}.
+A module lists nodes under names, each list being a \code{NamedMDNode}. An instruction, a function or a global variable
+has at most one node of each kind, such as \code{"tbaa"} or \code{"dbg"}.
 }
 \details{
 A \code{NamedMDNode} behaves as a list of its nodes, and an \code{MDNode} as a list of its operands: \code{MDString}s, constants,

@@ -2,19 +2,52 @@
 % Please edit documentation in R/module.R
 \name{getModuleFunctions}
 \alias{getModuleFunctions}
-\title{The functions of a module}
+\alias{getDefinedRoutines}
+\alias{getGlobalVariables}
+\alias{getModuleGlobals}
+\alias{getGlobalVariable}
+\title{The functions and variables of a module}
 \usage{
 getModuleFunctions(mod)
+
+getDefinedRoutines(
+  file,
+  module = if (isS4(file)) file else parseIR(file),
+  names = TRUE,
+  dropInternal = TRUE
+)
+
+getGlobalVariables(module, private = FALSE)
+
+getModuleGlobals(module, private = FALSE)
+
+getGlobalVariable(module, var, allowInternal = TRUE)
 }
 \arguments{
-\item{mod}{A \code{Module}.}
+\item{mod, module}{A \code{Module}.}
+
+\item{file}{A \code{Module}, or anything that \code{\link[=parseIR]{parseIR()}} reads.}
+
+\item{names}{Whether to give names rather than \code{Function}s.}
+
+\item{dropInternal, allowInternal}{Whether to leave out, or to find, what other modules cannot see, such as C's
+\code{static} functions and variables.}
+
+\item{private}{Whether to include the variables that the compiler made up, such as string literals.}
+
+\item{var}{A variable's name.}
 }
 \value{
-A named list of \code{Function}s.
+Named lists. \code{getModuleFunctions()} includes functions that are only declared, and \code{getDefinedRoutines()}
+does not. \code{getGlobalVariable()} gives one \code{GlobalVariable}, or \code{NULL}.
 }
 \description{
-The functions of a module
+The functions and variables of a module
 }
 \examples{
-getModuleFunctions(parseIR("declare double @sqrt(double)"))
+m <- parseIR(c("@count = global i32 0", "declare double @sqrt(double)", "define void @f() { ret void }"))
+names(getModuleFunctions(m))
+getDefinedRoutines(m)
+getGlobalVariables(m)
+getGlobalVariable(m, "count")
 }

@@ -34,24 +34,25 @@ initializer.
    Constant \tab Value \cr
    Integer \tab An integer if it fits, else a double up to 2^53, else a string of its digits: it is always exact. \cr
    Floating point \tab A double. \cr
-   Bytes that end in NULs and have no other, or a pointer to such a constant \tab A string, in the encoding \code{"bytes"} unless it is UTF-8. \cr
+   Bytes that end in NULs and have no other, or a pointer to such a constant \tab A string. \cr
    Array or vector \tab An atomic vector if one can hold the elements, else a list. \cr
    Struct \tab A list. \cr
    \code{null} \tab \code{NULL} \cr
    \code{undef}, \code{poison} \tab \code{NA} \cr
    Any other address or expression \tab The constant itself. \cr
-   \link[=getMetadata]{Metadata} \tab A string, the number of an enumerator or array dimension, or a list of a node's operands. \cr
+   \link[=getMetadata]{Metadata} \tab A string, the number of an enumerator or dimension, or a list of a node's operands. \cr
 }
 
 
-Integers are read as signed, except that \verb{i1 true} is 1. A constant of more than ten million elements, or nested more
-than 200 deep, is refused.
+Integers are read as signed, except that \verb{i1 true} is 1. A string that is not UTF-8 has the encoding \code{"bytes"}. A
+constant of more than ten million elements, or nested more than 200 deep, is refused.
 }
 \examples{
-m <- parseIR('
-  @name = constant [3 x i8] c"pi\\\\00"
-  @entry = global { ptr, double, i64 } { ptr @name, double 3.14, i64 9007199254740993 }
-')
+m <- parseIR(paste(
+  '@name = constant [3 x i8] c"pi\\\\00"',
+  "@entry = global { ptr, double, i64 } { ptr @name, double 3.14, i64 9007199254740993 }",
+  sep = "\n"
+))
 getValue(m[["entry"]])
 getAsCString(m[["name"]])
 isZeroValue(getInitializer(m[["entry"]]))

@@ -15,8 +15,8 @@ onlyReadsMemory(x, ...)
 \code{TRUE} or \code{FALSE}.
 }
 \description{
-This reports LLVM's attribute, which clang adds when it optimises. \code{FALSE} means only that the attribute is absent, as
-it is from nearly all unoptimised code.
+This reports LLVM's attribute, which clang adds when it optimises. \code{FALSE} means only that the attribute is absent,
+as it is from nearly all unoptimised code.
 }
 \examples{
 m <- parseIR("declare void @copy(ptr readonly, ptr)")

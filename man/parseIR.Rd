@@ -2,7 +2,10 @@
 % Please edit documentation in R/read.R
 \name{parseIR}
 \alias{parseIR}
-\title{Read LLVM IR}
+\alias{parseAssembly}
+\alias{readBitcode}
+\alias{writeBitcode}
+\title{Read and write LLVM IR}
 \usage{
 parseIR(
   content,
@@ -10,20 +13,51 @@ parseIR(
   asText = looks_like_ir(content),
   opaquePointers = TRUE
 )
+
+parseAssembly(
+  code,
+  module = NULL,
+  context = NULL,
+  asText = looks_like_ir(code)
+)
+
+readBitcode(src, context = NULL)
+
+writeBitcode(module, to = character())
 }
 \arguments{
-\item{content}{A path, the text of the IR, or a raw vector.}
+\item{content, code}{A path, the IR as one string or as lines, or a raw vector.}
 
-\item{context, opaquePointers}{Ignored.}
+\item{context, opaquePointers}{Ignored: each module has its own context, and pointers are always opaque.}
 
-\item{asText}{Whether \code{content} is IR rather than a path.}
+\item{asText}{Whether a character vector is the IR itself rather than a path. By default it is, if it has several
+lines, or if it names no file and has the look of IR.}
+
+\item{module}{For \code{parseAssembly()}, a \code{Module} to add to, whose functions and globals \code{code} may use. It is left
+unchanged if there is an error. For \code{writeBitcode()}, the \code{Module} to write.}
+
+\item{src}{A path or a raw vector.}
+
+\item{to}{A path. If there is none, the bitcode is returned.}
 }
 \value{
-A \code{Module}.
+A \code{Module}. \code{writeBitcode()} gives a raw vector, or \code{to} invisibly.
 }
 \description{
-Read LLVM IR
+\code{parseIR()} reads textual IR or bitcode, from a file, a string or raw bytes. \code{readBitcode()} reads only bitcode,
+which \code{writeBitcode()} writes. \code{parseAssembly()} reads textual IR, and can add it to an existing module.
+}
+\details{
+IR from older versions of LLVM is upgraded where LLVM can: typed pointers such as \verb{i32*} become \code{ptr}. Textual IR
+is not required to be valid, only well formed, so that \code{\link[=verifyModule]{verifyModule()}} can say what is wrong with it; an invalid
+module loses its debug info. Brackets may nest up to 256 deep. Bitcode must be valid. It is first read in a child
+process, so a damaged file gives an error and cannot crash R.
 }
 \examples{
-parseIR("define i32 @one() { ret i32 1 }")
+m <- parseIR("define i32 @one() { ret i32 1 }")
+parseAssembly("define i32 @two() { \%a = call i32 @one() \%b = add i32 \%a, \%a ret i32 \%b }", m)
+readBitcode(writeBitcode(m))
+}
+\seealso{
+\link{rllvm_error} for the errors, and \link{subsetting} for what to do with a module.
 }

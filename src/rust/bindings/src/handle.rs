@@ -9,8 +9,9 @@
 use std::cell::RefCell;
 use std::ptr::{self, NonNull};
 
-use extendr_api::prelude::{GetSexp, Robj};
+use extendr_api::prelude::{Conversions, GetSexp, Robj};
 use extendr_ffi::*;
+pub use rllvm_ir::node::Node;
 use rllvm_ir::value::{Class, LeafClass};
 use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
 use rustc_hash::FxHashMap;
@@ -142,67 +143,49 @@ pub fn set_module_data(module: &Module, data: Arg) {
     unsafe { R_SetExternalPtrProtected(owner(module), data.sexp()) }
 }
 
-/// What a handle refers to.
-#[derive(Clone, Copy)]
-pub enum Node<'a> {
-    Module(&'a Module),
-    Value(Value<'a>),
-}
-
-impl<'a> Node<'a> {
-    /// The module itself, or the module that the value belongs to.
-    pub fn module(self) -> &'a Module {
-        match self {
-            Node::Module(module) => module,
-            Node::Value(value) => value.module(),
-        }
-    }
-
-    /// The one way from an R object to something live. `wanted` describes it, for the error.
-    pub fn resolve(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Self> {
-        let stale = |why: &str| {
-            Error::new(
-                ErrorKind::StaleHandle,
-                format!("`{}` is no longer valid: {why}.", arg.name),
-            )
+/// The one way from an R object to something live. `wanted` describes it, for the error.
+pub fn resolve<'a>(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Node<'a>> {
+    let stale = |why: &str| {
+        Error::new(
+            ErrorKind::StaleHandle,
+            format!("`{}` is no longer valid: {why}.", arg.name),
+        )
+    };
+    let (slot, module_tag, value_tag) = STATICS.with(|s| (s.slot, s.module_tag, s.value_tag));
+    // SAFETY: each accessor follows a test of the type. Only this file makes pointers with our
+    // tags; R nulls their addresses when it restores them, and so does the finalizer.
+    unsafe {
+        let pointer = if arg.sexp() == R_NilValue {
+            R_NilValue
+        } else {
+            Rf_getAttrib(arg.sexp(), slot)
         };
-        let (slot, module_tag, value_tag) = STATICS.with(|s| (s.slot, s.module_tag, s.value_tag));
-        // SAFETY: each accessor follows a test of the type. Only this file makes pointers with our
-        // tags; R nulls their addresses when it restores them, and so does the finalizer.
-        unsafe {
-            let pointer = if arg.sexp() == R_NilValue {
-                R_NilValue
-            } else {
-                Rf_getAttrib(arg.sexp(), slot)
-            };
-            let tag = match TYPEOF(pointer) {
-                SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
-                _ => return Err(arg.mismatch(&wanted())),
-            };
-            if tag == type_tag() {
-                return Err(arg.mismatch(&wanted()));
-            }
-            if tag != module_tag && tag != value_tag {
-                return Err(stale("its `ref` slot was not made by Rllvm"));
-            }
-            let owner = if tag == module_tag {
-                pointer
-            } else {
-                R_ExternalPtrProtected(pointer)
-            };
-            let restored =
-                || stale("a handle does not survive being saved or sent to another process");
-            let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or_else(restored)?;
-            let module = R_ExternalPtrAddr(owner)
-                .cast::<Module>()
-                .as_ref()
-                .ok_or_else(restored)?;
-            if tag == module_tag {
-                return Ok(Node::Module(module));
-            }
-            let value = module.resolve(address).map(Node::Value);
-            value.ok_or_else(|| stale("its value has been deleted from the module"))
+        let tag = match TYPEOF(pointer) {
+            SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
+            _ => return Err(arg.mismatch(&wanted())),
+        };
+        if tag == type_tag() {
+            return Err(arg.mismatch(&wanted()));
         }
+        if tag != module_tag && tag != value_tag {
+            return Err(stale("its `ref` slot was not made by Rllvm"));
+        }
+        let owner = if tag == module_tag {
+            pointer
+        } else {
+            R_ExternalPtrProtected(pointer)
+        };
+        let restored = || stale("a handle does not survive being saved or sent to another process");
+        let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or_else(restored)?;
+        let module = R_ExternalPtrAddr(owner)
+            .cast::<Module>()
+            .as_ref()
+            .ok_or_else(restored)?;
+        if tag == module_tag {
+            return Ok(Node::Module(module));
+        }
+        let value = module.resolve(address).map(Node::Value);
+        value.ok_or_else(|| stale("its value has been deleted from the module"))
     }
 }
 
@@ -218,13 +201,13 @@ pub fn check_same_module<K>(name: &str, value: Value<K>, module: &Module) -> Res
 
 impl<'a> FromR<'a> for Node<'a> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        Node::resolve(arg, || "a Module or a Value".into())
+        resolve(arg, || "a Module or a Value".into())
     }
 }
 
 impl<'a> FromR<'a> for &'a Module {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        match Node::resolve(arg, || "a Module".into())? {
+        match resolve(arg, || "a Module".into())? {
             Node::Module(module) => Ok(module),
             Node::Value(_) => Err(arg.mismatch("a Module")),
         }
@@ -234,11 +217,26 @@ impl<'a> FromR<'a> for &'a Module {
 impl<'a, K: Class> FromR<'a> for Value<'a, K> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
         let wanted = || with_article(K::NAME);
-        let value = match Node::resolve(arg, wanted)? {
+        let value = match resolve(arg, wanted)? {
             Node::Value(value) => value.cast(),
             Node::Module(_) => None,
         };
         value.ok_or_else(|| arg.mismatch(&wanted()))
+    }
+}
+
+/// A list of handles, or one handle.
+impl<'a> FromR<'a> for Vec<Node<'a>> {
+    fn from_r(arg: Arg<'a>) -> Result<Self> {
+        let Some(list) = arg.object.as_list() else {
+            return Ok(vec![arg.get()?]);
+        };
+        let element = |object: Robj| {
+            let node: Node = Arg::new(arg.name, &object).get()?;
+            // SAFETY: the list keeps its elements, and so their modules, alive for `'a`.
+            Ok(unsafe { std::mem::transmute::<Node<'_>, Node<'a>>(node) })
+        };
+        list.values().map(element).collect()
     }
 }
 

@@ -7,24 +7,34 @@ pub mod boundary;
 
 pub mod attributes;
 pub mod constants;
+pub mod control_flow;
 pub mod debuginfo;
 pub mod from_r;
 pub mod handle;
+pub mod instruction;
+pub mod list;
 pub mod metadata;
 pub mod module;
 pub mod read;
+pub mod table;
 pub mod to_r;
 pub mod types;
+pub mod value;
 
 extendr_api::extendr_module! {
     mod Rllvm;
     use attributes;
     use constants;
+    use control_flow;
     use debuginfo;
+    use instruction;
+    use list;
     use metadata;
     use module;
     use read;
+    use table;
     use types;
+    use value;
 }
 
 /// Called by `R_init_Rllvm` when R loads the library.

@@ -16,12 +16,9 @@ struct SyntaxError {
   char *source;
 };
 
-// LLVM's own version of this step aborts when the module is invalid.
+// Debug info is only safe to read once verified. LLVM's version of this step aborts on invalid IR.
 static void dropUnusableDebugInfo(Module &module) {
-  bool broken = getDebugMetadataVersionFromModule(module) != DEBUG_METADATA_VERSION;
-  if (!broken)
-    verifyModule(module, nullptr, &broken);
-  if (broken)
+  if (getDebugMetadataVersionFromModule(module) != DEBUG_METADATA_VERSION || verifyModule(module))
     StripDebugInfo(module);
 }
 

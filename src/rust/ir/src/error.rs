@@ -71,6 +71,14 @@ impl Error {
     pub fn argument(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Argument, message)
     }
+
+    /// "Cannot `verb` the file."
+    pub fn file(verb: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
+        Self::new(
+            ErrorKind::File,
+            format!("Cannot {verb} '{}': {cause}.", path.display()),
+        )
+    }
 }
 
 impl fmt::Display for Error {

@@ -1,10 +1,10 @@
 //! Functions and their blocks.
 
-use crate::Value;
 use crate::ffi::follow;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::LLVMBasicBlockRef;
 use crate::value::{Argument, Block, Function, Instruction};
+use crate::{Module, Value};
 
 impl<'m> Function<'m> {
     pub fn is_declaration(self) -> bool {
@@ -33,7 +33,27 @@ impl<'m> Function<'m> {
     }
 }
 
+impl<'m> Argument<'m> {
+    pub fn function(self) -> Function<'m> {
+        // SAFETY: an argument always has a function.
+        unsafe { Value::from_raw(self.module(), LLVMGetParamParent(self.raw())) }
+    }
+}
+
 impl<'m> Block<'m> {
+    /// # Safety
+    /// `block` is null, or a live block in `module`.
+    pub unsafe fn from_block(module: &'m Module, block: LLVMBasicBlockRef) -> Option<Self> {
+        // SAFETY: the caller's promise. The conversion is a cast, which keeps null.
+        unsafe { Value::from_nullable(module, LLVMBasicBlockAsValue(block)) }
+    }
+
+    /// `None` once it has been taken out of its function.
+    pub fn function(self) -> Option<Function<'m>> {
+        // SAFETY: the value is a block.
+        unsafe { Value::from_nullable(self.module(), LLVMGetBasicBlockParent(self.raw_block())) }
+    }
+
     pub fn raw_block(self) -> LLVMBasicBlockRef {
         // SAFETY: the value is a block.
         unsafe { LLVMValueAsBasicBlock(self.raw()) }

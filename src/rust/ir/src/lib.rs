@@ -1,19 +1,29 @@
 //! Owns LLVM: modules, their values, and reading them. Knows nothing of R's API.
 
+pub mod about;
 pub mod attributes;
 mod casting;
 pub mod constants;
+pub mod contain;
+pub mod control_flow;
 pub mod debuginfo;
 pub mod error;
 pub mod ffi;
 pub mod function;
 pub mod handles;
+pub mod instruction;
+pub mod link;
+pub mod location;
 pub mod metadata;
 pub mod module;
+pub mod node;
 pub mod passes;
 pub mod properties;
 pub mod read;
+pub mod symbols;
+pub mod table;
 pub mod types;
+pub mod uses;
 pub mod value;
 
 pub use error::{Error, ErrorKind, Result};

@@ -98,6 +98,11 @@ impl Module {
         }
     }
 
+    /// Gives up owning the module. The caller keeps the context alive until it is disposed of.
+    pub(crate) fn into_raw(self) -> LLVMModuleRef {
+        std::mem::ManuallyDrop::new(self.inner).as_mut_ptr()
+    }
+
     pub fn raw(&self) -> LLVMModuleRef {
         self.inner.as_mut_ptr()
     }
@@ -169,6 +174,12 @@ impl Module {
     pub fn name(&self) -> Cow<'_, str> {
         // SAFETY: the module owns its identifier.
         unsafe { borrow_text(|length| LLVMGetModuleIdentifier(self.raw(), length)) }
+    }
+
+    /// The file that the compiler was given.
+    pub fn source_file(&self) -> Cow<'_, str> {
+        // SAFETY: the module owns the name.
+        unsafe { borrow_text(|length| LLVMGetSourceFileName(self.raw(), length)) }
     }
 
     pub fn set_name(&self, name: &str) {

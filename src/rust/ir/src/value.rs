@@ -61,7 +61,10 @@ classes! {
     GlobalValue = "GlobalValue", LLVMIsAGlobalValue;
     GlobalVariable = "GlobalVariable", LLVMIsAGlobalVariable;
     Instruction = "Instruction", LLVMIsAInstruction;
+    InlineAsm = "InlineAsm", LLVMIsAInlineAsm;
+    Invoke = "InvokeInst", LLVMIsAInvokeInst;
     Phi = "PHINode", LLVMIsAPHINode;
+    Select = "SelectInst", LLVMIsASelectInst;
     Switch = "SwitchInst", LLVMIsASwitchInst;
     User = "User", LLVMIsAUser;
 }

@@ -1,0 +1,104 @@
+#' Modules, functions, blocks and instructions as lists
+#'
+#' `[`, `[[`, `$`, [length()], [as.list()], [lapply()] and its relatives work on every [handle][handles].
+#'
+#' | Handle | Its elements | Names |
+#' |---|---|---|
+#' | `Module` | Global variables, then functions, declarations included | Yes |
+#' | `Function` | Parameters. For its body, see [getBlocks()]. | Yes |
+#' | `BasicBlock` | Instructions | For lookup only: `b[["%sum"]]`, `b[["%3"]]`, `b$sum` |
+#' | Any other value | Operands, in LLVM's order | For lookup only |
+#'
+#' `x[]` gives all the elements as a list, which is what a `for` loop needs. Names are never partially matched. A name
+#' that a module or function lacks gives `NULL`; any other subscript that is out of range is an error.
+#'
+#' `==` and `!=` compare a handle with another, or with each of a list. [identical()], [match()], `%in%` and [unique()]
+#' work on lists of handles.
+#'
+#' @examples
+#' m <- parseIR("define i32 @twice(i32 %x) { %sum = add i32 %x, %x ret i32 %sum }")
+#' names(m)
+#' b <- getEntryBlock(m$twice)
+#' sapply(b, class)
+#' b[["%sum"]][[1]] == m$twice$x
+#' @name subsetting
+#' @importFrom utils .DollarNames
+NULL
+
+has_names <- function(x) inherits(x, c("Module", "Function"))
+
+#' @export
+`[.Value` <- function(x, i, ...) {
+  if (missing(i)) rs_elements(x) else select_elements(x, i, rs_elements(x))
+}
+
+#' @export
+`[.Module` <- function(x, i, ...) {
+  everything <- function() structure(rs_elements(x), names = rs_element_names(x))
+  if (missing(i)) everything() else select_elements(x, i, everything())
+}
+
+#' @export
+`[.Function` <- `[.Module`
+
+# `elements` is only evaluated for positions: a name is looked up without listing the module.
+select_elements <- function(x, i, elements) {
+  if (is.character(i)) {
+    return(structure(lapply(unname(i), function(name) x[[name]]), names = if (has_names(x)) i))
+  }
+  if (!(is.numeric(i) || is.logical(i) || is.null(i)) || anyNA(i)) {
+    rllvm_abort("argument", "A subscript must be numbers, logicals or names, without NA.")
+  }
+  furthest <- if (is.logical(i)) length(i) * (length(i) > 1L) else max(0, trunc(abs(as.numeric(i))))
+  if (furthest > length(elements)) {
+    rllvm_abort("index", "Index ", furthest, " is out of range: the length is ", length(elements), ".")
+  }
+  if (any(i < 0) && any(i > 0)) rllvm_abort("argument", "A subscript cannot mix positive and negative numbers.")
+  if (length(elements) == 0L) elements else elements[i]
+}
+
+#' @export
+`[[.Value` <- function(x, i, ...) {
+  if (!is.character(i)) return(rs_element_at(x, i))
+  element <- rs_element_named(x, i)
+  if (is.null(element) && !has_names(x)) rllvm_abort("index", "This ", class(x), " has no element `", i, "`.")
+  element
+}
+
+#' @export
+`[[.Module` <- `[[.Value`
+
+#' @export
+`$.Value` <- function(x, name) x[[name]]
+
+#' @export
+`$.Module` <- `$.Value`
+
+#' @export
+as.list.Value <- function(x, ...) x[]
+
+#' @export
+as.list.Module <- as.list.Value
+
+# Debuggers and editors call the next methods on whatever is in the workspace, so a stale handle is simply empty.
+
+#' @export
+length.Value <- function(x) if (rs_is_live(x)) rs_element_count(x) else 0L
+
+#' @export
+length.Module <- length.Value
+
+#' @export
+names.Module <- function(x) if (rs_is_live(x)) rs_element_names(x)
+
+#' @export
+names.Function <- names.Module
+
+#' @export
+.DollarNames.Value <- function(x, pattern = "") {
+  names <- as.character(names.Module(x))
+  grep(pattern, unique(names[nzchar(names)]), value = TRUE)
+}
+
+#' @export
+.DollarNames.Module <- .DollarNames.Value

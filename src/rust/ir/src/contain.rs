@@ -1,0 +1,154 @@
+//! Runs work that may crash, hang or exhaust memory in a child process, on a copy of everything.
+
+use std::ffi::{CStr, c_char};
+use std::fs::File;
+use std::io::{self, PipeWriter, Read, Write};
+use std::os::fd::AsRawFd;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
+
+use once_cell::sync::OnceCell;
+
+use crate::Result;
+use crate::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
+
+/// What the child may use: CPU time, and memory beyond what it inherits (on Linux).
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub seconds: usize,
+    pub bytes: usize,
+}
+
+/// Set only in a child.
+static TO_PARENT: OnceCell<PipeWriter> = OnceCell::new();
+
+/// The bytes that `work` gives, or else why it gave none. `work` must not touch R.
+pub fn contain(
+    budget: Budget,
+    work: impl FnOnce() -> Result<Vec<u8>>,
+) -> std::result::Result<Vec<u8>, String> {
+    let cannot_start = |cause: io::Error| format!("cannot start a process: {cause}");
+    let (mut reader, writer) = io::pipe().map_err(cannot_start)?;
+    // SAFETY: the child runs only `work`, and leaves by `_exit` without returning from here.
+    let child = match unsafe { libc::fork() } {
+        -1 => return Err(cannot_start(io::Error::last_os_error())),
+        0 => run_child(writer, budget, work),
+        child => child,
+    };
+    drop(writer);
+    let mut received = Vec::new();
+    let read = reader.read_to_end(&mut received);
+    drop(reader);
+    // The status is no use: another package's SIGCHLD handler may take it first.
+    // SAFETY: `child` is our own process.
+    while unsafe { libc::waitpid(child, ptr::null_mut(), 0) } == -1
+        && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+    {}
+    match read.ok().and_then(|_| decode(&received)) {
+        Some((true, bytes)) => Ok(bytes.to_vec()),
+        Some((false, message)) => Err(String::from_utf8_lossy(message).into_owned()),
+        None => Err("LLVM crashed on it, or ran out of time or memory".into()),
+    }
+}
+
+/// A reply is a success flag, a length, and that many bytes.
+fn decode(received: &[u8]) -> Option<(bool, &[u8])> {
+    let (&succeeded, rest) = received.split_first()?;
+    let (length, payload) = rest.split_first_chunk()?;
+    (usize::from_ne_bytes(*length) == payload.len()).then_some((succeeded == 1, payload))
+}
+
+fn reply_and_exit(succeeded: bool, payload: &[u8]) -> ! {
+    if let Some(mut pipe) = TO_PARENT.get() {
+        let parts = [
+            &[u8::from(succeeded)][..],
+            &payload.len().to_ne_bytes(),
+            payload,
+        ];
+        // The parent takes a partial reply for a crash.
+        _ = parts.iter().try_for_each(|part| pipe.write_all(part));
+    }
+    // SAFETY: `_exit` skips the exit handlers and buffers that belong to the parent.
+    unsafe { libc::_exit(0) }
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a NUL-terminated string.
+    reply_and_exit(false, unsafe { CStr::from_ptr(reason) }.to_bytes())
+}
+
+fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> ! {
+    use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU};
+    _ = TO_PARENT.set(pipe);
+    let limit = |resource, amount: usize| {
+        let limit = libc::rlimit {
+            rlim_cur: amount as _,
+            rlim_max: amount as _,
+        };
+        // SAFETY: `limit` is a valid structure. A refusal means that a lower limit already holds.
+        unsafe { libc::setrlimit(resource, &limit) };
+    };
+    limit(libc::RLIMIT_CORE, 0);
+    limit(libc::RLIMIT_CPU, budget.seconds);
+    if let Some(inherited) = address_space() {
+        limit(libc::RLIMIT_AS, inherited + budget.bytes);
+    }
+    // SAFETY: these calls change only this process, which has one thread.
+    unsafe {
+        // R's handlers would run R code, and delete the session's temporary folder.
+        for signal in [
+            SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU,
+        ] {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        if let Ok(nowhere) = File::options().write(true).open("/dev/null") {
+            libc::dup2(nowhere.as_raw_fd(), libc::STDERR_FILENO);
+        }
+        LLVMResetFatalErrorHandler();
+        LLVMInstallFatalErrorHandler(Some(on_fatal_error));
+    }
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(bytes)) => reply_and_exit(true, &bytes),
+        Ok(Err(error)) => reply_and_exit(false, error.message.as_bytes()),
+        Err(_) => reply_and_exit(false, b"internal error"),
+    }
+}
+
+fn address_space() -> Option<usize> {
+    let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
+    let pages: usize = sizes.split(' ').next()?.parse().ok()?;
+    // SAFETY: `sysconf` has no preconditions.
+    Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+
+    const SMALL: Budget = Budget {
+        seconds: 1,
+        bytes: 1 << 28,
+    };
+
+    #[test]
+    fn results_and_errors_come_back() {
+        assert_eq!(
+            contain(SMALL, || Ok(vec![7; 1 << 20])),
+            Ok(vec![7; 1 << 20])
+        );
+        assert_eq!(
+            contain(SMALL, || Err(Error::argument("no"))),
+            Err("no".into())
+        );
+    }
+
+    #[test]
+    fn a_crash_or_a_hang_is_an_error() {
+        assert!(contain(SMALL, || std::process::abort()).is_err_and(|e| e.contains("crashed")));
+        let spin = || loop {
+            std::hint::spin_loop();
+        };
+        assert!(contain(SMALL, spin).is_err());
+    }
+}

@@ -1,0 +1,91 @@
+//! Linking many bitcode files into one module.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::llvm_sys::LLVMLinkage;
+use crate::llvm_sys::comdat::LLVMGetComdat;
+use crate::llvm_sys::core::*;
+use crate::llvm_sys::prelude::LLVMModuleRef;
+use crate::module::Context;
+use crate::read::bitcode::parse_trusted;
+use crate::read::read_file;
+use crate::value::GlobalValue;
+use crate::{Error, ErrorKind, Module, Result};
+
+unsafe extern "C" {
+    fn rllvm_link(destination: LLVMModuleRef, sources: *mut LLVMModuleRef, count: usize) -> usize;
+}
+
+pub struct Linked {
+    pub module: Module,
+    /// For each file, why it was left out.
+    pub failures: Vec<Option<Error>>,
+}
+
+/// Links files that clang has just written: they are read without protection against damage.
+pub fn link_bitcode_files(paths: &[PathBuf], name: &str) -> Linked {
+    let mut failures = vec![None; paths.len()];
+    // A failed link can leave half a file behind, so it means starting again without that file.
+    // The usual cause, a symbol defined twice, is found beforehand.
+    loop {
+        let context = Context::new();
+        let mut defined = FxHashMap::default();
+        let (mut indices, mut sources) = (Vec::new(), Vec::new());
+        for (index, path) in paths.iter().enumerate() {
+            if failures[index].is_some() {
+                continue;
+            }
+            match load(&context, path, &mut defined) {
+                Ok(source) => {
+                    indices.push(index);
+                    sources.push(source.into_raw());
+                }
+                Err(error) => failures[index] = Some(error),
+            }
+        }
+        let module = Module::new_in(context, name);
+        // SAFETY: the modules share a context, and the shim takes over every source.
+        let linked = unsafe { rllvm_link(module.raw(), sources.as_mut_ptr(), sources.len()) };
+        match indices.get(linked) {
+            None => return Linked { module, failures },
+            Some(&index) => {
+                failures[index] = Some(Error::new(ErrorKind::Link, module.context.take_errors()));
+            }
+        }
+    }
+}
+
+/// Reads a file, and adds its symbols to `defined`, which maps each to its source file.
+fn load(
+    context: &Rc<Context>,
+    path: &std::path::Path,
+    defined: &mut FxHashMap<String, Rc<str>>,
+) -> Result<Module> {
+    let module = parse_trusted(context.clone(), &read_file(path)?, &path.to_string_lossy())?;
+    let symbols = module
+        .symbols()
+        .filter(|&symbol| is_strong_definition(symbol));
+    let names: Vec<_> = symbols.map(|symbol| symbol.name().into_owned()).collect();
+    if let Some((name, file)) = names.iter().find_map(|name| defined.get_key_value(name)) {
+        return Err(Error::new(
+            ErrorKind::Link,
+            format!("`{name}` is already defined in {file}"),
+        ));
+    }
+    let file: Rc<str> = module.source_file().into();
+    defined.extend(names.into_iter().map(|name| (name, file.clone())));
+    Ok(module)
+}
+
+fn is_strong_definition(symbol: GlobalValue) -> bool {
+    let raw = symbol.raw();
+    // SAFETY: the symbol is live, and only a global object is asked for its comdat.
+    unsafe {
+        LLVMGetLinkage(raw) == LLVMLinkage::LLVMExternalLinkage
+            && LLVMIsDeclaration(raw) == 0
+            && (LLVMIsAGlobalObject(raw).is_null() || LLVMGetComdat(raw).is_null())
+    }
+}
