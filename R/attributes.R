@@ -54,7 +54,8 @@ function_attributes <- c(canReturnTwice = "ReturnsTwice", doesNoCfCheck = "NoCfC
 #'
 #' `LLVMAttributes` is a named integer vector of every attribute. An attribute can be given as an element of it, by its
 #' name there (`"NoUnwind"`), or as IR spells it (`"nounwind"`). `ReadOnly`, `NoCapture` and others that LLVM has
-#' respelt keep their names with every version. If one attribute cannot be set, none is.
+#' respelt keep their names with every version. A limit on memory implies the weaker ones: a `ReadNone` function is
+#' also `ReadOnly`. If one attribute cannot be set, none is.
 #'
 #' @param func A `Function`.
 #' @param x A `Function` or a call.

@@ -94,9 +94,9 @@ setAlignment <- function(var, align, ...) {
 instruction_flags <- c(
   hasAllowContract = "contract", hasAllowReassoc = "reassoc", hasAllowReciprocal = "arcp", hasApproxFunc = "afn",
   hasNoInfs = "ninf", hasNoNaNs = "nnan", hasNoSignedWrap = "nsw", hasNoSignedZeros = "nsz", hasNoUnsignedWrap = "nuw",
-  isInBounds = "inbounds", isMustTailCall = "musttail", isNoTailCall = "notail", isTailCall = "tail",
-  isVolatile = "volatile"
+  isInBounds = "inbounds", isVolatile = "volatile"
 )
+call_flags <- c(isMustTailCall = "musttail", isNoTailCall = "notail", isTailCall = "tail")
 
 #' The flags of an instruction
 #'
@@ -118,7 +118,12 @@ instruction_flags <- c(
 #' @eval family_tags(names(instruction_flags), "x, ...")
 NULL
 
+#' @name instruction-flags
+#' @eval family_tags(names(call_flags), "x")
+NULL
+
 list2env(envir = environment(), lapply(instruction_flags, function(keyword) function(x, ...) rs_has_flag(x, keyword)))
+list2env(envir = environment(), lapply(call_flags, function(keyword) function(x) rs_has_flag(x, keyword)))
 
 set_flag <- function(x, keyword, val) {
   rs_set_flag(x, keyword, val)

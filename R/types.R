@@ -54,8 +54,9 @@ format.Type <- function(x, ...) {
     pointers <- pointers + 1L
     x <- getElementType(x)
   }
-  declared <- is(x, "SEXPType") || is(x, "StringType")
-  paste0(strrep("ptr to ", pointers), if (declared) sub("Type$", "", class(x)) else as.character(x))
+  text <- if (inherits(x, c("SEXPType", "StringType"))) sub("Type$", "", class(x)) else as.character(x)
+  if (pointers > 0L && !is.na(rs_type_name(x))) text <- paste0("%", rs_type_name(x))
+  paste0(strrep("ptr to ", pointers), text)
 }
 
 #' @export

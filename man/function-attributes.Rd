@@ -45,7 +45,8 @@ setters give their first argument, invisibly.
 \description{
 \code{LLVMAttributes} is a named integer vector of every attribute. An attribute can be given as an element of it, by its
 name there (\code{"NoUnwind"}), or as IR spells it (\code{"nounwind"}). \code{ReadOnly}, \code{NoCapture} and others that LLVM has
-respelt keep their names with every version. If one attribute cannot be set, none is.
+respelt keep their names with every version. A limit on memory implies the weaker ones: a \code{ReadNone} function is
+also \code{ReadOnly}. If one attribute cannot be set, none is.
 }
 \examples{
 f <- parseIR("declare double @sum(ptr)")$sum

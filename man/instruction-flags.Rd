@@ -12,10 +12,10 @@
 \alias{hasNoSignedZeros}
 \alias{hasNoUnsignedWrap}
 \alias{isInBounds}
+\alias{isVolatile}
 \alias{isMustTailCall}
 \alias{isNoTailCall}
 \alias{isTailCall}
-\alias{isVolatile}
 \alias{setTailCall}
 \alias{setVolatile}
 \alias{isInBounds<-}
@@ -31,10 +31,11 @@ hasNoSignedWrap(x, ...)
 hasNoSignedZeros(x, ...)
 hasNoUnsignedWrap(x, ...)
 isInBounds(x, ...)
-isMustTailCall(x, ...)
-isNoTailCall(x, ...)
-isTailCall(x, ...)
 isVolatile(x, ...)
+
+isMustTailCall(x)
+isNoTailCall(x)
+isTailCall(x)
 
 setTailCall(call, val = TRUE)
 

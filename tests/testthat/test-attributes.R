@@ -28,7 +28,7 @@ test_that("function attributes are set by any of their names", {
   m <- parseIR('declare void @f(ptr) "key"="value"')
   setFuncAttributes(m$f, "nounwind", LLVMAttributes[c("NoInline", "UWTable")], "ReadOnly", "ArgMemOnly")
   expect_match(as.character(m), "noinline nounwind memory(argmem: read) uwtable", fixed = TRUE, all = FALSE)
-  set <- c("NoUnwind", "NoInline", "UWTable", "ReadOnly", "ArgMemOnly", "Memory", "key")
+  set <- c("NoUnwind", "NoInline", "UWTable", "ReadOnly", "ArgMemOnly", "InaccessibleMemOrArgMemOnly", "Memory", "key")
   expect_setequal(names(getFuncAttributes(m$f)), set)
   expect_identical(getFuncAttributes(m$f, FALSE)[c("NoUnwind", "Cold")], c(NoUnwind = TRUE, Cold = FALSE))
   expect_true(onlyReadsMemory(m$f) && doesNotThrow(m$f) && verifyModule(m))

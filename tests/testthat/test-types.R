@@ -45,6 +45,7 @@ test_that("types print on one line", {
   expect_output(show(pointerType(DoublePtrType)), "^<PointerType> ptr to ptr to double$")
   expect_output(show(pointerType(SEXPType)), "^<PointerType> ptr to SEXP$")
   expect_output(show(structType(c(a = Int8Type))), "<StructTypeWithNames> { i8 } (a)", fixed = TRUE)
+  expect_identical(format(pointerType(structType(Int8Type, "box"))), "ptr to %box")
   expect_lte(nchar(capture_output(show(structType(rep(list(DoubleType), 100))))), 80)
 })
 

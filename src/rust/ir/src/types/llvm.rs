@@ -179,6 +179,10 @@ impl Type {
     pub(crate) unsafe fn describe(raw: LLVMTypeRef) -> Type {
         // SAFETY: the parts of a live type are live.
         unsafe {
+            if LLVMGetNumContainedTypes(raw) == 0 {
+                return Type::intern(shape_of(raw), vec![]);
+            }
+
             build_up(
                 raw,
                 |raw| subtypes(raw),
