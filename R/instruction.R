@@ -3,7 +3,8 @@
 #' Operands are in LLVM's order. A call has its arguments and then its callee, and a conditional branch has its
 #' condition, its false block and its true block. `x[]` and `x[[i]]` give operands too.
 #'
-#' @param x,instruction An `Instruction`, or a constant made of other constants. `getPredicate()` takes a `CmpInst`.
+#' @param x,instruction An `Instruction`, a constant made of other constants, or a node of [metadata][getMetadata].
+#'   `getPredicate()` takes a `CmpInst`.
 #' @param index Which operand, from 1.
 #' @param class,... Ignored.
 #' @return `getOpcode()` and `getPredicate()` give LLVM's number, named as in textual IR: `c(ret = 1L)`,
@@ -16,15 +17,17 @@
 #' getOperands(test)
 #' getOperand(test, getNumOperands(test))
 #' @export
-getOperands <- function(x, ...) rs_operands(x)
+getOperands <- function(x, ...) if (has_metadata_operands(x)) x[] else rs_operands(x)
 
 #' @rdname getOperands
 #' @export
-getOperand <- function(instruction, index, class = character()) rs_operand_at(instruction, index)
+getOperand <- function(instruction, index, class = character()) {
+  if (has_metadata_operands(instruction)) instruction[[index]] else rs_operand_at(instruction, index)
+}
 
 #' @rdname getOperands
 #' @export
-getNumOperands <- function(x, ...) rs_operand_count(x)
+getNumOperands <- function(x, ...) if (has_metadata_operands(x)) length(x) else rs_operand_count(x)
 
 #' @rdname getOperands
 #' @export

@@ -84,6 +84,8 @@ metadata_node <- function(owner, values) {
   rs_metadata_node(owner, lapply(if (is.list(values) || is.atomic(values)) values else list(values), operand))
 }
 
+has_metadata_operands <- function(x) inherits(x, c("MDNode", "NamedMDNode"))
+
 setClass("Metadata", contains = "RC++Reference", slots = c(ref = "externalptr"))
 define_classes(metadata_classes)
 setClass("NamedMDNode", contains = "RC++Reference", slots = c(module = "Module", name = "character"))
@@ -113,20 +115,17 @@ length.MDNode <- function(x) length(as.list(x))
 length.NamedMDNode <- length.MDNode
 
 #' @export
-`[.MDNode` <- function(x, i) {
-  operands <- as.list(x)
-  if (missing(i)) return(operands)
-  mixed_signs <- is.numeric(i) && isTRUE(any(i < 0)) && !isTRUE(all(i <= 0))
-  positions <- if ((is.numeric(i) || is.logical(i)) && !mixed_signs) seq_along(operands)[i] else NA
-  if (anyNA(positions)) rllvm_abort("index", "The subscript is out of range: there are ", length(operands), " operands.")
-  operands[positions]
+`[.MDNode` <- function(x, i, ...) {
+  if (missing(i)) return(as.list(x))
+  if (is.character(i)) rllvm_abort("index", "The operands of metadata have no names.")
+  select_elements(x, i, as.list(x))
 }
 
 #' @export
 `[.NamedMDNode` <- `[.MDNode`
 
 #' @export
-`[[.MDNode` <- function(x, i) {
+`[[.MDNode` <- function(x, i, ...) {
   chosen <- x[i]
   if (length(chosen) != 1L) rllvm_abort("index", "The subscript must choose one operand.")
   chosen[[1L]]
@@ -157,12 +156,9 @@ name_of.NamedMDNode <- function(obj) obj@name
 print.Metadata <- function(x, ...) print_summary(x, as.character(x))
 
 #' @export
-print.NamedMDNode <- function(x, ...) {
-  nodes <- as.list(x)
-  print_summary(x, paste0("!", x@name, ": ", length(nodes), ngettext(length(nodes), " node", " nodes")))
-  writeLines(cli::ansi_strtrim(sprintf("  %s", vapply(utils::head(nodes, 10L), as.character, ""))))
-  if (length(nodes) > 10L) writeLines("  ...")
-  invisible(x)
+print.NamedMDNode <- function(x, n = 20L, ...) {
+  heading <- paste0("<NamedMDNode> !", x@name, ": ", count_of(length(x), "node"))
+  print_lines(x, heading, as.list(x), n, function(node) paste0("  ", as.character(node)))
 }
 
 setMethod("show", "Metadata", function(object) print.Metadata(object))

@@ -67,11 +67,7 @@ print.Type <- function(x, ...) {
 
 setMethod("show", "Type", function(object) print.Type(object))
 
-# One line that fits the console.
-print_summary <- function(x, text) {
-  writeLines(cli::ansi_strtrim(paste0("<", class(x), "> ", text)))
-  invisible(x)
-}
+print_summary <- function(x, text) print_lines(x, paste0("<", class(x), "> ", text), NULL, 0L)
 
 #' @export
 `==.Type` <- function(e1, e2) sameType(e1, e2)

@@ -19,7 +19,8 @@ getOpcode(x, ...)
 getPredicate(x)
 }
 \arguments{
-\item{x, instruction}{An \code{Instruction}, or a constant made of other constants. \code{getPredicate()} takes a \code{CmpInst}.}
+\item{x, instruction}{An \code{Instruction}, a constant made of other constants, or a node of \link[=getMetadata]{metadata}.
+\code{getPredicate()} takes a \code{CmpInst}.}
 
 \item{index}{Which operand, from 1.}
 

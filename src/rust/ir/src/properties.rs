@@ -40,14 +40,6 @@ impl GlobalValue<'_> {
             .expect("the other linkages are obsolete")
     }
 
-    /// Whether only this module can refer to the global.
-    pub(crate) fn has_local_linkage(self) -> bool {
-        matches!(
-            LINKAGES[self.linkage()],
-            LLVMInternalLinkage | LLVMPrivateLinkage
-        )
-    }
-
     pub fn set_linkage(self, number: i32) -> Result<()> {
         let linkage = usize::try_from(number).ok().and_then(|at| LINKAGES.get(at));
         let linkage =

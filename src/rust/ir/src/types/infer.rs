@@ -34,8 +34,7 @@ pub fn infer_return_type(function: Function) -> Type {
 fn declared(function: Function, slot: usize) -> Option<Type> {
     let subprogram = DebugNode::of(function.any()).ok()??;
     // The optimiser rewrites the parameters of a function that no other file can call.
-    if subprogram.fields.is_optimized && function.cast::<class::GlobalValue>()?.has_local_linkage()
-    {
+    if subprogram.fields.is_optimized && function.is_local() {
         return None;
     }
     let signature = subprogram.base_type()?.elements();
@@ -77,7 +76,7 @@ fn accessed_as(pointer: Value) -> Option<Type> {
             continue;
         }
         for user in users(alias) {
-            let operands = operands(user);
+            let operands: Vec<Value> = user.operands().collect();
             if user.is(LLVMIsALoadInst) {
                 accessed.insert(user.stored_type());
             } else if user.is(LLVMIsAStoreInst) && operands[1] == alias {
@@ -146,18 +145,5 @@ fn reloads(slot: Value) -> Vec<Value> {
 }
 
 fn users(value: Value) -> impl Iterator<Item = Value> {
-    // SAFETY: the pair walks the value's uses, whose users are in the same module.
-    unsafe {
-        crate::ffi::follow(LLVMGetFirstUse(value.raw()), LLVMGetNextUse)
-            .map(move |edge| Value::from_raw(value.module(), LLVMGetUser(edge)))
-    }
-}
-
-fn operands(user: Value) -> Vec<Value> {
-    // SAFETY: a user has as many operands as it counts.
-    unsafe {
-        (0..LLVMGetNumOperands(user.raw()) as u32)
-            .map(|at| Value::from_raw(user.module(), LLVMGetOperand(user.raw(), at)))
-            .collect()
-    }
+    value.uses().into_iter().map(|used| used.user)
 }
