@@ -6,21 +6,31 @@ as_module <- function(x) {
   if (methods::is(x, "Function")) {
     return(getModule(x))
   }
-  expected <- "`x` must be a Module, a Function, C or C++ files, an IR file, or a package's directory or .tar.gz"
-  if (!is.character(x) || length(x) == 0 || anyNA(x)) {
-    got <- if (!is.character(x)) class(x)[1] else if (length(x)) "NA" else "an empty vector"
-    rllvm_abort("argument", sprintf("%s, not %s.", expected, got))
-  }
-  absent <- x[!file.exists(x)]
-  if (length(absent)) rllvm_abort("file", sprintf("'%s' does not exist.", absent[1]))
+  if (!is.character(x)) abort_not_module(class(x)[1])
+  if (length(x) == 0) abort_not_module("an empty vector")
+  if (anyNA(x)) abort_not_module("NA")
+  module_from_paths(x)
+}
 
-  if (length(x) == 1 && (dir.exists(x) || grepl("[.](tar([.](gz|bz2|xz))?|tgz)$", x))) {
-    readPackage(x)
-  } else if (all(is_source_file(x))) {
-    compileIR(x)
-  } else if (length(x) == 1 && grepl("[.](ll|bc)$", x)) {
-    parseIR(x)
+module_from_paths <- function(paths) {
+  absent <- paths[!file.exists(paths)]
+  if (length(absent)) rllvm_abort("file", "'", absent[1], "' does not exist.")
+
+  is_package <- dir.exists(paths) | grepl("[.](tar([.](gz|bz2|xz))?|tgz)$", paths)
+  if (isTRUE(is_package)) {
+    readPackage(paths)
+  } else if (all(is_source_file(paths))) {
+    compileIR(paths)
+  } else if (isTRUE(grepl("[.](ll|bc)$", paths))) {
+    parseIR(paths, asText = FALSE)
   } else {
-    rllvm_abort("argument", sprintf("%s, not %s.", expected, toString(sQuote(x, FALSE), width = 200)))
+    abort_not_module(toString(sQuote(paths, FALSE), width = 200))
   }
+}
+
+abort_not_module <- function(got) {
+  rllvm_abort(
+    "argument",
+    "`x` must be a Module, a Function, C or C++ files, an IR file, or a package's directory or .tar.gz, not ", got, "."
+  )
 }

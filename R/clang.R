@@ -63,6 +63,16 @@ run_scripts <- function(directory, count) {
   while (length(readLines(finished, n = 1))) cli::cli_progress_update()
 }
 
+# Links the files that run_clang() compiled. Gives list(module, failed): why a file is left out, by file.
+link_results <- function(results, name) {
+  results <- results[is.na(results$error), ]
+  module <- link_bitcode_files(results$bitcode, name)
+  failed <- attr(module, "failed")
+  attr(module, "failed") <- NULL
+  if (length(failed)) names(failed) <- results$file[match(names(failed), results$bitcode)]
+  list(module = module, failed = failed)
+}
+
 thread_count <- function() {
   threads <- getOption("Rllvm.threads", 2)
   if (!is.numeric(threads) || length(threads) != 1 || !isTRUE(threads >= 1 && threads <= 1024)) {
@@ -83,12 +93,12 @@ check_strings <- function(x, name) {
   }
 }
 
-abort_compile <- function(failed) {
-  rllvm_abort("compile", describe_failures(failed), fields = list(failed = failed))
-}
-
-describe_failures <- function(failed) {
-  paste0("Could not compile ", names(failed), ":\n", failed, collapse = "\n")
+# `kind` is "compile" or "link".
+abort_on_failures <- function(kind, failed) {
+  if (length(failed) == 0) return(invisible())
+  rllvm_abort(kind, paste0("Could not ", kind, " ", names(failed), ":\n", failed, collapse = "\n"),
+    fields = list(failed = failed)
+  )
 }
 
 failures <- function(results) {

@@ -60,8 +60,10 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
   }
 
   results <- run_clang(jobs, file.path(scratch, "clang"))
-  if (length(failures(results))) abort_compile(failures(results))
-  module <- link_bitcode_files(results$bitcode, basename(results$file[1]))
+  abort_on_failures("compile", failures(results))
+  linked <- link_results(results, basename(results$file[1]))
+  abort_on_failures("link", linked$failed)
+  module <- linked$module
   module_source(module) <- source_facts(root = getwd(), sources = sources)
   module
 }

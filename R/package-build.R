@@ -47,7 +47,8 @@ log_tail <- function(log) paste(utils::tail(read_text(log), 20), collapse = "\n"
 
 # Takes the temporary copy out of a tool's message.
 user_paths <- function(text, package) {
-  gsub(package$copy, ".", gsub(paste0(package$copy, "/"), "", text, fixed = TRUE), fixed = TRUE)
+  plain <- gsub(package$copy, ".", gsub(paste0(package$copy, "/"), "", text, fixed = TRUE), fixed = TRUE)
+  structure(plain, names = names(text))
 }
 
 check_linking_to <- function(package) {

@@ -46,10 +46,12 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   build <- record_build(package, scratch)
   compiled <- compile_units(build$units, package, flags, optimize, scratch)
   failed <- c(failures(compiled$results), build$failed)
-  bitcode <- compiled$results$bitcode[is.na(compiled$results$error)]
-  if (length(bitcode) == 0 && length(failed)) abort_compile(failed)
+  count <- sum(is.na(compiled$results$error))
+  if (count == 0) abort_on_failures("compile", failed)
 
-  module <- link_bitcode_files(bitcode, package$name)
+  linked <- link_results(compiled$results, package$name)
+  module <- linked$module
+  failed <- c(failed, user_paths(linked$failed, package))
   r_code <- find_native_calls(package$copy)
   facts <- source_facts(
     package = package$name, root = package$root,
@@ -57,7 +59,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
     dynlib = dynlib, native_calls = r_code$calls, skipped = build$skipped, failed = c(failed, r_code$failed)
   )
   module_source(module) <- facts
-  report_omissions(facts, length(bitcode))
+  report_omissions(facts, count)
   module
 }
 

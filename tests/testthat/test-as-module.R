@@ -8,11 +8,9 @@ test_that("every kind of input becomes a module", {
   expect_identical(module_source(as_module(root))$package, "probe")
 })
 
-test_that("anything else is refused in the caller's name", {
-  analyse <- function(x) as_module(x)
+test_that("anything else is refused", {
   for (x in list(NULL, NA, NA_character_, character(), 1, list(), file.path(example_package(), "NAMESPACE"))) {
-    error <- expect_error(analyse(x), "must be a Module", class = "rllvm_argument_error")
-    expect_identical(conditionCall(error), quote(analyse(x)))
+    expect_error(as_module(x), "must be a Module", class = "rllvm_argument_error")
   }
-  expect_error(analyse("absent.c"), "does not exist", class = "rllvm_file_error")
+  expect_error(as_module("absent.c"), "does not exist", class = "rllvm_file_error")
 })

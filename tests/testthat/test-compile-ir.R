@@ -35,7 +35,7 @@ test_that("a compiler error carries clang's message", {
 
 test_that("a symbol defined twice is an error that names it", {
   root <- local_files(list(a.c = "int twice = 1;", b.c = "int twice = 2;"))
-  expect_error(compileIR(file.path(root, c("a.c", "b.c"))), "twice", class = "rllvm_error")
+  expect_error(compileIR(file.path(root, c("a.c", "b.c"))), "b.c:\n`twice`", class = "rllvm_link_error")
 })
 
 test_that("odd file names and encodings make no difference", {

@@ -123,6 +123,14 @@ test_that("a file that fails is named and the rest is read", {
   expect_error(readPackage(root), "src/a.c:1:", class = "rllvm_compile_error")
 })
 
+test_that("a file that cannot be linked is named and the rest is read", {
+  root <- local_source_package("src/a.c" = returning("f"), "src/b.c" = returning("f", 2), "src/c.c" = returning("g"))
+  expect_warning(module <- readPackage(root), class = "rllvm_compile_warning")
+  expect_setequal(names(module), c("f", "g"))
+  expect_identical(module_source(module)$failed, c("src/b.c" = "`f` is already defined in src/a.c"))
+  expect_identical(getModule(module$f), module)
+})
+
 test_that("a build that stops early gives what it had reached", {
   root <- local_source_package("src/a.c" = returning("f"), "src/Makevars" = "OBJECTS = absent.o a.o")
   expect_warning(module <- readPackage(root), "absent.o", class = "rllvm_compile_warning")
