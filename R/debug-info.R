@@ -16,13 +16,18 @@
 #' @family metadata
 #' @export
 lapplyDebugInfoTypes <- function(mod, fun = identity, setClass = TRUE, ...) {
-  lapply(rs_debug_nodes(mod)$types, fun, ...)
+  lapply(rs_debug_nodes(mod)$types, as_callback(fun), ...)
 }
 
 #' @rdname lapplyDebugInfoTypes
 #' @export
 lapplyDebugInfo <- function(mod, fun = identity, setClass = TRUE, ...) {
-  lapply(do.call(c, unname(rs_debug_nodes(mod))), fun, ...)
+  lapply(do.call(c, unname(rs_debug_nodes(mod))), as_callback(fun), ...)
+}
+
+as_callback <- function(fun) {
+  force(fun)
+  tryCatch(match.fun(fun), error = function(e) rllvm_abort("argument", "`fun` must be a function or its name."))
 }
 
 #' @rdname lapplyDebugInfoTypes

@@ -35,7 +35,8 @@ test_that("a value stands for the node that describes it", {
   expect_match(getProducer(m), "clang")
   expect_identical(unname(lapply(getElements(getBaseType(m$clear)), is.null)), list(TRUE, FALSE))
   expect_identical(getDebugCounts(m)[1:3], c(compileUnits = 1L, subprograms = 1L, globalVariables = 1L))
-  expect_length(lapplyDebugInfo(m, class), sum(getDebugCounts(m)))
+  expect_length(lapplyDebugInfo(m, "class"), sum(getDebugCounts(m)))
+  expect_refusal(lapplyDebugInfoTypes(m, NULL), "`fun`")
 })
 
 test_that("every accessor accepts every node", {

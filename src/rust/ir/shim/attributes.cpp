@@ -12,84 +12,84 @@ using namespace llvm;
 
 // Mirrors `attributes::RawKind`.
 struct RllvmAttributeKind {
-  const char *Name;
-  const char *Spelling;
-  unsigned Id;
-  bool OnFunction;
-  bool OnParameter;
-  bool TakesNumber;
-  bool TakesType;
+  const char *name;
+  const char *spelling;
+  unsigned id;
+  bool onFunction;
+  bool onParameter;
+  bool takesNumber;
+  bool takesType;
 };
 
-static RllvmAttributeKind describe(const char *Name, const char *Spelling, Attribute::AttrKind Kind) {
-  return {Name,
-          Spelling,
-          Kind,
-          Attribute::canUseAsFnAttr(Kind),
-          Attribute::canUseAsParamAttr(Kind),
-          !Attribute::isEnumAttrKind(Kind) && !Attribute::isTypeAttrKind(Kind),
-          Attribute::isTypeAttrKind(Kind)};
+static RllvmAttributeKind describe(const char *name, const char *spelling, Attribute::AttrKind kind) {
+  return {name,
+          spelling,
+          kind,
+          Attribute::canUseAsFnAttr(kind),
+          Attribute::canUseAsParamAttr(kind),
+          !Attribute::isEnumAttrKind(kind) && !Attribute::isTypeAttrKind(kind),
+          Attribute::isTypeAttrKind(kind)};
 }
 
 // The memory effects that replaced a function attribute in LLVM 16, in the order of
 // `attributes::MEMORY_LIMITS`.
-static MemoryEffects memoryLimit(unsigned Which) {
-  const MemoryEffects Limits[] = {
+static MemoryEffects memoryLimit(unsigned which) {
+  const MemoryEffects limits[] = {
       MemoryEffects::none(),       MemoryEffects::readOnly(),            MemoryEffects::writeOnly(),
       MemoryEffects::argMemOnly(), MemoryEffects::inaccessibleMemOnly(), MemoryEffects::inaccessibleOrArgMemOnly()};
-  return Limits[Which];
+  return limits[which];
 }
 
 extern "C" {
 
-const RllvmAttributeKind *rllvm_attribute_kinds(size_t *Count) {
-  static const RllvmAttributeKind Kinds[] = {
+const RllvmAttributeKind *rllvm_attribute_kinds(size_t *count) {
+  static const RllvmAttributeKind kinds[] = {
 #define GET_ATTR_NAMES
 #define ATTRIBUTE_ENUM(NAME, SPELLING) describe(#NAME, #SPELLING, Attribute::NAME),
 #include <llvm/IR/Attributes.inc>
   };
-  *Count = std::size(Kinds);
-  return Kinds;
+  *count = std::size(kinds);
+  return kinds;
 }
 
-bool rllvm_attribute_suits_parameter(LLVMValueRef Parameter, unsigned Id) {
-  return !UNSUITED_ATTRIBUTES(unwrap(Parameter)->getType()).contains(Attribute::AttrKind(Id));
+bool rllvm_attribute_suits_parameter(LLVMValueRef parameter, unsigned id) {
+  return !UNSUITED_ATTRIBUTES(unwrap(parameter)->getType()).contains(Attribute::AttrKind(id));
 }
 
-bool rllvm_only_reads_memory(LLVMValueRef Ref) {
-  if (auto *Parameter = dyn_cast<Argument>(unwrap(Ref)))
-    return Parameter->onlyReadsMemory();
-  if (auto *Call = dyn_cast<CallBase>(unwrap(Ref)))
-    return Call->onlyReadsMemory();
-  return unwrap<Function>(Ref)->onlyReadsMemory();
+bool rllvm_only_reads_memory(LLVMValueRef ref) {
+  if (auto *parameter = dyn_cast<Argument>(unwrap(ref)))
+    return parameter->onlyReadsMemory();
+  if (auto *call = dyn_cast<CallBase>(unwrap(ref)))
+    return call->onlyReadsMemory();
+  return unwrap<Function>(ref)->onlyReadsMemory();
 }
 
-bool rllvm_has_no_capture(LLVMValueRef Parameter) { return unwrap<Argument>(Parameter)->hasNoCaptureAttr(); }
+bool rllvm_has_no_capture(LLVMValueRef parameter) { return unwrap<Argument>(parameter)->hasNoCaptureAttr(); }
 
-void rllvm_set_no_capture(LLVMValueRef Ref) {
-  auto *Parameter = unwrap<Argument>(Ref);
-  Parameter->addAttr(NO_CAPTURE_ATTRIBUTE(Parameter->getContext()));
+void rllvm_set_no_capture(LLVMValueRef ref) {
+  auto *parameter = unwrap<Argument>(ref);
+  parameter->addAttr(NO_CAPTURE_ATTRIBUTE(parameter->getContext()));
 }
 
-bool rllvm_has_memory_limit(LLVMValueRef Ref, unsigned Which) {
-  MemoryEffects Effects = unwrap<Function>(Ref)->getMemoryEffects();
-  return (Effects & memoryLimit(Which)) == Effects;
+bool rllvm_has_memory_limit(LLVMValueRef ref, unsigned which) {
+  MemoryEffects effects = unwrap<Function>(ref)->getMemoryEffects();
+  return (effects & memoryLimit(which)) == effects;
 }
 
-void rllvm_set_memory_limit(LLVMValueRef Ref, unsigned Which) {
-  auto *F = unwrap<Function>(Ref);
-  F->setMemoryEffects(F->getMemoryEffects() & memoryLimit(Which));
+void rllvm_set_memory_limit(LLVMValueRef ref, unsigned which) {
+  auto *function = unwrap<Function>(ref);
+  function->setMemoryEffects(function->getMemoryEffects() & memoryLimit(which));
 }
 
 // Unlike `LLVMGetVolatile`, this accepts any instruction, and knows the memory intrinsics.
-bool rllvm_is_volatile(LLVMValueRef Ref) { return unwrap<Instruction>(Ref)->isVolatile(); }
+bool rllvm_is_volatile(LLVMValueRef ref) { return unwrap<Instruction>(ref)->isVolatile(); }
 
 // Unlike `LLVMGetCallSiteEnumAttribute`, these also consult the function called.
-bool rllvm_call_has_attribute(LLVMValueRef Call, unsigned Id) {
-  return unwrap<CallBase>(Call)->hasFnAttr(Attribute::AttrKind(Id));
+bool rllvm_call_has_attribute(LLVMValueRef call, unsigned id) {
+  return unwrap<CallBase>(call)->hasFnAttr(Attribute::AttrKind(id));
 }
 
-bool rllvm_call_argument_has_attribute(LLVMValueRef Call, unsigned Position, unsigned Id) {
-  return unwrap<CallBase>(Call)->paramHasAttr(Position, Attribute::AttrKind(Id));
+bool rllvm_call_argument_has_attribute(LLVMValueRef call, unsigned position, unsigned id) {
+  return unwrap<CallBase>(call)->paramHasAttr(position, Attribute::AttrKind(id));
 }
 }

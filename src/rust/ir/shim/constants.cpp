@@ -11,40 +11,40 @@ using namespace llvm;
 
 extern "C" {
 
-char *rllvm_integer_digits(LLVMValueRef Ref) {
-  return message(toString(unwrap<ConstantInt>(Ref)->getValue(), 10, true));
+char *rllvm_integer_digits(LLVMValueRef ref) {
+  return message(toString(unwrap<ConstantInt>(ref)->getValue(), 10, true));
 }
 
-unsigned rllvm_integer_significant_bits(LLVMValueRef Ref) {
-  return unwrap<ConstantInt>(Ref)->getValue().getSignificantBits();
+unsigned rllvm_integer_significant_bits(LLVMValueRef ref) {
+  return unwrap<ConstantInt>(ref)->getValue().getSignificantBits();
 }
 
-// `Digits` is a decimal integer. Null if it fits `Ty` neither as signed nor as unsigned.
-LLVMValueRef rllvm_integer_from_digits(LLVMTypeRef Ty, const char *Digits, size_t Length) {
-  StringRef Text(Digits, Length);
-  APInt Number(APInt::getSufficientBitsNeeded(Text, 10) + 1, Text, 10);
-  unsigned Width = unwrap(Ty)->getIntegerBitWidth();
-  if (!Number.isSignedIntN(Width) && (Number.isNegative() || !Number.isIntN(Width)))
+// `digits` is a decimal integer. Null if it fits `type` neither as signed nor as unsigned.
+LLVMValueRef rllvm_integer_from_digits(LLVMTypeRef type, const char *digits, size_t length) {
+  StringRef text(digits, length);
+  APInt number(APInt::getSufficientBitsNeeded(text, 10) + 1, text, 10);
+  unsigned width = unwrap(type)->getIntegerBitWidth();
+  if (!number.isSignedIntN(width) && (number.isNegative() || !number.isIntN(width)))
     return nullptr;
-  return wrap(ConstantInt::get(unwrap(Ty), Number.sextOrTrunc(Width)));
+  return wrap(ConstantInt::get(unwrap(type), number.sextOrTrunc(width)));
 }
 
-LLVMValueRef rllvm_copy_number(LLVMValueRef Ref, LLVMTypeRef Ty) {
-  if (auto *Integer = dyn_cast<ConstantInt>(unwrap(Ref)))
-    return wrap(ConstantInt::get(unwrap(Ty), Integer->getValue()));
-  return wrap(ConstantFP::get(unwrap(Ty), unwrap<ConstantFP>(Ref)->getValueAPF()));
+LLVMValueRef rllvm_copy_number(LLVMValueRef ref, LLVMTypeRef type) {
+  if (auto *integer = dyn_cast<ConstantInt>(unwrap(ref)))
+    return wrap(ConstantInt::get(unwrap(type), integer->getValue()));
+  return wrap(ConstantFP::get(unwrap(type), unwrap<ConstantFP>(ref)->getValueAPF()));
 }
 
-bool rllvm_is_zero_value(LLVMValueRef Ref) { return unwrap<Constant>(Ref)->isZeroValue(); }
+bool rllvm_is_zero_value(LLVMValueRef ref) { return unwrap<Constant>(ref)->isZeroValue(); }
 
-void rllvm_struct_types(LLVMModuleRef Ref, void *State, void (*Found)(void *, LLVMTypeRef)) {
-  for (StructType *Struct : unwrap(Ref)->getIdentifiedStructTypes())
-    Found(State, wrap(Struct));
+void rllvm_struct_types(LLVMModuleRef ref, void *state, void (*found)(void *, LLVMTypeRef)) {
+  for (StructType *record : unwrap(ref)->getIdentifiedStructTypes())
+    found(state, wrap(record));
 }
 
-// Null unless `Ref` is a `getelementptr`, as an instruction or a constant.
-LLVMTypeRef rllvm_gep_result_element_type(LLVMValueRef Ref) {
-  auto *Address = dyn_cast<GEPOperator>(unwrap(Ref));
-  return Address ? wrap(Address->getResultElementType()) : nullptr;
+// Null unless `ref` is a `getelementptr`, as an instruction or a constant.
+LLVMTypeRef rllvm_gep_result_element_type(LLVMValueRef ref) {
+  auto *address = dyn_cast<GEPOperator>(unwrap(ref));
+  return address ? wrap(address->getResultElementType()) : nullptr;
 }
 }
