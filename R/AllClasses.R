@@ -85,6 +85,7 @@ value_classes <- list(
 NULL
 
 setClass("RC++Reference", representation("VIRTUAL"))
-setClass("Module", contains = "RC++Reference", slots = c(ref = "externalptr"))
-setClass("Value", contains = "RC++Reference", slots = c(ref = "externalptr"))
+# Rust checks `ref` on every use, and gives a better error than R's check of the slot would.
+setClass("Module", contains = "RC++Reference", slots = c(ref = "ANY"))
+setClass("Value", contains = "RC++Reference", slots = c(ref = "ANY"))
 define_classes(value_classes)

@@ -9,7 +9,7 @@
 use std::cell::RefCell;
 use std::ptr::{self, NonNull};
 
-use extendr_api::prelude::{Conversions, GetSexp, Robj};
+use extendr_api::prelude::{Conversions, GetSexp, Rinternals, Robj};
 use extendr_ffi::*;
 pub use rllvm_ir::node::Node;
 use rllvm_ir::value::{Class, LeafClass};
@@ -228,7 +228,7 @@ impl<'a, K: Class> FromR<'a> for Value<'a, K> {
 /// A list of handles, or one handle.
 impl<'a> FromR<'a> for Vec<Node<'a>> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        let Some(list) = arg.object.as_list() else {
+        let Some(list) = arg.object.as_list().filter(|_| arg.object.is_list()) else {
             return Ok(vec![arg.get()?]);
         };
         let element = |object: Robj| {

@@ -9,7 +9,7 @@
 using namespace llvm;
 
 #define PLAIN_TESTS(X)                                                                             \
-  X(hasAtomicLoad) X(hasAtomicStore) X(isArithmeticShift) X(isAssociative) X(isAtomic)             \
+  X(isArithmeticShift) X(isAssociative) X(isAtomic)                                                \
   X(isBinaryOp) X(isBitwiseLogicOp) X(isCast) X(isCommutative) X(isEHPad) X(isFenceLike)           \
   X(isFuncletPad) X(isIdempotent) X(isIntDivRem) X(isLifetimeStartOrEnd) X(isLogicalShift)         \
   X(isNilpotent) X(isSafeToRemove) X(isShift) X(isTerminator) X(isUnaryOp) X(mayHaveSideEffects)   \
@@ -28,6 +28,10 @@ int rllvm_instruction_test(const Instruction *instruction, const char *name, siz
     return instruction->test();
   PLAIN_TESTS(X)
 #undef X
+  if (wanted == "hasAtomicLoad")
+    return instruction->isAtomic() && instruction->hasAtomicLoad();
+  if (wanted == "hasAtomicStore")
+    return instruction->isAtomic() && instruction->hasAtomicStore();
   if (wanted == "isExact")
     return TEST_AS(PossiblyExactOperator, isExact);
   if (wanted == "isFast")
