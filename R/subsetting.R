@@ -22,24 +22,28 @@
 #' sapply(b, class)
 #' b[["%sum"]][[1]] == m$twice$x
 #' @name subsetting
+#' @aliases [,Value-method [,Module-method [,Function-method
+#' @aliases [,Value,ANY,ANY,ANY-method [,Module,ANY,ANY,ANY-method [,Function,ANY,ANY,ANY-method
 #' @importFrom utils .DollarNames
+#' @exportMethod "["
 NULL
 
 has_names <- function(x) inherits(x, c("Module", "Function"))
 
-#' @export
-`[.Value` <- function(x, i, ...) {
-  if (missing(i)) rs_elements(x) else select_elements(x, i, rs_elements(x))
+# Walks spend their time here, so this method skips the wrapper, and is S4: R caches that lookup, but searches for an S3
+# method through every superclass on every call.
+setMethod("[", "Value", function(x, i, j, ..., drop = TRUE) {
+  if (!missing(i)) return(select_elements(x, i, x[]))
+  elements <- .Call(wrap__elements, x)
+  if (is.expression(elements)) unwrap(elements) else elements
+})
+
+select_named <- function(x, i, j, ..., drop = TRUE) {
+  if (missing(i)) structure(rs_elements(x), names = rs_element_names(x)) else select_elements(x, i, x[])
 }
 
-#' @export
-`[.Module` <- function(x, i, ...) {
-  everything <- function() structure(rs_elements(x), names = rs_element_names(x))
-  if (missing(i)) everything() else select_elements(x, i, everything())
-}
-
-#' @export
-`[.Function` <- `[.Module`
+setMethod("[", "Module", select_named)
+setMethod("[", "Function", select_named)
 
 # `elements` is only evaluated for positions: a name is looked up without listing the module.
 select_elements <- function(x, i, elements) {

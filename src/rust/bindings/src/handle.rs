@@ -228,7 +228,7 @@ impl<'a, K: Class> FromR<'a> for Value<'a, K> {
 /// A list of handles, or one handle.
 impl<'a> FromR<'a> for Vec<Node<'a>> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        let Some(list) = arg.object.as_list().filter(|_| arg.object.is_list()) else {
+        let Some(list) = arg.object.as_list().filter(|_| !arg.object.is_null()) else {
             return Ok(vec![arg.get()?]);
         };
         let element = |object: Robj| {
