@@ -50,15 +50,19 @@ select_elements <- function(x, i, elements) {
   if (is.character(i)) {
     return(structure(lapply(unname(i), function(name) x[[name]]), names = if (has_names(x)) i))
   }
-  if (!(is.numeric(i) || is.logical(i) || is.null(i)) || anyNA(i)) {
+  check_positions(i, length(elements))
+  if (length(elements) == 0L) elements else elements[i]
+}
+
+check_positions <- function(i, size) {
+  if (!mode(i) %in% c("numeric", "logical", "NULL") || anyNA(i)) {
     rllvm_abort("argument", "A subscript must be numbers, logicals or names, without NA.")
   }
   furthest <- if (is.logical(i)) length(i) * (length(i) > 1L) else max(0, trunc(abs(as.numeric(i))))
-  if (furthest > length(elements)) {
-    rllvm_abort("index", "Index ", furthest, " is out of range: the length is ", length(elements), ".")
+  if (furthest > size) rllvm_abort("index", "Index ", furthest, " is out of range: the length is ", size, ".")
+  if (all(c(-1, 1) %in% sign(as.numeric(i)))) {
+    rllvm_abort("argument", "A subscript cannot mix positive and negative numbers.")
   }
-  if (any(i < 0) && any(i > 0)) rllvm_abort("argument", "A subscript cannot mix positive and negative numbers.")
-  if (length(elements) == 0L) elements else elements[i]
 }
 
 #' @export

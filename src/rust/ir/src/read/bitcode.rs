@@ -45,13 +45,12 @@ impl Module {
         };
         match contain(budget, rewrite) {
             Ok(clean) => parse_trusted(Context::new(), &clean, name),
-            Err(cause) => {
-                let error = failure(&format!("cannot read the bitcode: {cause}"));
-                Err(match version_fault(bytes, budget) {
-                    Some(why) => blame_version(error, &why),
-                    None => failure(&format!("the bitcode is damaged or cut short: {cause}")),
-                })
-            }
+            Err(cause) => Err(match version_fault(bytes, budget) {
+                Some(why) => blame_version(failure(&cause), &why),
+                None => failure(&format!(
+                    "cannot read the bitcode, which may be damaged: {cause}"
+                )),
+            }),
         }
     }
 
