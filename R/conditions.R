@@ -16,6 +16,8 @@
 #' | `rllvm_build_error` | A package's `configure` or `make` fails, or a package in its `LinkingTo` is missing. |
 #' | `rllvm_link_error` | Modules cannot be linked. |
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
+#' | `rllvm_api_table_error` | A file in `options(Rllvm.api)` has a row that cannot be understood. |
+#' | `rllvm_interrupt_error` | The user interrupted an analysis. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |
 #'
 #' @examples

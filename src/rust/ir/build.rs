@@ -82,16 +82,7 @@ fn compile(compiler: &cc::Tool, source: &Path, object: &Path) {
     // An interrupted build must not leave half an object under the final name.
     let partial = object.with_extension("partial");
     let mut command = compiler.to_command();
-    let status = command
-        .arg("-c")
-        .arg(source)
-        .arg("-o")
-        .arg(&partial)
-        .status();
-    assert!(
-        status.is_ok_and(|s| s.success()),
-        "{} does not compile",
-        source.display()
-    );
+    let status = command.arg("-c").arg(source).arg("-o").arg(&partial).status();
+    assert!(status.is_ok_and(|s| s.success()), "{} does not compile", source.display());
     fs::rename(partial, object).expect("OUT_DIR is writable");
 }

@@ -1,3 +1,36 @@
 //! R's C API as data, and the abstract interpreter that reads programs with it.
 
 #![forbid(unsafe_code)]
+
+pub mod api;
+mod domain;
+mod effects;
+mod graph;
+mod interpret;
+mod path;
+pub mod program;
+pub mod report;
+mod shape;
+pub mod types;
+mod world;
+
+use api::Api;
+use program::Program;
+
+/// What has been learnt of one program. Each report is a view of this.
+pub struct Analysis {
+    program: Program,
+    effects: Vec<effects::Effects>,
+    summaries: Vec<interpret::Summary>,
+    registered: Vec<report::Entry>,
+}
+
+impl Analysis {
+    /// `None` if `keep_going`, which is asked between functions, says to stop.
+    pub fn new(program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+        let world = world::World::new(&program, api, keep_going)?;
+        let registered = report::registered(&program, &world.rows);
+        let (effects, summaries) = (world.effects, world.summaries);
+        Some(Self { program, effects, summaries, registered })
+    }
+}

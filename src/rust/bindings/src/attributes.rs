@@ -4,10 +4,7 @@ use rllvm_ir::value::{Argument, Call, Function, GlobalValue, Instruction};
 use rllvm_ir::{Result, Value, attributes};
 
 fn attribute_names() -> Result<Vec<String>> {
-    Ok(attributes::attribute_names()
-        .into_iter()
-        .map(String::from)
-        .collect())
+    Ok(attributes::attribute_names().into_iter().map(String::from).collect())
 }
 
 fn only_reads_memory(x: Value) -> Result<bool> {

@@ -47,11 +47,7 @@ thread_local! {
 /// The default hook prints to the terminal. The error that the panic becomes says it all.
 pub fn silence_panics() {
     panic::set_hook(Box::new(|info| {
-        PANIC_PLACE.set(
-            info.location()
-                .map(|at| format!(" at {at}"))
-                .unwrap_or_default(),
-        );
+        PANIC_PLACE.set(info.location().map(|at| format!(" at {at}")).unwrap_or_default());
     }));
 }
 
@@ -63,14 +59,9 @@ pub fn guard<T: ToR>(body: impl FnOnce() -> Result<T>) -> Robj {
 
 fn panic_error(payload: &(dyn Any + Send)) -> Error {
     let what = payload.downcast_ref::<String>().map(String::as_str);
-    let what = what
-        .or(payload.downcast_ref::<&str>().copied())
-        .unwrap_or("panic");
+    let what = what.or(payload.downcast_ref::<&str>().copied()).unwrap_or("panic");
     let place = PANIC_PLACE.take();
-    Error::new(
-        ErrorKind::Internal,
-        format!("Internal error{place}: {what}. This is a bug in Rllvm."),
-    )
+    Error::new(ErrorKind::Internal, format!("Internal error{place}: {what}. This is a bug in Rllvm."))
 }
 
 /// An expression vector, which no binding returns and which R can test for without dispatch.
@@ -85,11 +76,7 @@ fn failure(error: Error) -> Robj {
                 ("text", at.text.to_r()?),
             ],
         };
-        Ok([
-            error.kind.name().to_r()?,
-            error.message.to_r()?,
-            named_list(fields),
-        ])
+        Ok([error.kind.name().to_r()?, error.message.to_r()?, named_list(fields)])
     };
     extendr_api::Expressions::from_values(parts().expect("text and numbers always convert")).into()
 }

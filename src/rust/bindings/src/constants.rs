@@ -16,16 +16,9 @@ use crate::to_r::{ToR, strings};
 const EXACT_IN_DOUBLE: u64 = 1 << 53;
 
 /// Each element as `convert` gives it, with `None` for an undefined one, if all of them convert.
-fn all_as<'a, T>(
-    data: &'a [Datum],
-    convert: impl Fn(&'a Datum) -> Option<T>,
-) -> Option<Vec<Option<T>>> {
+fn all_as<'a, T>(data: &'a [Datum], convert: impl Fn(&'a Datum) -> Option<T>) -> Option<Vec<Option<T>>> {
     let element = |datum| {
-        if matches!(datum, &Datum::Undefined) {
-            Some(None)
-        } else {
-            convert(datum).map(Some)
-        }
+        if matches!(datum, &Datum::Undefined) { Some(None) } else { convert(datum).map(Some) }
     };
     data.iter().map(element).collect()
 }
@@ -34,16 +27,12 @@ fn all_as<'a, T>(
 fn atomic(data: &[Datum]) -> Option<Robj> {
     let integers = all_as(data, |datum| match datum {
         // The least 32-bit integer is R's NA.
-        Datum::Integer(number) => i32::try_from(*number)
-            .ok()
-            .filter(|&number| number != i32::MIN),
+        Datum::Integer(number) => i32::try_from(*number).ok().filter(|&number| number != i32::MIN),
         _ => None,
     });
     let doubles = || {
         all_as(data, |datum| match datum {
-            Datum::Integer(number) if number.unsigned_abs() <= EXACT_IN_DOUBLE => {
-                Some(*number as f64)
-            }
+            Datum::Integer(number) if number.unsigned_abs() <= EXACT_IN_DOUBLE => Some(*number as f64),
             Datum::Real(number) => Some(*number),
             _ => None,
         })
@@ -56,19 +45,11 @@ fn atomic(data: &[Datum]) -> Option<Robj> {
             _ => None,
         })
     };
-    integers
-        .map(Robj::from)
-        .or_else(|| doubles().map(Robj::from))
-        .or_else(|| texts().map(strings))
+    integers.map(Robj::from).or_else(|| doubles().map(Robj::from)).or_else(|| texts().map(strings))
 }
 
 fn list(data: Vec<Datum>) -> Result<Robj> {
-    List::from_values(
-        data.into_iter()
-            .map(ToR::to_r)
-            .collect::<Result<Vec<_>>>()?,
-    )
-    .to_r()
+    List::from_values(data.into_iter().map(ToR::to_r).collect::<Result<Vec<_>>>()?).to_r()
 }
 
 impl ToR for Datum<'_> {
@@ -80,11 +61,7 @@ impl ToR for Datum<'_> {
             // SAFETY: the text has no NUL and is within the limit on constants, so R raises no error.
             Datum::Text(bytes) => Ok(unsafe {
                 let vector = strings([Some("")]);
-                let text = Rf_mkCharLenCE(
-                    bytes.as_ptr().cast(),
-                    bytes.len() as i32,
-                    cetype_t::CE_BYTES,
-                );
+                let text = Rf_mkCharLenCE(bytes.as_ptr().cast(), bytes.len() as i32, cetype_t::CE_BYTES);
                 SET_STRING_ELT(vector.get(), 0, text);
                 vector
             }),
@@ -113,9 +90,7 @@ fn global_initializer(x: GlobalVariable) -> Result<Option<Constant>> {
 }
 
 fn holder() -> Robj {
-    Module::new("constants")
-        .to_r()
-        .expect("a module always converts")
+    Module::new("constants").to_r().expect("a module always converts")
 }
 
 /// A constant made without a module lives in one that is only a holder. Whatever takes it copies
@@ -137,12 +112,7 @@ fn number_constant(val: Arg, ty: Type) -> Result<Robj> {
         return hold_shared(Literal::Digits(&val.get::<String>()?, ty));
     }
     // A double is read as it is, so that an NA keeps its bits.
-    let number = match val
-        .object
-        .is_real()
-        .then(|| val.object.as_real_slice())
-        .flatten()
-    {
+    let number = match val.object.is_real().then(|| val.object.as_real_slice()).flatten() {
         Some(&[number]) => number,
         _ => val.get()?,
     };

@@ -14,10 +14,7 @@ fn successors(x: Arg<'_>) -> Result<Vec<Block<'_>>> {
     let wanted = "a BasicBlock or a terminator";
     let node = crate::handle::resolve(x, || wanted.into())?;
     let of_terminator = || node.cast().and_then(Instruction::successors);
-    node.cast()
-        .map(Block::successors)
-        .or_else(of_terminator)
-        .ok_or_else(|| x.mismatch(wanted))
+    node.cast().map(Block::successors).or_else(of_terminator).ok_or_else(|| x.mismatch(wanted))
 }
 
 fn successor_at(x: Arg<'_>, index: i32) -> Result<Block<'_>> {
@@ -30,11 +27,7 @@ fn invoke_successors(x: Arg<'_>) -> Result<Vec<Block<'_>>> {
 }
 
 fn predecessors(block: Block, not_self: bool) -> Result<Vec<Block>> {
-    Ok(block
-        .predecessors()
-        .into_iter()
-        .filter(|&from| !not_self || from != block)
-        .collect())
+    Ok(block.predecessors().into_iter().filter(|&from| !not_self || from != block).collect())
 }
 
 fn is_conditional(branch: Branch) -> Result<bool> {
@@ -42,12 +35,10 @@ fn is_conditional(branch: Branch) -> Result<bool> {
 }
 
 fn condition(x: Arg<'_>) -> Result<Value<'_>> {
-    x.get::<Instruction>()?
-        .condition()
-        .ok_or_else(|| match x.get::<Branch>() {
-            Ok(_) => Error::argument("`x` is an unconditional branch, so it has no condition."),
-            Err(_) => x.mismatch("a conditional branch, a switch or a select"),
-        })
+    x.get::<Instruction>()?.condition().ok_or_else(|| match x.get::<Branch>() {
+        Ok(_) => Error::argument("`x` is an unconditional branch, so it has no condition."),
+        Err(_) => x.mismatch("a conditional branch, a switch or a select"),
+    })
 }
 
 fn case_values(switch: Switch) -> Result<Vec<Constant>> {

@@ -18,28 +18,15 @@ fn debug_node(x: Node) -> Result<Option<DebugNode>> {
 }
 
 fn named_nodes(nodes: &[Option<DebugNode>]) -> Result<Robj> {
-    let names = nodes
-        .iter()
-        .map(|node| node.and_then(DebugNode::name).unwrap_or_default());
-    Ok(with_names(
-        metadata_list(nodes.iter().map(|node| node.map(|node| node.metadata)))?,
-        names,
-    ))
+    let names = nodes.iter().map(|node| node.and_then(DebugNode::name).unwrap_or_default());
+    Ok(with_names(metadata_list(nodes.iter().map(|node| node.map(|node| node.metadata)))?, names))
 }
 
 fn debug_texts(x: Node) -> Result<Robj> {
     let node = debug_node(x)?;
-    let getters = [
-        DebugNode::name,
-        DebugNode::filename,
-        DebugNode::directory,
-        DebugNode::producer,
-    ];
+    let getters = [DebugNode::name, DebugNode::filename, DebugNode::directory, DebugNode::producer];
     let texts = strings(getters.map(|get| node.and_then(get)));
-    Ok(with_names(
-        texts,
-        ["name", "filename", "directory", "producer"],
-    ))
+    Ok(with_names(texts, ["name", "filename", "directory", "producer"]))
 }
 
 /// DWARF gives line 0 to what has no place in the source.
@@ -60,10 +47,7 @@ fn debug_flags(x: Node) -> Result<Option<Robj>> {
 }
 
 fn debug_base_type(x: Node) -> Result<Option<Robj>> {
-    debug_node(x)?
-        .and_then(DebugNode::base_type)
-        .map(|base| metadata_handle(base.metadata))
-        .transpose()
+    debug_node(x)?.and_then(DebugNode::base_type).map(|base| metadata_handle(base.metadata)).transpose()
 }
 
 fn debug_elements(x: Node) -> Result<Robj> {
@@ -75,14 +59,8 @@ fn debug_number(x: Node) -> Result<Option<Constant>> {
 }
 
 fn debug_nodes(module: &Module) -> Result<Robj> {
-    let groups = module
-        .debug_nodes()?
-        .map(|nodes| named_nodes(&nodes.into_iter().map(Some).collect::<Vec<_>>()));
-    Ok(named_list(
-        GROUPS
-            .into_iter()
-            .zip(groups.into_iter().collect::<Result<Vec<_>>>()?),
-    ))
+    let groups = module.debug_nodes()?.map(|nodes| named_nodes(&nodes.into_iter().map(Some).collect::<Vec<_>>()));
+    Ok(named_list(GROUPS.into_iter().zip(groups.into_iter().collect::<Result<Vec<_>>>()?)))
 }
 
 fn strip_debug_info(x: Arg) -> Result<bool> {

@@ -42,13 +42,21 @@ impl<'a> Arg<'a> {
         unsafe { self.object.get() }
     }
 
+    /// An element of a list that Rllvm's own R code made.
+    pub fn field<T: for<'b> FromR<'b>>(self, name: &str) -> Result<T> {
+        Arg::new(name, &self.element(name)).get()
+    }
+
+    /// An element of a list, or `NULL`.
+    pub fn element(self, name: &str) -> Robj {
+        use extendr_api::Conversions;
+        let found = self.object.as_list().and_then(|list| Some(list.iter().find(|element| element.0 == name)?.1));
+        found.unwrap_or_default()
+    }
+
     /// The error "`x` must be `wanted`, not ...".
     pub fn mismatch(self, wanted: &str) -> Error {
-        Error::argument(format!(
-            "`{}` must be {wanted}, not {}.",
-            self.name,
-            self.describe()
-        ))
+        Error::argument(format!("`{}` must be {wanted}, not {}.", self.name, self.describe()))
     }
 
     fn describe(self) -> String {
@@ -86,17 +94,12 @@ impl<'a> Arg<'a> {
                 (text != R_NaString).then(|| CStr::from_ptr(start).to_bytes())
             }
         };
-        self.object
-            .is_string()
-            .then(|| (0..self.object.len()).map(element).collect())?
+        self.object.is_string().then(|| (0..self.object.len()).map(element).collect())?
     }
 
     fn single<T>(self, values: Result<Vec<T>>, wanted: &str) -> Result<T> {
-        let only = values
-            .ok()
-            .and_then(|values| <[T; 1]>::try_from(values).ok());
-        only.map(|[value]| value)
-            .ok_or_else(|| self.mismatch(wanted))
+        let only = values.ok().and_then(|values| <[T; 1]>::try_from(values).ok());
+        only.map(|[value]| value).ok_or_else(|| self.mismatch(wanted))
     }
 }
 
@@ -115,28 +118,19 @@ impl<'a> FromR<'a> for Arg<'a> {
 /// `NULL` is `None`.
 impl<'a, T: FromR<'a>> FromR<'a> for Option<T> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        if arg.object.is_null() {
-            Ok(None)
-        } else {
-            arg.get().map(Some)
-        }
+        if arg.object.is_null() { Ok(None) } else { arg.get().map(Some) }
     }
 }
 
 impl FromR<'_> for bool {
     fn from_r(arg: Arg) -> Result<Self> {
-        arg.object
-            .as_bool()
-            .ok_or_else(|| arg.mismatch("TRUE or FALSE"))
+        arg.object.as_bool().ok_or_else(|| arg.mismatch("TRUE or FALSE"))
     }
 }
 
 impl FromR<'_> for f64 {
     fn from_r(arg: Arg) -> Result<Self> {
-        let number = arg
-            .object
-            .as_real()
-            .or(arg.object.as_integer().map(f64::from));
+        let number = arg.object.as_real().or(arg.object.as_integer().map(f64::from));
         number.ok_or_else(|| arg.mismatch("a single number"))
     }
 }
@@ -144,9 +138,17 @@ impl FromR<'_> for f64 {
 impl FromR<'_> for i32 {
     fn from_r(arg: Arg) -> Result<Self> {
         let number = arg.get::<f64>().ok().filter(|&n| f64::from(n as i32) == n);
-        number
-            .map(|n| n as i32)
-            .ok_or_else(|| arg.mismatch("a single whole number"))
+        number.map(|n| n as i32).ok_or_else(|| arg.mismatch("a single whole number"))
+    }
+}
+
+impl FromR<'_> for Vec<i32> {
+    fn from_r(arg: Arg) -> Result<Self> {
+        let integers = arg.object.is_integer().then(|| match arg.object.len() {
+            0 => Vec::new(),
+            _ => arg.object.as_integer_vector().unwrap_or_default(),
+        });
+        integers.ok_or_else(|| arg.mismatch("an integer vector"))
     }
 }
 
@@ -154,10 +156,7 @@ impl FromR<'_> for Vec<String> {
     fn from_r(arg: Arg) -> Result<Self> {
         let strings = arg.strings(Rf_translateCharUTF8);
         let strings = strings.ok_or_else(|| arg.mismatch("a character vector without NA"))?;
-        Ok(strings
-            .into_iter()
-            .map(|s| String::from_utf8_lossy(s).into_owned())
-            .collect())
+        Ok(strings.into_iter().map(|s| String::from_utf8_lossy(s).into_owned()).collect())
     }
 }
 
@@ -170,13 +169,8 @@ impl FromR<'_> for String {
 /// Paths are in the native encoding. The R side expands `~`.
 impl FromR<'_> for Vec<PathBuf> {
     fn from_r(arg: Arg) -> Result<Self> {
-        let paths = arg
-            .strings(Rf_translateChar)
-            .ok_or_else(|| arg.mismatch("file paths"))?;
-        Ok(paths
-            .into_iter()
-            .map(|path| OsStr::from_bytes(path).into())
-            .collect())
+        let paths = arg.strings(Rf_translateChar).ok_or_else(|| arg.mismatch("file paths"))?;
+        Ok(paths.into_iter().map(|path| OsStr::from_bytes(path).into()).collect())
     }
 }
 
@@ -192,8 +186,6 @@ impl<'a> FromR<'a> for &'a [u8] {
             // R's pointer to an empty vector is not fit to make a slice from.
             return Ok(&[]);
         }
-        arg.object
-            .as_raw_slice()
-            .ok_or_else(|| arg.mismatch("a raw vector"))
+        arg.object.as_raw_slice().ok_or_else(|| arg.mismatch("a raw vector"))
     }
 }

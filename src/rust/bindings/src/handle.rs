@@ -85,9 +85,7 @@ impl Statics {
     fn value_handle(&self, value: Value) -> SEXP {
         let class = value.leaf_class();
         let mut prototypes = self.value_prototypes.borrow_mut();
-        let prototype = *prototypes
-            .entry(class)
-            .or_insert_with(|| prototype(class.name()));
+        let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class.name()));
         let owner = owner(value.module());
         // SAFETY: the owner is reachable from the argument that the value came from.
         let pointer = unsafe { R_MakeExternalPtr(value.handle().as_ptr(), self.value_tag, owner) };
@@ -145,21 +143,12 @@ pub fn set_module_data(module: &Module, data: Arg) {
 
 /// The one way from an R object to something live. `wanted` describes it, for the error.
 pub fn resolve<'a>(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Node<'a>> {
-    let stale = |why: &str| {
-        Error::new(
-            ErrorKind::StaleHandle,
-            format!("`{}` is no longer valid: {why}.", arg.name),
-        )
-    };
+    let stale = |why: &str| Error::new(ErrorKind::StaleHandle, format!("`{}` is no longer valid: {why}.", arg.name));
     let (slot, module_tag, value_tag) = STATICS.with(|s| (s.slot, s.module_tag, s.value_tag));
     // SAFETY: each accessor follows a test of the type. Only this file makes pointers with our
     // tags; R nulls their addresses when it restores them, and so does the finalizer.
     unsafe {
-        let pointer = if arg.sexp() == R_NilValue {
-            R_NilValue
-        } else {
-            Rf_getAttrib(arg.sexp(), slot)
-        };
+        let pointer = if arg.sexp() == R_NilValue { R_NilValue } else { Rf_getAttrib(arg.sexp(), slot) };
         let tag = match TYPEOF(pointer) {
             SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
             _ => return Err(arg.mismatch(&wanted())),
@@ -170,17 +159,10 @@ pub fn resolve<'a>(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Node<'a>
         if tag != module_tag && tag != value_tag {
             return Err(stale("its `ref` slot was not made by Rllvm"));
         }
-        let owner = if tag == module_tag {
-            pointer
-        } else {
-            R_ExternalPtrProtected(pointer)
-        };
+        let owner = if tag == module_tag { pointer } else { R_ExternalPtrProtected(pointer) };
         let restored = || stale("a handle does not survive being saved or sent to another process");
         let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or_else(restored)?;
-        let module = R_ExternalPtrAddr(owner)
-            .cast::<Module>()
-            .as_ref()
-            .ok_or_else(restored)?;
+        let module = R_ExternalPtrAddr(owner).cast::<Module>().as_ref().ok_or_else(restored)?;
         if tag == module_tag {
             return Ok(Node::Module(module));
         }
@@ -194,9 +176,7 @@ pub fn check_same_module<K>(name: &str, value: Value<K>, module: &Module) -> Res
     if ptr::eq(value.module(), module) {
         return Ok(());
     }
-    Err(Error::argument(format!(
-        "`{name}` belongs to another module."
-    )))
+    Err(Error::argument(format!("`{name}` belongs to another module.")))
 }
 
 impl<'a> FromR<'a> for Node<'a> {
@@ -247,11 +227,7 @@ impl ToR for Module {
         let tag = STATICS.with(|s| s.module_tag);
         // SAFETY: the finalizer alone frees the box. R never moves the owner, and frees it last.
         let _owner = unsafe {
-            let owner = Robj::from_sexp(R_MakeExternalPtr(
-                ptr::from_mut(module).cast(),
-                tag,
-                R_NilValue,
-            ));
+            let owner = Robj::from_sexp(R_MakeExternalPtr(ptr::from_mut(module).cast(), tag, R_NilValue));
             R_RegisterCFinalizerEx(owner.get(), Some(free_module), Rboolean::FALSE);
             module.host().set(owner.get().cast());
             owner
@@ -262,9 +238,7 @@ impl ToR for Module {
 
 impl ToR for &Module {
     fn to_r(self) -> Result<Robj> {
-        Ok(adopt(
-            STATICS.with(|s| s.instance(s.module_prototype, owner(self))),
-        ))
+        Ok(adopt(STATICS.with(|s| s.instance(s.module_prototype, owner(self)))))
     }
 }
 
@@ -290,11 +264,7 @@ impl<K> ToR for Vec<Value<'_, K>> {
         STATICS.with(|statics| unsafe {
             let list = adopt(Rf_allocVector(SEXPTYPE::VECSXP, self.len() as isize));
             for (index, value) in self.iter().enumerate() {
-                SET_VECTOR_ELT(
-                    list.get(),
-                    index as isize,
-                    statics.value_handle(value.any()),
-                );
+                SET_VECTOR_ELT(list.get(), index as isize, statics.value_handle(value.any()));
             }
             Ok(list)
         })

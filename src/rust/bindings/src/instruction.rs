@@ -30,9 +30,7 @@ fn opcode(x: Arg) -> Result<Robj> {
 /// A block is an exception pad when its first instruction after the phi nodes is.
 fn instruction_test(x: Arg, name: String) -> Result<bool> {
     match x.get::<Block>() {
-        Ok(block) if name == "isEHPad" => {
-            block.first_non_phi().map_or(Ok(false), |i| i.test(&name))
-        }
+        Ok(block) if name == "isEHPad" => block.first_non_phi().map_or(Ok(false), |i| i.test(&name)),
         _ => x.get::<Instruction>()?.test(&name),
     }
 }
@@ -82,9 +80,7 @@ fn phi_block_index(phi: Phi, block: Block) -> Result<i32> {
 
 fn phi_value_from<'m>(phi: Phi<'m>, block: Block) -> Result<Value<'m>> {
     check_same_module("block", block, phi.module())?;
-    let value = phi
-        .index_of(block)
-        .and_then(|index| phi.operands().nth(index));
+    let value = phi.index_of(block).and_then(|index| phi.operands().nth(index));
     value.ok_or_else(|| Error::argument("`block` is not one of the phi node's incoming blocks."))
 }
 

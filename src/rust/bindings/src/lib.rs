@@ -5,6 +5,7 @@
 #[macro_use]
 pub mod boundary;
 
+pub mod analysis;
 pub mod attributes;
 pub mod constants;
 pub mod control_flow;
@@ -16,6 +17,7 @@ pub mod list;
 pub mod metadata;
 pub mod module;
 pub mod read;
+pub mod signatures;
 pub mod table;
 pub mod to_r;
 pub mod types;
@@ -32,6 +34,7 @@ extendr_api::extendr_module! {
     use metadata;
     use module;
     use read;
+    use signatures;
     use table;
     use types;
     use value;

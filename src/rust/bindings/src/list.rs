@@ -7,19 +7,13 @@ use crate::handle::Node;
 /// The item at `index`, where the first is at `origin`. `noun` is what the items are, in the plural.
 pub fn pick<T>(items: impl Iterator<Item = T>, index: i32, origin: i32, noun: &str) -> Result<T> {
     let mut count = 0;
-    let found = items
-        .inspect(|_| count += 1)
-        .zip(origin..)
-        .find(|&(_, at)| at == index);
+    let found = items.inspect(|_| count += 1).zip(origin..).find(|&(_, at)| at == index);
     found.map(|(item, _)| item).ok_or_else(|| {
         let range = match count {
             0 => format!("there are no {noun}"),
             _ => format!("the {noun} are numbered {origin} to {}", origin + count - 1),
         };
-        Error::new(
-            ErrorKind::Index,
-            format!("Index {index} is out of range: {range}."),
-        )
+        Error::new(ErrorKind::Index, format!("Index {index} is out of range: {range}."))
     })
 }
 

@@ -20,12 +20,8 @@ pub fn metadata_handle<K>(value: Value<K>) -> Result<Robj> {
     Ok(handle_of_class(metadata.metadata_class(), &pointer))
 }
 
-pub fn metadata_list<'m, K>(
-    values: impl IntoIterator<Item = Option<Value<'m, K>>>,
-) -> Result<Robj> {
-    let handles = values
-        .into_iter()
-        .map(|value| value.map(metadata_handle).transpose()?.to_r());
+pub fn metadata_list<'m, K>(values: impl IntoIterator<Item = Option<Value<'m, K>>>) -> Result<Robj> {
+    let handles = values.into_iter().map(|value| value.map(metadata_handle).transpose()?.to_r());
     List::from_values(handles.collect::<Result<Vec<_>>>()?).to_r()
 }
 
@@ -43,10 +39,7 @@ fn metadata_operands(x: Metadata) -> Result<Robj> {
 
 fn metadata_attachments(obj: Value) -> Result<Robj> {
     let (kinds, nodes): (Vec<_>, Vec<_>) = obj.attachments()?.into_iter().unzip();
-    Ok(with_names(
-        metadata_list(nodes.into_iter().map(Some))?,
-        kinds,
-    ))
+    Ok(with_names(metadata_list(nodes.into_iter().map(Some))?, kinds))
 }
 
 fn metadata_names(obj: &Module) -> Result<Vec<String>> {
@@ -63,23 +56,15 @@ fn operand(value: Arg) -> Result<Operand> {
     } else if value.object.is_string() {
         value.get().map(Operand::Text)
     } else {
-        value
-            .get()
-            .map(Operand::Metadata)
-            .or_else(|_| value.get().map(Operand::Constant))
+        value.get().map(Operand::Metadata).or_else(|_| value.get().map(Operand::Constant))
     }
 }
 
 fn metadata_node(x: Node, values: Arg) -> Result<Robj> {
     let list = List::try_from(values.object).map_err(|_| values.mismatch("a list"))?;
     let elements: Vec<Robj> = list.values().collect();
-    let operands = elements
-        .iter()
-        .map(|element| operand(Arg::new(values.name, element)));
-    metadata_handle(Metadata::node(
-        x.module(),
-        &operands.collect::<Result<Vec<_>>>()?,
-    )?)
+    let operands = elements.iter().map(|element| operand(Arg::new(values.name, element)));
+    metadata_handle(Metadata::node(x.module(), &operands.collect::<Result<Vec<_>>>()?)?)
 }
 
 fn set_metadata(x: Node, id: String, values: Metadata) -> Result<()> {

@@ -11,9 +11,7 @@ use crate::to_r::ToR;
 /// The blocks of a module or function, or a block alone.
 pub fn blocks_in(x: Arg<'_>) -> Result<Vec<Block<'_>>> {
     let wanted = "a Module, Function or BasicBlock";
-    crate::handle::resolve(x, || wanted.into())?
-        .blocks()
-        .ok_or_else(|| x.mismatch(wanted))
+    crate::handle::resolve(x, || wanted.into())?.blocks().ok_or_else(|| x.mismatch(wanted))
 }
 
 fn new_module(name: String) -> Result<Module> {
@@ -29,26 +27,15 @@ fn module_functions(module: &Module) -> Result<Robj> {
 }
 
 fn defined_functions(module: &Module, drop_local: bool) -> Result<Robj> {
-    named_handles(
-        module
-            .functions()
-            .filter(|f| !(f.is_declaration() || drop_local && f.is_local())),
-    )
+    named_handles(module.functions().filter(|f| !(f.is_declaration() || drop_local && f.is_local())))
 }
 
 fn module_globals(module: &Module, private: bool) -> Result<Robj> {
-    named_handles(
-        module
-            .globals()
-            .filter(|global| private || !global.is_private()),
-    )
+    named_handles(module.globals().filter(|global| private || !global.is_private()))
 }
 
 fn module_global(module: &Module, name: String, local: bool) -> Result<Option<GlobalVariable<'_>>> {
-    Ok(module
-        .symbol(&name)
-        .filter(|symbol| local || !symbol.is_local())
-        .and_then(|s| s.cast()))
+    Ok(module.symbol(&name).filter(|symbol| local || !symbol.is_local()).and_then(|s| s.cast()))
 }
 
 fn module_source(x: Node) -> Result<Robj> {
@@ -68,12 +55,10 @@ fn function_parameters(function: Function, named: bool) -> Result<Robj> {
 }
 
 fn entry_block(function: Function) -> Result<Block> {
-    function.blocks().next().ok_or_else(|| {
-        Error::argument(format!(
-            "`{}` is only declared, so it has no blocks.",
-            function.name()
-        ))
-    })
+    function
+        .blocks()
+        .next()
+        .ok_or_else(|| Error::argument(format!("`{}` is only declared, so it has no blocks.", function.name())))
 }
 
 fn blocks(x: Arg) -> Result<Robj> {
@@ -82,16 +67,11 @@ fn blocks(x: Arg) -> Result<Robj> {
 
 fn instructions(x: Arg<'_>, debug: bool) -> Result<Vec<Instruction<'_>>> {
     let all = blocks_in(x)?.into_iter().flat_map(Block::instructions);
-    Ok(all
-        .filter(|instruction| debug || !instruction.is_debug_intrinsic())
-        .collect())
+    Ok(all.filter(|instruction| debug || !instruction.is_debug_intrinsic()).collect())
 }
 
 fn instruction_count(x: Arg) -> Result<usize> {
-    Ok(blocks_in(x)?
-        .into_iter()
-        .flat_map(Block::instructions)
-        .count())
+    Ok(blocks_in(x)?.into_iter().flat_map(Block::instructions).count())
 }
 
 fn block_instructions(block: Block) -> Result<Vec<Instruction>> {

@@ -45,16 +45,8 @@ fn write_bitcode(module: &Module, path: PathBuf) -> Result<()> {
 
 fn link_files(paths: Vec<PathBuf>, name: String) -> Result<Robj> {
     let linked = link::link_bitcode_files(&paths, &name);
-    let failures = strings(
-        linked
-            .failures
-            .into_iter()
-            .map(|failure| failure.map(|e| e.message)),
-    );
-    Ok(named_list([
-        ("module", linked.module.to_r()?),
-        ("failures", failures),
-    ]))
+    let failures = strings(linked.failures.into_iter().map(|failure| failure.map(|e| e.message)));
+    Ok(named_list([("module", linked.module.to_r()?), ("failures", failures)]))
 }
 
 fn llvm_version() -> Result<Vec<i32>> {

@@ -14,13 +14,8 @@ fn text_column<K>(column: TextColumn<K>) -> Robj {
     let levels = strings(column.levels.iter().map(Some));
     // SAFETY: both vectors are protected, and every index is within its vector.
     unsafe {
-        let texts: Vec<_> = (0..column.levels.len())
-            .map(|i| STRING_ELT(levels.get(), i as isize))
-            .collect();
-        let vector = Robj::from_sexp(Rf_allocVector(
-            SEXPTYPE::STRSXP,
-            column.codes.len() as isize,
-        ));
+        let texts: Vec<_> = (0..column.levels.len()).map(|i| STRING_ELT(levels.get(), i as isize)).collect();
+        let vector = Robj::from_sexp(Rf_allocVector(SEXPTYPE::STRSXP, column.codes.len() as isize));
         let target = vector.get();
         for (row, &code) in column.codes.iter().enumerate() {
             let text = usize::try_from(code).map_or(R_NaString, |code| texts[code]);
@@ -60,9 +55,7 @@ fn instruction_table(x: Arg) -> Result<Robj> {
         ("type", text_column(table.result_type)),
         ("callee", text_column(table.callee)),
     ];
-    Ok(named_list(
-        columns.into_iter().chain(location_columns(table.location)),
-    ))
+    Ok(named_list(columns.into_iter().chain(location_columns(table.location))))
 }
 
 fn location_table(nodes: Vec<Node>) -> Result<Robj> {

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use extendr_api::prelude::{GetSexp, List, Robj};
 use extendr_ffi::{
-    R_NaString, R_NamesSymbol, Rf_allocVector, Rf_mkCharLenCE, Rf_setAttrib, SET_STRING_ELT, SEXP,
-    SEXPTYPE, cetype_t,
+    R_NaString, R_NamesSymbol, Rf_allocVector, Rf_mkCharLenCE, Rf_setAttrib, SET_STRING_ELT, SEXP, SEXPTYPE, cetype_t,
 };
 use rllvm_ir::Result;
 
@@ -20,9 +19,7 @@ pub fn strings<S: AsRef<str>>(values: impl IntoIterator<Item = Option<S>>) -> Ro
     unsafe {
         let vector = Robj::from_sexp(Rf_allocVector(SEXPTYPE::STRSXP, values.len() as isize));
         for (index, value) in values.iter().enumerate() {
-            let text = value
-                .as_ref()
-                .map_or(R_NaString, |text| make_char(text.as_ref()));
+            let text = value.as_ref().map_or(R_NaString, |text| make_char(text.as_ref()));
             SET_STRING_ELT(vector.get(), index as isize, text);
         }
         vector
@@ -31,11 +28,7 @@ pub fn strings<S: AsRef<str>>(values: impl IntoIterator<Item = Option<S>>) -> Ro
 
 /// An unprotected `CHARSXP`. R's strings cannot hold a NUL, so it is spelt as LLVM prints it.
 pub fn make_char(text: &str) -> SEXP {
-    let text = if text.contains('\0') {
-        Cow::Owned(text.replace('\0', "\\00"))
-    } else {
-        text.into()
-    };
+    let text = if text.contains('\0') { Cow::Owned(text.replace('\0', "\\00")) } else { text.into() };
     let length = i32::try_from(text.len()).expect("R's strings are limited to 2 GB");
     // SAFETY: the bytes are UTF-8 without a NUL, so R raises no error.
     unsafe { Rf_mkCharLenCE(text.as_ptr().cast(), length, cetype_t::CE_UTF8) }
@@ -54,6 +47,16 @@ pub fn with_names<S: AsRef<str>>(vector: Robj, names: impl IntoIterator<Item = S
 pub fn named_list<S: AsRef<str>>(fields: impl IntoIterator<Item = (S, Robj)>) -> Robj {
     let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
     with_names(List::from_values(values).into(), names)
+}
+
+/// A list with an element for each item.
+pub fn list_of<T>(items: impl IntoIterator<Item = T>, element: impl FnMut(T) -> Robj) -> Robj {
+    List::from_values(items.into_iter().map(element).collect::<Vec<_>>()).into()
+}
+
+/// A character vector, or a single `NA` for `None`.
+pub fn strings_or_na<S: AsRef<str>>(values: Option<impl IntoIterator<Item = S>>) -> Robj {
+    values.map_or_else(|| strings([None::<&str>]), |values| strings(values.into_iter().map(Some)))
 }
 
 macro_rules! as_extendr_does {

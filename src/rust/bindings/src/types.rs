@@ -33,9 +33,7 @@ fn class_of(ty: Type) -> &'static str {
             Meaning::Sexp(kind) => SEXP_TYPES[*kind as usize].0,
         },
         Shape::Array(_) => "ArrayType",
-        Shape::Vector {
-            scalable: false, ..
-        } => "FixedVectorType",
+        Shape::Vector { scalable: false, .. } => "FixedVectorType",
         Shape::Vector { scalable: true, .. } => "ScalableVectorType",
         Shape::Struct { field_names, .. } if field_names.is_empty() => "StructType",
         Shape::Struct { .. } => "StructTypeWithNames",
@@ -54,8 +52,7 @@ impl ToR for Type {
     fn to_r(self) -> Result<Robj> {
         let address = std::ptr::without_provenance_mut(self.id());
         // SAFETY: the address is never dereferenced, and the tag is a symbol.
-        let pointer =
-            unsafe { Robj::from_sexp(R_MakeExternalPtr(address, type_tag(), R_NilValue)) };
+        let pointer = unsafe { Robj::from_sexp(R_MakeExternalPtr(address, type_tag(), R_NilValue)) };
         let handle = handle_of_class(class_of(self), &pointer);
         if let Some(names) = field_names(self) {
             let names = strings(names.iter().map(Some));
@@ -68,12 +65,7 @@ impl ToR for Type {
 
 impl ToR for &[Type] {
     fn to_r(self) -> Result<Robj> {
-        List::from_values(
-            self.iter()
-                .map(|ty| ty.to_r())
-                .collect::<Result<Vec<_>>>()?,
-        )
-        .to_r()
+        List::from_values(self.iter().map(|ty| ty.to_r()).collect::<Result<Vec<_>>>()?).to_r()
     }
 }
 
@@ -89,23 +81,15 @@ impl FromR<'_> for Type {
         };
         Type::from_id(id).ok_or_else(|| {
             let why = "a type does not survive being saved or sent to another process";
-            Error::new(
-                ErrorKind::StaleHandle,
-                format!("`{}` is no longer valid: {why}.", arg.name),
-            )
+            Error::new(ErrorKind::StaleHandle, format!("`{}` is no longer valid: {why}.", arg.name))
         })
     }
 }
 
 /// Converts each element of a list, naming it `name[[i]]` in errors.
 pub fn each_element<T>(list: Arg, convert: impl Fn(Arg) -> Result<T>) -> Result<Vec<T>> {
-    let elements = list
-        .object
-        .as_list()
-        .ok_or_else(|| list.mismatch("a list"))?;
-    let convert = |(at, element): (usize, Robj)| {
-        convert(Arg::new(&format!("{}[[{}]]", list.name, at + 1), &element))
-    };
+    let elements = list.object.as_list().ok_or_else(|| list.mismatch("a list"))?;
+    let convert = |(at, element): (usize, Robj)| convert(Arg::new(&format!("{}[[{}]]", list.name, at + 1), &element));
     elements.values().enumerate().map(convert).collect()
 }
 
@@ -118,25 +102,14 @@ impl FromR<'_> for Vec<Type> {
 /// A size, which may be too large for an R integer.
 impl FromR<'_> for u64 {
     fn from_r(arg: Arg) -> Result<Self> {
-        let number = arg
-            .get::<f64>()
-            .ok()
-            .filter(|n| n.fract() == 0.0 && (0.0..=2f64.powi(53)).contains(n));
-        number
-            .map(|n| n as u64)
-            .ok_or_else(|| arg.mismatch("a single whole number that is not negative"))
+        let number = arg.get::<f64>().ok().filter(|n| n.fract() == 0.0 && (0.0..=2f64.powi(53)).contains(n));
+        number.map(|n| n as u64).ok_or_else(|| arg.mismatch("a single whole number that is not negative"))
     }
 }
 
 fn predefined_types() -> Result<Robj> {
-    let basics = [
-        ("Void", Basic::Void),
-        ("Label", Basic::Label),
-        ("Float", Basic::Float),
-        ("Double", Basic::Double),
-    ];
-    let mut types =
-        Vec::from(basics.map(|(name, basic)| (format!("{name}Type"), Type::basic(basic))));
+    let basics = [("Void", Basic::Void), ("Label", Basic::Label), ("Float", Basic::Float), ("Double", Basic::Double)];
+    let mut types = Vec::from(basics.map(|(name, basic)| (format!("{name}Type"), Type::basic(basic))));
     for bits in [1, 8, 16, 32, 64] {
         types.push((format!("Int{bits}Type"), Type::integer(bits)?));
     }
@@ -162,12 +135,7 @@ fn vector_type(element: Type, num: u64) -> Result<Type> {
     Type::vector(element, num)
 }
 
-fn struct_type(
-    fields: Vec<Type>,
-    names: Option<Vec<String>>,
-    name: Option<String>,
-    packed: bool,
-) -> Result<Type> {
+fn struct_type(fields: Vec<Type>, names: Option<Vec<String>>, name: Option<String>, packed: bool) -> Result<Type> {
     Type::structure(name.as_deref(), fields, names.unwrap_or_default(), packed)
 }
 
@@ -197,9 +165,7 @@ fn type_id(x: Type) -> Result<Robj> {
         Shape::Pointer { .. } => ("Pointer", 15),
         Shape::Struct { .. } => ("Struct", 16),
         Shape::Array(_) => ("Array", 17),
-        Shape::Vector {
-            scalable: false, ..
-        } => ("FixedVector", 18),
+        Shape::Vector { scalable: false, .. } => ("FixedVector", 18),
         Shape::Vector { scalable: true, .. } => ("ScalableVector", 19),
         Shape::Target { .. } => ("TargetExt", 20),
     };
@@ -215,9 +181,7 @@ fn type_name(obj: Type) -> Result<Robj> {
 }
 
 fn type_bits(x: Type) -> Result<usize> {
-    x.bits()
-        .map(|bits| bits as usize)
-        .ok_or_else(|| x.unfit("is not an integer type"))
+    x.bits().map(|bits| bits as usize).ok_or_else(|| x.unfit("is not an integer type"))
 }
 
 fn type_length(x: Type) -> Result<usize> {
@@ -242,19 +206,11 @@ fn types_agree(a: Type, b: Type) -> Result<bool> {
 
 /// The signature of a function, a call or a function type.
 fn signature(fun: Arg) -> Result<Robj> {
-    let ty = if fun.get::<Type>().is_ok() {
-        fun.get()?
-    } else {
-        fun.get::<Value>()?.function_type()?
-    };
+    let ty = if fun.get::<Type>().is_ok() { fun.get()? } else { fun.get::<Value>()?.function_type()? };
     let (Shape::Function { variadic }, [result, parameters @ ..]) = (ty.shape(), ty.parts()) else {
         return Err(ty.unfit("is not a function type"));
     };
-    Ok(named_list([
-        ("result", result.to_r()?),
-        ("parameters", parameters.to_r()?),
-        ("variadic", variadic.to_r()?),
-    ]))
+    Ok(named_list([("result", result.to_r()?), ("parameters", parameters.to_r()?), ("variadic", variadic.to_r()?)]))
 }
 
 fn value_type(obj: Value) -> Result<Type> {
@@ -275,10 +231,7 @@ fn source_element_type(x: Value) -> Result<Type> {
 
 fn module_struct_types(x: &Module) -> Result<Robj> {
     let types = x.struct_types();
-    Ok(with_names(
-        types.to_r()?,
-        types.iter().map(|ty| ty.name().unwrap_or_default()),
-    ))
+    Ok(with_names(types.to_r()?, types.iter().map(|ty| ty.name().unwrap_or_default())))
 }
 
 fn inferred_parameter_type(params: Argument) -> Result<Type> {

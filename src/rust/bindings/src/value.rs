@@ -30,15 +30,11 @@ fn node_parent(x: Arg<'_>) -> Result<Node<'_>> {
 }
 
 fn enclosing_block(x: Arg<'_>) -> Result<Block<'_>> {
-    x.get::<Node>()?
-        .enclosing()
-        .ok_or_else(|| x.mismatch("part of a block"))
+    x.get::<Node>()?.enclosing().ok_or_else(|| x.mismatch("part of a block"))
 }
 
 fn enclosing_function(x: Arg<'_>) -> Result<Function<'_>> {
-    x.get::<Node>()?
-        .enclosing()
-        .ok_or_else(|| x.mismatch("part of a function"))
+    x.get::<Node>()?.enclosing().ok_or_else(|| x.mismatch("part of a function"))
 }
 
 fn enclosing_module(node: Node<'_>) -> Result<&Module> {
@@ -50,18 +46,10 @@ fn same_nodes(left: Vec<Node>, right: Vec<Node>) -> Result<Vec<bool>> {
         (1, n) | (n, 1) => n,
         (n, m) if n == m => n,
         (n, m) => {
-            return Err(Error::argument(format!(
-                "Cannot compare {n} handles with {m}."
-            )));
+            return Err(Error::argument(format!("Cannot compare {n} handles with {m}.")));
         }
     };
-    Ok(left
-        .iter()
-        .cycle()
-        .zip(right.iter().cycle())
-        .take(count)
-        .map(|(a, b)| a == b)
-        .collect())
+    Ok(left.iter().cycle().zip(right.iter().cycle()).take(count).map(|(a, b)| a == b).collect())
 }
 
 fn value_users(value: Value) -> Result<Vec<Value>> {
@@ -70,12 +58,7 @@ fn value_users(value: Value) -> Result<Vec<Value>> {
 
 /// For each use, which of its user's operands it is, from 1.
 fn use_positions(value: Value) -> Result<Robj> {
-    value
-        .uses()
-        .iter()
-        .map(|used| used.operand as i32 + 1)
-        .collect::<Vec<_>>()
-        .to_r()
+    value.uses().iter().map(|used| used.operand as i32 + 1).collect::<Vec<_>>().to_r()
 }
 
 export! {

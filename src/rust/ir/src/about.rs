@@ -31,6 +31,5 @@ pub fn demangle(name: &str) -> String {
 
 pub fn is_intrinsic(name: &str) -> bool {
     // SAFETY: LLVM reads within `name`, whose prefix it takes for granted.
-    name.starts_with("llvm.")
-        && unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0
+    name.starts_with("llvm.") && unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0
 }

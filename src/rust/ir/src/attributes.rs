@@ -36,14 +36,8 @@ unsafe extern "C" {
 }
 
 /// Function attributes that LLVM now spells `memory(...)`.
-const MEMORY_LIMITS: [&str; 6] = [
-    "ReadNone",
-    "ReadOnly",
-    "WriteOnly",
-    "ArgMemOnly",
-    "InaccessibleMemOnly",
-    "InaccessibleMemOrArgMemOnly",
-];
+const MEMORY_LIMITS: [&str; 6] =
+    ["ReadNone", "ReadOnly", "WriteOnly", "ArgMemOnly", "InaccessibleMemOnly", "InaccessibleMemOrArgMemOnly"];
 
 /// A parameter attribute that LLVM 21 respelt `captures(none)`.
 const NO_CAPTURE: &str = "NoCapture";
@@ -63,27 +57,15 @@ fn kinds() -> &'static [RawKind] {
 impl RawKind {
     fn names(&self) -> [&'static str; 2] {
         // SAFETY: both are string literals in the shim.
-        [self.name, self.spelling].map(|text| {
-            unsafe { CStr::from_ptr(text) }
-                .to_str()
-                .expect("names are ASCII")
-        })
+        [self.name, self.spelling].map(|text| unsafe { CStr::from_ptr(text) }.to_str().expect("names are ASCII"))
     }
 
     fn find(name: &str) -> Option<&'static RawKind> {
-        kinds().iter().find(|kind| {
-            kind.names()
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(name))
-        })
+        kinds().iter().find(|kind| kind.names().iter().any(|known| known.eq_ignore_ascii_case(name)))
     }
 
     /// The kind called `name`, if `allowed` where it is to go.
-    fn for_place(
-        name: &str,
-        allowed: impl Fn(&RawKind) -> bool,
-        place: &str,
-    ) -> Result<&'static RawKind> {
+    fn for_place(name: &str, allowed: impl Fn(&RawKind) -> bool, place: &str) -> Result<&'static RawKind> {
         RawKind::find(name)
             .filter(|kind| allowed(kind))
             .ok_or_else(|| Error::argument(format!("{name:?} is not an attribute of {place}.")))
@@ -92,22 +74,12 @@ impl RawKind {
 
 /// The name of every attribute, with those that LLVM has respelt.
 pub fn attribute_names() -> Vec<&'static str> {
-    let respelt = MEMORY_LIMITS
-        .into_iter()
-        .chain([NO_CAPTURE])
-        .filter(|name| RawKind::find(name).is_none());
-    kinds()
-        .iter()
-        .map(|kind| kind.names()[0])
-        .chain(respelt)
-        .collect()
+    let respelt = MEMORY_LIMITS.into_iter().chain([NO_CAPTURE]).filter(|name| RawKind::find(name).is_none());
+    kinds().iter().map(|kind| kind.names()[0]).chain(respelt).collect()
 }
 
 fn memory_limit(name: &str) -> Option<u32> {
-    MEMORY_LIMITS
-        .iter()
-        .position(|limit| limit.eq_ignore_ascii_case(name))
-        .map(|at| at as u32)
+    MEMORY_LIMITS.iter().position(|limit| limit.eq_ignore_ascii_case(name)).map(|at| at as u32)
 }
 
 /// Whether LLVM's attributes say that a parameter, function or call writes no memory.
@@ -123,16 +95,8 @@ impl<'m> Argument<'m> {
     /// The function, and this parameter's slot in its attribute list, which counts from 1.
     pub(crate) fn slot(self) -> (Function<'m>, u32) {
         // SAFETY: a parameter always belongs to a function.
-        let function: Function =
-            unsafe { Value::from_raw(self.module(), LLVMGetParamParent(self.raw())) };
-        (
-            function,
-            function
-                .parameters()
-                .take_while(|parameter| *parameter != self)
-                .count() as u32
-                + 1,
-        )
+        let function: Function = unsafe { Value::from_raw(self.module(), LLVMGetParamParent(self.raw())) };
+        (function, function.parameters().take_while(|parameter| *parameter != self).count() as u32 + 1)
     }
 
     /// `None` if the attribute is absent, otherwise its number, or 0 if it takes none.
@@ -147,11 +111,7 @@ impl<'m> Argument<'m> {
         unsafe {
             let found = LLVMGetEnumAttributeAtIndex(function.raw(), slot, kind.id);
             let numbered = || {
-                if LLVMIsEnumAttribute(found) != 0 {
-                    LLVMGetEnumAttributeValue(found)
-                } else {
-                    0
-                }
+                if LLVMIsEnumAttribute(found) != 0 { LLVMGetEnumAttributeValue(found) } else { 0 }
             };
             Ok((!found.is_null()).then(numbered))
         }
@@ -168,28 +128,19 @@ impl<'m> Argument<'m> {
         let make = |name: &String| {
             let no_capture = name.eq_ignore_ascii_case(NO_CAPTURE);
             // Both suit pointers alone, and only `noalias` is in every version's table.
-            let kind = RawKind::for_place(
-                if no_capture { "NoAlias" } else { name },
-                |kind| kind.on_parameter,
-                "parameters",
-            )?;
+            let kind =
+                RawKind::for_place(if no_capture { "NoAlias" } else { name }, |kind| kind.on_parameter, "parameters")?;
             // SAFETY: the value is a parameter, and each attribute is made in the form of its kind.
             unsafe {
                 if !force && !rllvm_attribute_suits_parameter(self.raw(), kind.id) {
-                    Err(self
-                        .stored_type()
-                        .unfit(&format!("cannot have the attribute {name:?}")))
+                    Err(self.stored_type().unfit(&format!("cannot have the attribute {name:?}")))
                 } else if no_capture {
                     Ok(None)
                 } else if kind.takes_number {
                     Err(needs_value(name))
                 } else if kind.takes_type {
                     let pointee = infer_parameter_type(self).element()?;
-                    Ok(Some(LLVMCreateTypeAttribute(
-                        context,
-                        kind.id,
-                        pointee.realise(context),
-                    )))
+                    Ok(Some(LLVMCreateTypeAttribute(context, kind.id, pointee.realise(context))))
                 } else {
                     Ok(Some(LLVMCreateEnumAttribute(context, kind.id, 0)))
                 }
@@ -210,9 +161,7 @@ impl<'m> Argument<'m> {
 }
 
 fn needs_value(name: &str) -> Error {
-    Error::argument(format!(
-        "The attribute {name:?} needs a value, so it cannot be set by name alone."
-    ))
+    Error::argument(format!("The attribute {name:?} needs a value, so it cannot be set by name alone."))
 }
 
 impl<'m> Function<'m> {
@@ -224,31 +173,21 @@ impl<'m> Function<'m> {
         unsafe {
             let holds = |name: &&str| match (memory_limit(name), RawKind::find(name)) {
                 (Some(which), _) => rllvm_has_memory_limit(raw, which),
-                (_, Some(kind)) => {
-                    !LLVMGetEnumAttributeAtIndex(raw, LLVMAttributeFunctionIndex, kind.id).is_null()
-                }
+                (_, Some(kind)) => !LLVMGetEnumAttributeAtIndex(raw, LLVMAttributeFunctionIndex, kind.id).is_null(),
                 _ => false,
             };
             let count = LLVMGetAttributeCountAtIndex(raw, LLVMAttributeFunctionIndex);
             let mut all = vec![std::ptr::null_mut(); count as usize];
             LLVMGetAttributesAtIndex(raw, LLVMAttributeFunctionIndex, all.as_mut_ptr());
-            let keys = all
-                .into_iter()
-                .filter(|&attribute| LLVMIsStringAttribute(attribute) != 0)
-                .map(|attribute| {
-                    borrow_text(|length| {
-                        let mut short = 0;
-                        let key = LLVMGetStringAttributeKind(attribute, &mut short);
-                        *length = short as usize;
-                        key
-                    })
-                });
-            attribute_names()
-                .into_iter()
-                .filter(holds)
-                .map(Cow::Borrowed)
-                .chain(keys)
-                .collect()
+            let keys = all.into_iter().filter(|&attribute| LLVMIsStringAttribute(attribute) != 0).map(|attribute| {
+                borrow_text(|length| {
+                    let mut short = 0;
+                    let key = LLVMGetStringAttributeKind(attribute, &mut short);
+                    *length = short as usize;
+                    key
+                })
+            });
+            attribute_names().into_iter().filter(holds).map(Cow::Borrowed).chain(keys).collect()
         }
     }
 
@@ -284,10 +223,7 @@ pub fn has_function_attribute(value: Value, name: &str) -> Result<bool> {
     // SAFETY: each accessor follows the test for its class.
     unsafe {
         if value.is(LLVMIsAFunction) {
-            Ok(
-                !LLVMGetEnumAttributeAtIndex(value.raw(), LLVMAttributeFunctionIndex, kind.id)
-                    .is_null(),
-            )
+            Ok(!LLVMGetEnumAttributeAtIndex(value.raw(), LLVMAttributeFunctionIndex, kind.id).is_null())
         } else if class::Call::includes(value) {
             Ok(rllvm_call_has_attribute(value.raw(), kind.id))
         } else {
@@ -303,9 +239,7 @@ impl Call<'_> {
         // SAFETY: the value is a call, and each position is that of an argument.
         unsafe {
             let positions = 0..LLVMGetNumArgOperands(self.raw());
-            Ok(positions
-                .map(|at| rllvm_call_argument_has_attribute(self.raw(), at, kind.id))
-                .collect())
+            Ok(positions.map(|at| rllvm_call_argument_has_attribute(self.raw(), at, kind.id)).collect())
         }
     }
 }

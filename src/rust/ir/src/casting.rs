@@ -14,9 +14,6 @@ impl<'m, K> Value<'m, K> {
 
     /// The error for a value that is not `wanted`.
     pub(crate) fn mismatch(self, wanted: &str) -> Error {
-        Error::argument(format!(
-            "Expected {wanted}, not a value of class {}.",
-            self.leaf_class().name()
-        ))
+        Error::argument(format!("Expected {wanted}, not a value of class {}.", self.leaf_class().name()))
     }
 }

@@ -17,11 +17,7 @@ const MAX_DEPTH: usize = 200;
 unsafe extern "C" {
     fn rllvm_integer_digits(integer: LLVMValueRef) -> *mut c_char;
     fn rllvm_integer_significant_bits(integer: LLVMValueRef) -> u32;
-    fn rllvm_integer_from_digits(
-        ty: LLVMTypeRef,
-        digits: *const c_char,
-        length: usize,
-    ) -> LLVMValueRef;
+    fn rllvm_integer_from_digits(ty: LLVMTypeRef, digits: *const c_char, length: usize) -> LLVMValueRef;
     fn rllvm_copy_number(number: LLVMValueRef, ty: LLVMTypeRef) -> LLVMValueRef;
     fn rllvm_is_zero_value(constant: LLVMValueRef) -> bool;
 }
@@ -46,9 +42,8 @@ pub enum Datum<'m> {
 /// The data in a constant, or in a global variable's initializer.
 pub fn read(value: Constant) -> Result<Datum> {
     let constant = if let Some(global) = value.cast() {
-        initializer(global).ok_or_else(|| {
-            Error::argument("This global is defined elsewhere, so its value is unknown.")
-        })?
+        initializer(global)
+            .ok_or_else(|| Error::argument("This global is defined elsewhere, so its value is unknown."))?
     } else {
         value
     };
@@ -66,28 +61,20 @@ fn read_nested<'m>(constant: Constant<'m>, depth: usize, budget: &mut u64) -> Re
         Ok(match ty.shape() {
             _ if constant.is(LLVMIsAUndefValue) => Datum::Undefined,
             _ if constant.is(LLVMIsAConstantPointerNull) => Datum::Null,
-            Shape::Integer(bits) if constant.is(LLVMIsAConstantInt) => {
-                match rllvm_integer_significant_bits(raw) {
-                    _ if *bits == 1 => Datum::Integer(LLVMConstIntGetZExtValue(raw) as i64),
-                    ..=64 => Datum::Integer(LLVMConstIntGetSExtValue(raw)),
-                    _ => Datum::Digits(take_message(rllvm_integer_digits(raw))),
-                }
-            }
-            Shape::Basic(_) if constant.is(LLVMIsAConstantFP) => {
-                Datum::Real(LLVMConstRealGetDouble(raw, &mut 0))
-            }
+            Shape::Integer(bits) if constant.is(LLVMIsAConstantInt) => match rllvm_integer_significant_bits(raw) {
+                _ if *bits == 1 => Datum::Integer(LLVMConstIntGetZExtValue(raw) as i64),
+                ..=64 => Datum::Integer(LLVMConstIntGetSExtValue(raw)),
+                _ => Datum::Digits(take_message(rllvm_integer_digits(raw))),
+            },
+            Shape::Basic(_) if constant.is(LLVMIsAConstantFP) => Datum::Real(LLVMConstRealGetDouble(raw, &mut 0)),
             shape => match ty.length() {
                 Ok(length) if !constant.is(LLVMIsAConstantExpr) => {
                     if depth == MAX_DEPTH {
-                        return Err(Error::argument(format!(
-                            "This constant nests more than {MAX_DEPTH} deep."
-                        )));
+                        return Err(Error::argument(format!("This constant nests more than {MAX_DEPTH} deep.")));
                     }
                     spend(budget, length)?;
                     let elements = (0..length as u32)
-                        .filter_map(|i| {
-                            Value::from_nullable(constant.module(), LLVMGetAggregateElement(raw, i))
-                        })
+                        .filter_map(|i| Value::from_nullable(constant.module(), LLVMGetAggregateElement(raw, i)))
                         .map(|element| read_nested(element, depth + 1, budget))
                         .collect::<Result<_>>()?;
                     if matches!(shape, Shape::Struct { .. }) {
@@ -103,11 +90,7 @@ fn read_nested<'m>(constant: Constant<'m>, depth: usize, budget: &mut u64) -> Re
 }
 
 fn spend(budget: &mut u64, elements: u64) -> Result<()> {
-    let refusal = || {
-        Error::argument(format!(
-            "This constant has more than {MAX_ELEMENTS} elements."
-        ))
-    };
+    let refusal = || Error::argument(format!("This constant has more than {MAX_ELEMENTS} elements."));
     *budget = budget.checked_sub(elements).ok_or_else(refusal)?;
     Ok(())
 }
@@ -118,9 +101,7 @@ fn c_string(value: Constant, budget: &mut u64) -> Result<Option<Vec<u8>>> {
     // SAFETY: `value` is live, each accessor follows the test for its class, and the bytes are
     // copied while their constant lives.
     unsafe {
-        let fixed = value
-            .cast::<class::GlobalVariable>()
-            .filter(|global| LLVMIsGlobalConstant(global.raw()) != 0);
+        let fixed = value.cast::<class::GlobalVariable>().filter(|global| LLVMIsGlobalConstant(global.raw()) != 0);
         let array = fixed.and_then(initializer).unwrap_or(value);
         if array.is(LLVMIsAConstantAggregateZero) {
             return Ok((array.stored_type() == Type::array(Type::int(8), 1)?).then(Vec::new));
@@ -178,33 +159,20 @@ impl Literal<'_> {
         // SAFETY: each constant is made only after its type is checked.
         unsafe {
             match self {
-                Literal::Number(number, ty) if ty.is_float() => {
-                    Ok(LLVMConstReal(ty.realise(context), number))
-                }
+                Literal::Number(number, ty) if ty.is_float() => Ok(LLVMConstReal(ty.realise(context), number)),
                 Literal::Number(number, ty) if number.fract() == 0.0 => {
                     Literal::Digits(&format!("{number:.0}"), ty).make(context)
                 }
                 Literal::Number(number, ty) => Err(ty.unfit(&format!("cannot hold {number}"))),
                 Literal::Digits(digits, ty) => {
                     let magnitude = digits.strip_prefix('-').unwrap_or(digits);
-                    if magnitude.is_empty() || !magnitude.bytes().all(|byte| byte.is_ascii_digit())
-                    {
-                        return Err(Error::argument(format!(
-                            "{digits:?} is not a decimal integer."
-                        )));
+                    if magnitude.is_empty() || !magnitude.bytes().all(|byte| byte.is_ascii_digit()) {
+                        return Err(Error::argument(format!("{digits:?} is not a decimal integer.")));
                     }
                     // A digit is worth over three bits, and LLVM takes quadratic time to parse.
-                    let plausible = ty
-                        .bits()
-                        .is_some_and(|bits| magnitude.len() <= 20 + bits as usize / 3);
+                    let plausible = ty.bits().is_some_and(|bits| magnitude.len() <= 20 + bits as usize / 3);
                     plausible
-                        .then(|| {
-                            rllvm_integer_from_digits(
-                                ty.realise(context),
-                                digits.as_ptr().cast(),
-                                digits.len(),
-                            )
-                        })
+                        .then(|| rllvm_integer_from_digits(ty.realise(context), digits.as_ptr().cast(), digits.len()))
                         .filter(|made| !made.is_null())
                         .ok_or_else(|| ty.unfit(&format!("cannot hold {digits}")))
                 }
@@ -219,19 +187,12 @@ impl Literal<'_> {
                             length
                         }
                         Some((ty, _)) => {
-                            return Err(
-                                ty.unfit(&format!("cannot hold a string of {} bytes", text.len()))
-                            );
+                            return Err(ty.unfit(&format!("cannot hold a string of {} bytes", text.len())));
                         }
                     };
                     let mut bytes = text.as_bytes().to_vec();
                     bytes.resize(length as usize, 0);
-                    Ok(LLVMConstStringInContext2(
-                        context,
-                        bytes.as_ptr().cast(),
-                        bytes.len(),
-                        1,
-                    ))
+                    Ok(LLVMConstStringInContext2(context, bytes.as_ptr().cast(), bytes.len(), 1))
                 }
                 Literal::Zero(ty) if ty.is_storable() => Ok(LLVMConstNull(ty.realise(context))),
                 Literal::Zero(ty) => Err(ty.unfit("has no zero value")),

@@ -23,10 +23,7 @@ pub struct Budget {
 static TO_PARENT: OnceCell<PipeWriter> = OnceCell::new();
 
 /// The bytes that `work` gives, or else why it gave none. `work` must not touch R.
-pub fn contain(
-    budget: Budget,
-    work: impl FnOnce() -> Result<Vec<u8>>,
-) -> std::result::Result<Vec<u8>, String> {
+pub fn contain(budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> std::result::Result<Vec<u8>, String> {
     let cannot_start = |cause: io::Error| format!("cannot start a process: {cause}");
     let (mut reader, writer) = io::pipe().map_err(cannot_start)?;
     // SAFETY: the child runs only `work`, and leaves by `_exit` without returning from here.
@@ -60,11 +57,7 @@ fn decode(received: &[u8]) -> Option<(bool, &[u8])> {
 
 fn reply_and_exit(succeeded: bool, payload: &[u8]) -> ! {
     if let Some(mut pipe) = TO_PARENT.get() {
-        let parts = [
-            &[u8::from(succeeded)][..],
-            &payload.len().to_ne_bytes(),
-            payload,
-        ];
+        let parts = [&[u8::from(succeeded)][..], &payload.len().to_ne_bytes(), payload];
         // The parent takes a partial reply for a crash.
         _ = parts.iter().try_for_each(|part| pipe.write_all(part));
     }
@@ -81,10 +74,7 @@ fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec
     use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU};
     _ = TO_PARENT.set(pipe);
     let limit = |resource, amount: usize| {
-        let limit = libc::rlimit {
-            rlim_cur: amount as _,
-            rlim_max: amount as _,
-        };
+        let limit = libc::rlimit { rlim_cur: amount as _, rlim_max: amount as _ };
         // SAFETY: `limit` is a valid structure. A refusal means that a lower limit already holds.
         unsafe { libc::setrlimit(resource, &limit) };
     };
@@ -96,9 +86,7 @@ fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec
     // SAFETY: these calls change only this process, which has one thread.
     unsafe {
         // R's handlers would run R code, and delete the session's temporary folder.
-        for signal in [
-            SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU,
-        ] {
+        for signal in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU] {
             libc::signal(signal, libc::SIG_DFL);
         }
         if let Ok(nowhere) = File::options().write(true).open("/dev/null") {
@@ -126,21 +114,12 @@ mod tests {
     use super::*;
     use crate::Error;
 
-    const SMALL: Budget = Budget {
-        seconds: 1,
-        bytes: 1 << 28,
-    };
+    const SMALL: Budget = Budget { seconds: 1, bytes: 1 << 28 };
 
     #[test]
     fn results_and_errors_come_back() {
-        assert_eq!(
-            contain(SMALL, || Ok(vec![7; 1 << 20])),
-            Ok(vec![7; 1 << 20])
-        );
-        assert_eq!(
-            contain(SMALL, || Err(Error::argument("no"))),
-            Err("no".into())
-        );
+        assert_eq!(contain(SMALL, || Ok(vec![7; 1 << 20])), Ok(vec![7; 1 << 20]));
+        assert_eq!(contain(SMALL, || Err(Error::argument("no"))), Err("no".into()));
     }
 
     #[test]

@@ -13,21 +13,16 @@ impl<'m> Block<'m> {
     /// `None` while the block is still being built.
     pub fn terminator(self) -> Option<Instruction<'m>> {
         // SAFETY: the value is a block.
-        unsafe {
-            Value::from_nullable(self.module(), LLVMGetBasicBlockTerminator(self.raw_block()))
-        }
+        unsafe { Value::from_nullable(self.module(), LLVMGetBasicBlockTerminator(self.raw_block())) }
     }
 
     pub fn first_non_phi(self) -> Option<Instruction<'m>> {
-        self.instructions()
-            .find(|instruction| instruction.cast::<class::Phi>().is_none())
+        self.instructions().find(|instruction| instruction.cast::<class::Phi>().is_none())
     }
 
     /// One for each edge.
     pub fn successors(self) -> Vec<Block<'m>> {
-        self.terminator()
-            .and_then(Instruction::successors)
-            .unwrap_or_default()
+        self.terminator().and_then(Instruction::successors).unwrap_or_default()
     }
 
     /// One for each edge, in LLVM's order.
@@ -46,11 +41,7 @@ impl<'m> Instruction<'m> {
         unsafe {
             let successor = |index| Block::from_block(self.module(), LLVMGetSuccessor(raw, index));
             let is_terminator = !LLVMIsATerminatorInst(raw).is_null();
-            is_terminator.then(|| {
-                (0..LLVMGetNumSuccessors(raw))
-                    .filter_map(successor)
-                    .collect()
-            })
+            is_terminator.then(|| (0..LLVMGetNumSuccessors(raw)).filter_map(successor).collect())
         }
     }
 

@@ -28,13 +28,7 @@ pub(crate) mod dwarf {
 pub(crate) const MAX_CHAIN: usize = 64;
 
 /// What [`Module::debug_nodes`] finds, in the shim's order.
-pub const GROUPS: [&str; 5] = [
-    "compileUnits",
-    "subprograms",
-    "globalVariables",
-    "types",
-    "scopes",
-];
+pub const GROUPS: [&str; 5] = ["compileUnits", "subprograms", "globalVariables", "types", "scopes"];
 
 /// The properties of a node. One that it lacks is null or zero.
 #[derive(Clone, Copy)]
@@ -84,11 +78,7 @@ impl<'m> DebugNode<'m> {
     /// The node that `value` is, or the one that describes it.
     pub fn of(value: Value<'m>) -> Result<Option<Self>> {
         let metadata = match value.cast() {
-            None => value
-                .attachments()?
-                .into_iter()
-                .find(|(kind, _)| kind == "dbg")
-                .map(|(_, node)| node),
+            None => value.attachments()?.into_iter().find(|(kind, _)| kind == "dbg").map(|(_, node)| node),
             itself => itself,
         };
         Ok(metadata.map(Self::new))
@@ -122,25 +112,14 @@ impl<'m> DebugNode<'m> {
 
     /// Members, enumerators or dimensions; or a signature's result and parameters, `None` for `void`.
     pub fn elements(self) -> Vec<Option<Self>> {
-        let operands = self
-            .child(self.fields.elements)
-            .map(Metadata::node_operands)
-            .unwrap_or_default();
-        operands
-            .into_iter()
-            .map(|operand| operand?.cast().map(Self::new))
-            .collect()
+        let operands = self.child(self.fields.elements).map(Metadata::node_operands).unwrap_or_default();
+        operands.into_iter().map(|operand| operand?.cast().map(Self::new)).collect()
     }
 
     /// An enumerator's value, or the length of an array's dimension.
     pub fn number(self) -> Option<Constant<'m>> {
         // SAFETY: the shim accepts any metadata, and gives null or a constant of its context.
-        unsafe {
-            Value::from_nullable(
-                self.metadata.module(),
-                rllvm_debug_number(self.metadata.unwrap()),
-            )
-        }
+        unsafe { Value::from_nullable(self.metadata.module(), rllvm_debug_number(self.metadata.unwrap())) }
     }
 
     /// This type without its typedefs and qualifiers. `None` is `void`.
@@ -172,21 +151,14 @@ impl Module {
         unsafe {
             rllvm_find_debug_info(self.raw(), (&raw mut groups).cast(), collect);
             Ok(groups.map(|nodes| {
-                nodes
-                    .into_iter()
-                    .filter_map(|raw| Metadata::wrap(self, raw))
-                    .map(DebugNode::new)
-                    .collect()
+                nodes.into_iter().filter_map(|raw| Metadata::wrap(self, raw)).map(DebugNode::new).collect()
             }))
         }
     }
 
     /// The first compile unit.
     pub fn debug_unit(&self) -> Option<DebugNode<'_>> {
-        self.named_metadata("llvm.dbg.cu")
-            .first()
-            .copied()
-            .map(DebugNode::new)
+        self.named_metadata("llvm.dbg.cu").first().copied().map(DebugNode::new)
     }
 
     /// Whether there was any to remove.

@@ -6,6 +6,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    /// A row of a user's API table that cannot be understood.
+    ApiTable,
     /// An argument of the wrong class, length or value.
     Argument,
     File,
@@ -13,6 +15,8 @@ pub enum ErrorKind {
     Index,
     /// A panic: a bug in Rllvm.
     Internal,
+    /// The user stopped long work.
+    Interrupt,
     Link,
     Parse,
     Pass,
@@ -28,10 +32,12 @@ impl ErrorKind {
     /// The middle of the condition's class, `rllvm_<name>_error`.
     pub fn name(self) -> &'static str {
         match self {
+            Self::ApiTable => "api_table",
             Self::Argument => "argument",
             Self::File => "file",
             Self::Index => "index",
             Self::Internal => "internal",
+            Self::Interrupt => "interrupt",
             Self::Link => "link",
             Self::Parse => "parse",
             Self::Pass => "pass",
@@ -61,11 +67,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-            position: None,
-        }
+        Self { kind, message: message.into(), position: None }
     }
 
     pub fn argument(message: impl Into<String>) -> Self {
@@ -74,10 +76,7 @@ impl Error {
 
     /// "Cannot `verb` the file."
     pub fn file(verb: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
-        Self::new(
-            ErrorKind::File,
-            format!("Cannot {verb} '{}': {cause}.", path.display()),
-        )
+        Self::new(ErrorKind::File, format!("Cannot {verb} '{}': {cause}.", path.display()))
     }
 }
 

@@ -39,10 +39,7 @@ pub unsafe fn borrow_text<'a>(get: impl FnOnce(&mut usize) -> *const c_char) -> 
 ///
 /// # Safety
 /// `next` accepts `first` and its own results, for as long as the iterator is used.
-pub unsafe fn follow<T>(
-    first: *mut T,
-    next: unsafe extern "C" fn(*mut T) -> *mut T,
-) -> impl Iterator<Item = *mut T> {
+pub unsafe fn follow<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: the caller's promise.
     std::iter::successors(present(first), move |&item| present(unsafe { next(item) }))

@@ -14,10 +14,7 @@ impl<'m> Function<'m> {
 
     pub fn parameters(self) -> impl Iterator<Item = Argument<'m>> {
         // SAFETY: the pair walks this function's arguments.
-        unsafe {
-            self.module()
-                .values(LLVMGetFirstParam(self.raw()), LLVMGetNextParam)
-        }
+        unsafe { self.module().values(LLVMGetFirstParam(self.raw()), LLVMGetNextParam) }
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Block<'m>> {
@@ -61,11 +58,6 @@ impl<'m> Block<'m> {
 
     pub fn instructions(self) -> impl Iterator<Item = Instruction<'m>> {
         // SAFETY: the pair walks this block's instructions.
-        unsafe {
-            self.module().values(
-                LLVMGetFirstInstruction(self.raw_block()),
-                LLVMGetNextInstruction,
-            )
-        }
+        unsafe { self.module().values(LLVMGetFirstInstruction(self.raw_block()), LLVMGetNextInstruction) }
     }
 }

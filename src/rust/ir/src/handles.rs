@@ -34,10 +34,7 @@ impl HandleTable {
     fn handle(&mut self, value: Value) -> NonNull<c_void> {
         let raw = value.raw();
         let chunks = &mut self.chunks;
-        let known = self
-            .by_value
-            .entry(raw)
-            .or_insert_with(|| track(chunks, value));
+        let known = self.by_value.entry(raw).or_insert_with(|| track(chunks, value));
         // SAFETY: the map holds only handles that `track` initialised.
         if unsafe { rllvm_weak_get(known.as_ptr()) } != raw {
             *known = track(chunks, value);

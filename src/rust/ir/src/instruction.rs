@@ -24,9 +24,7 @@ pub struct Opcode(pub u32);
 impl Opcode {
     pub fn name(self) -> &'static str {
         // SAFETY: LLVM returns a string literal for any number.
-        unsafe { CStr::from_ptr(rllvm_opcode_name(self.0)) }
-            .to_str()
-            .expect("opcodes are ASCII")
+        unsafe { CStr::from_ptr(rllvm_opcode_name(self.0)) }.to_str().expect("opcodes are ASCII")
     }
 }
 
@@ -63,9 +61,7 @@ impl<'m> Instruction<'m> {
         }
         // SAFETY: the value is an instruction, and the shim reads within `name`.
         match unsafe { rllvm_instruction_test(self.raw(), name.as_ptr(), name.len()) } {
-            -1 => Err(Error::argument(format!(
-                "Instructions have no test called `{name}`."
-            ))),
+            -1 => Err(Error::argument(format!("Instructions have no test called `{name}`."))),
             answer => Ok(answer != 0),
         }
     }
@@ -86,8 +82,7 @@ impl<'m> Call<'m> {
 
     pub fn arguments(self) -> impl ExactSizeIterator<Item = Value<'m>> {
         // SAFETY: the value is a call.
-        self.operands()
-            .take(unsafe { LLVMGetNumArgOperands(self.raw()) } as usize)
+        self.operands().take(unsafe { LLVMGetNumArgOperands(self.raw()) } as usize)
     }
 }
 
@@ -115,7 +110,6 @@ impl<'m> Phi<'m> {
     }
 
     pub fn index_of(self, block: Block) -> Option<usize> {
-        self.incoming_blocks()
-            .position(|incoming| incoming == block)
+        self.incoming_blocks().position(|incoming| incoming == block)
     }
 }

@@ -14,6 +14,7 @@ pub mod handles;
 pub mod instruction;
 pub mod link;
 pub mod location;
+mod lower;
 pub mod metadata;
 pub mod module;
 pub mod node;

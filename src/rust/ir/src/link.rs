@@ -59,21 +59,12 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str) -> Linked {
 }
 
 /// Reads a file, and adds its symbols to `defined`, which maps each to its source file.
-fn load(
-    context: &Rc<Context>,
-    path: &std::path::Path,
-    defined: &mut FxHashMap<String, Rc<str>>,
-) -> Result<Module> {
+fn load(context: &Rc<Context>, path: &std::path::Path, defined: &mut FxHashMap<String, Rc<str>>) -> Result<Module> {
     let module = parse_trusted(context.clone(), &read_file(path)?, &path.to_string_lossy())?;
-    let symbols = module
-        .symbols()
-        .filter(|&symbol| is_strong_definition(symbol));
+    let symbols = module.symbols().filter(|&symbol| is_strong_definition(symbol));
     let names: Vec<_> = symbols.map(|symbol| symbol.name().into_owned()).collect();
     if let Some((name, file)) = names.iter().find_map(|name| defined.get_key_value(name)) {
-        return Err(Error::new(
-            ErrorKind::Link,
-            format!("`{name}` is already defined in {file}"),
-        ));
+        return Err(Error::new(ErrorKind::Link, format!("`{name}` is already defined in {file}")));
     }
     let file: Rc<str> = module.source_file().into();
     defined.extend(names.into_iter().map(|name| (name, file.clone())));

@@ -29,21 +29,14 @@ impl<'m, K> Value<'m, K> {
             return unsafe { self.recorded_location() }.map(|at| {
                 // SAFETY: as above.
                 let column = unsafe { LLVMGetDebugLocColumn(self.raw()) };
-                Location {
-                    column: (column != 0).then_some(column),
-                    ..at
-                }
+                Location { column: (column != 0).then_some(column), ..at }
             });
         }
-        if self.cast::<class::Function>().is_some()
-            || self.cast::<class::GlobalVariable>().is_some()
-        {
+        if self.cast::<class::Function>().is_some() || self.cast::<class::GlobalVariable>().is_some() {
             // SAFETY: the value is a function or a global variable.
             return unsafe { self.recorded_location() };
         }
-        let of_block = self
-            .cast()
-            .and_then(|b: Block| b.instructions().find_map(Value::location));
+        let of_block = self.cast().and_then(|b: Block| b.instructions().find_map(Value::location));
         of_block.or_else(|| self.cast().map(Argument::function)?.location())
     }
 
@@ -56,16 +49,8 @@ impl<'m, K> Value<'m, K> {
             let line = Some(LLVMGetDebugLocLine(self.raw())).filter(|&line| line != 0)?;
             let mut length = 0;
             let start = LLVMGetDebugLocFilename(self.raw(), &mut length).cast::<u8>();
-            let file = if length == 0 {
-                &[]
-            } else {
-                std::slice::from_raw_parts(start, length as usize)
-            };
-            Some(Location {
-                file,
-                line,
-                column: None,
-            })
+            let file = if length == 0 { &[] } else { std::slice::from_raw_parts(start, length as usize) };
+            Some(Location { file, line, column: None })
         }
     }
 }

@@ -21,11 +21,7 @@ unsafe extern "C" {
     fn rllvm_metadata_class(metadata: LLVMMetadataRef) -> *const c_char;
     fn rllvm_metadata_is_node(metadata: LLVMMetadataRef) -> bool;
     fn rllvm_metadata_text(metadata: LLVMMetadataRef, module: LLVMModuleRef) -> *mut c_char;
-    fn rllvm_metadata_kind_name(
-        context: LLVMContextRef,
-        id: u32,
-        length: *mut usize,
-    ) -> *const c_char;
+    fn rllvm_metadata_kind_name(context: LLVMContextRef, id: u32, length: *mut usize) -> *const c_char;
 }
 
 pub enum MetadataClass {}
@@ -53,9 +49,7 @@ impl<'m> Metadata<'m> {
     /// `raw` is null, or live metadata in `module`'s context.
     pub(crate) unsafe fn wrap(module: &'m Module, raw: LLVMMetadataRef) -> Option<Self> {
         // SAFETY: the caller's promise.
-        (!raw.is_null()).then(|| unsafe {
-            Value::from_raw(module, LLVMMetadataAsValue(module.raw_context(), raw))
-        })
+        (!raw.is_null()).then(|| unsafe { Value::from_raw(module, LLVMMetadataAsValue(module.raw_context(), raw)) })
     }
 
     pub(crate) fn unwrap(self) -> LLVMMetadataRef {
@@ -66,9 +60,7 @@ impl<'m> Metadata<'m> {
     /// LLVM's leaf class for the metadata, such as `DIFile`.
     pub fn metadata_class(self) -> &'static str {
         // SAFETY: the shim returns string literals.
-        unsafe { CStr::from_ptr(rllvm_metadata_class(self.unwrap())) }
-            .to_str()
-            .expect("class names are ASCII")
+        unsafe { CStr::from_ptr(rllvm_metadata_class(self.unwrap())) }.to_str().expect("class names are ASCII")
     }
 
     fn is_node(self) -> bool {
@@ -106,10 +98,7 @@ impl<'m> Metadata<'m> {
         unsafe {
             let mut operands = vec![ptr::null_mut(); LLVMGetMDNodeNumOperands(self.raw()) as usize];
             LLVMGetMDNodeOperands(self.raw(), operands.as_mut_ptr());
-            operands
-                .into_iter()
-                .map(|raw| Value::from_nullable(self.module(), raw))
-                .collect()
+            operands.into_iter().map(|raw| Value::from_nullable(self.module(), raw)).collect()
         }
     }
 
@@ -119,22 +108,12 @@ impl<'m> Metadata<'m> {
         unsafe {
             let make = |operand: &Operand| match operand {
                 Operand::Null => Ok(ptr::null_mut()),
-                Operand::Text(text) => Ok(LLVMMDStringInContext2(
-                    context,
-                    text.as_ptr().cast(),
-                    text.len(),
-                )),
-                Operand::Constant(constant) => Ok(LLVMValueAsMetadata(
-                    Literal::Copy(*constant).realise(module)?.raw(),
-                )),
+                Operand::Text(text) => Ok(LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len())),
+                Operand::Constant(constant) => Ok(LLVMValueAsMetadata(Literal::Copy(*constant).realise(module)?.raw())),
                 Operand::Metadata(metadata) => metadata.in_module(module),
             };
             let mut raw = operands.iter().map(make).collect::<Result<Vec<_>>>()?;
-            Ok(Self::wrap(
-                module,
-                LLVMMDNodeInContext2(context, raw.as_mut_ptr(), raw.len()),
-            )
-            .expect("a node was made"))
+            Ok(Self::wrap(module, LLVMMDNodeInContext2(context, raw.as_mut_ptr(), raw.len())).expect("a node was made"))
         }
     }
 
@@ -160,9 +139,7 @@ impl<'m> Metadata<'m> {
             _ => (self.is_node(), "node"),
         };
         if !fits {
-            return Err(Error::argument(format!(
-                "The metadata {name:?} must be a {wanted}."
-            )));
+            return Err(Error::argument(format!("The metadata {name:?} must be a {wanted}.")));
         }
         self.in_module(module)
     }
@@ -186,26 +163,19 @@ impl<'m> Value<'m> {
     pub fn attachments(self) -> Result<Vec<(Cow<'m, str>, Metadata<'m>)>> {
         self.debug_class()?;
         let (module, instruction) = (self.module(), self.is(LLVMIsAInstruction));
-        let list = if instruction {
-            LLVMInstructionGetAllMetadataOtherThanDebugLoc
-        } else {
-            LLVMGlobalCopyAllMetadata
-        };
+        let list = if instruction { LLVMInstructionGetAllMetadataOtherThanDebugLoc } else { LLVMGlobalCopyAllMetadata };
         let (mut found, mut count) = (Vec::new(), 0);
         // SAFETY: each accessor suits the value's class, and the entries are freed after their last use.
         unsafe {
             if instruction {
                 found.extend(
-                    Metadata::wrap(module, LLVMInstructionGetDebugLoc(self.raw()))
-                        .map(|at| ("dbg".into(), at)),
+                    Metadata::wrap(module, LLVMInstructionGetDebugLoc(self.raw())).map(|at| ("dbg".into(), at)),
                 );
             }
             let entries = list(self.raw(), &mut count);
             for index in 0..count as u32 {
                 let kind = LLVMValueMetadataEntriesGetKind(entries, index);
-                let name = borrow_text(|length| {
-                    rllvm_metadata_kind_name(module.raw_context(), kind, length)
-                });
+                let name = borrow_text(|length| rllvm_metadata_kind_name(module.raw_context(), kind, length));
                 found.extend(
                     Metadata::wrap(module, LLVMValueMetadataEntriesGetMetadata(entries, index))
                         .map(|node| (name, node)),
@@ -221,11 +191,7 @@ impl<'m> Value<'m> {
         let raw = node.stored_as(kind, self.module(), self.debug_class()?)?;
         // SAFETY: the node is of this module and suits the kind, and the setter suits the value.
         unsafe {
-            let kind = LLVMGetMDKindIDInContext(
-                self.module().raw_context(),
-                kind.as_ptr().cast(),
-                kind.len() as u32,
-            );
+            let kind = LLVMGetMDKindIDInContext(self.module().raw_context(), kind.as_ptr().cast(), kind.len() as u32);
             if self.is(LLVMIsAInstruction) {
                 LLVMSetMetadata(self.raw(), kind, node.raw());
             } else {
@@ -241,12 +207,9 @@ impl Module {
     pub fn metadata_names(&self) -> Vec<Cow<'_, str>> {
         // SAFETY: the pair walks this module's named metadata, which owns its names.
         unsafe {
-            follow(
-                LLVMGetFirstNamedMetadata(self.raw()),
-                LLVMGetNextNamedMetadata,
-            )
-            .map(|named| borrow_text(|length| LLVMGetNamedMetadataName(named, length)))
-            .collect()
+            follow(LLVMGetFirstNamedMetadata(self.raw()), LLVMGetNextNamedMetadata)
+                .map(|named| borrow_text(|length| LLVMGetNamedMetadataName(named, length)))
+                .collect()
         }
     }
 
@@ -255,15 +218,9 @@ impl Module {
         let name = CString::new(name).unwrap_or_default();
         // SAFETY: LLVM writes as many wrapped nodes as it counted.
         unsafe {
-            let mut nodes = vec![
-                ptr::null_mut();
-                LLVMGetNamedMetadataNumOperands(self.raw(), name.as_ptr()) as usize
-            ];
+            let mut nodes = vec![ptr::null_mut(); LLVMGetNamedMetadataNumOperands(self.raw(), name.as_ptr()) as usize];
             LLVMGetNamedMetadataOperands(self.raw(), name.as_ptr(), nodes.as_mut_ptr());
-            nodes
-                .into_iter()
-                .map(|raw| Value::from_raw(self, raw))
-                .collect()
+            nodes.into_iter().map(|raw| Value::from_raw(self, raw)).collect()
         }
     }
 

@@ -25,10 +25,7 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new() -> Rc<Self> {
         let inner = inkwell::context::Context::create();
-        let context = Rc::new(Self {
-            inner,
-            errors: RefCell::default(),
-        });
+        let context = Rc::new(Self { inner, errors: RefCell::default() });
         let errors = ptr::from_ref(&context.errors).cast_mut().cast();
         // SAFETY: `errors` is pinned by the `Rc`, and is dropped after `inner`.
         unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), errors) };
@@ -50,9 +47,7 @@ extern "C" fn collect(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
     unsafe {
         if LLVMGetDiagInfoSeverity(info) == LLVMDiagnosticSeverity::LLVMDSError {
             let errors = &*errors.cast::<RefCell<Vec<String>>>();
-            errors
-                .borrow_mut()
-                .push(take_message(LLVMGetDiagInfoDescription(info)));
+            errors.borrow_mut().push(take_message(LLVMGetDiagInfoDescription(info)));
         }
     }
 }
@@ -147,12 +142,7 @@ impl Module {
         let mut report = ptr::null_mut();
         let action = LLVMVerifierFailureAction::LLVMReturnStatusAction;
         // SAFETY: the module is live, and the report is ours to free.
-        let (broken, report) = unsafe {
-            (
-                LLVMVerifyModule(self.raw(), action, &mut report),
-                take_message(report),
-            )
-        };
+        let (broken, report) = unsafe { (LLVMVerifyModule(self.raw(), action, &mut report), take_message(report)) };
         if broken != 0 {
             let message = format!("The module is not valid IR:\n{}", report.trim_end());
             return Err(Error::new(ErrorKind::Verify, message));

@@ -49,10 +49,7 @@ impl<'m> Node<'m> {
             return Some(Node::Module(self.module()));
         }
         let block = self.cast().and_then(Instruction::block).map(Value::any);
-        let function = self
-            .cast()
-            .and_then(Block::function)
-            .or(self.cast().map(Argument::function));
+        let function = self.cast().and_then(Block::function).or(self.cast().map(Argument::function));
         block.or(function.map(Value::any)).map(Node::Value)
     }
 
@@ -81,9 +78,7 @@ impl<'m> Node<'m> {
             return module.symbol(name).map(Value::any);
         }
         let bare = name.strip_prefix('%').unwrap_or(name);
-        let named = self
-            .elements()
-            .find(|element| !bare.is_empty() && element.name() == bare);
+        let named = self.elements().find(|element| !bare.is_empty() && element.name() == bare);
         named.or_else(|| {
             let number = name.strip_prefix('%')?.parse().ok()?;
             let numbered = numbered_values(self.enclosing()?).nth(number)?;
@@ -96,9 +91,7 @@ impl<'m> Node<'m> {
         if let Node::Module(module) = self {
             return Some(module.functions().flat_map(Function::blocks).collect());
         }
-        let of_function = self
-            .cast()
-            .map(|function: Function| function.blocks().collect());
+        let of_function = self.cast().map(|function: Function| function.blocks().collect());
         of_function.or_else(|| Some(vec![self.cast()?]))
     }
 }
@@ -116,12 +109,9 @@ impl PartialEq for Node<'_> {
 /// The values that textual IR calls `%0`, `%1` and so on.
 fn numbered_values(function: Function<'_>) -> impl Iterator<Item = Value<'_>> {
     // SAFETY: every value has a type.
-    let is_void = |value: Value| unsafe {
-        LLVMGetTypeKind(LLVMTypeOf(value.raw())) == LLVMTypeKind::LLVMVoidTypeKind
-    };
-    let body = function
-        .blocks()
-        .flat_map(|block| std::iter::once(block.any()).chain(block.instructions().map(Value::any)));
+    let is_void = |value: Value| unsafe { LLVMGetTypeKind(LLVMTypeOf(value.raw())) == LLVMTypeKind::LLVMVoidTypeKind };
+    let body =
+        function.blocks().flat_map(|block| std::iter::once(block.any()).chain(block.instructions().map(Value::any)));
     let values = function.parameters().map(Value::any).chain(body);
     values.filter(move |&value| value.name().is_empty() && !is_void(value))
 }

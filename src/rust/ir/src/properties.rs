@@ -34,16 +34,12 @@ impl GlobalValue<'_> {
     pub fn linkage(self) -> usize {
         // SAFETY: the value is a global.
         let linkage = unsafe { LLVMGetLinkage(self.raw()) };
-        LINKAGES
-            .iter()
-            .position(|known| *known == linkage)
-            .expect("the other linkages are obsolete")
+        LINKAGES.iter().position(|known| *known == linkage).expect("the other linkages are obsolete")
     }
 
     pub fn set_linkage(self, number: i32) -> Result<()> {
         let linkage = usize::try_from(number).ok().and_then(|at| LINKAGES.get(at));
-        let linkage =
-            linkage.ok_or_else(|| Error::argument(format!("{number} is not a linkage.")))?;
+        let linkage = linkage.ok_or_else(|| Error::argument(format!("{number} is not a linkage.")))?;
         // SAFETY: the value is a global.
         unsafe { LLVMSetLinkage(self.raw(), *linkage) };
         self.module().mark_edited();
@@ -53,14 +49,9 @@ impl GlobalValue<'_> {
 
 impl Value<'_> {
     fn accesses_memory(self) -> bool {
-        [
-            LLVMIsALoadInst,
-            LLVMIsAStoreInst,
-            LLVMIsAAtomicRMWInst,
-            LLVMIsAAtomicCmpXchgInst,
-        ]
-        .into_iter()
-        .any(|test| self.is(test))
+        [LLVMIsALoadInst, LLVMIsAStoreInst, LLVMIsAAtomicRMWInst, LLVMIsAAtomicCmpXchgInst]
+            .into_iter()
+            .any(|test| self.is(test))
     }
 
     fn require_alignable(self) -> Result<()> {
@@ -85,9 +76,7 @@ impl Value<'_> {
         self.require_alignable()?;
         let unstated = bytes == 0 && self.is(LLVMIsAGlobalObject);
         if !(unstated || bytes.is_power_of_two() && bytes <= MAX_ALIGNMENT) {
-            return Err(Error::argument(format!(
-                "An alignment is a power of two up to 2^31, not {bytes}."
-            )));
+            return Err(Error::argument(format!("An alignment is a power of two up to 2^31, not {bytes}.")));
         }
         // SAFETY: the value is of a class that has an alignment, and LLVM can encode this one.
         unsafe { LLVMSetAlignment(self.raw(), bytes as u32) };
@@ -98,20 +87,12 @@ impl Value<'_> {
     /// Whether this is a call, given that it must be a call or a function.
     fn is_call_rather_than_function(self) -> Result<bool> {
         let call = class::Call::includes(self);
-        if call || self.is(LLVMIsAFunction) {
-            Ok(call)
-        } else {
-            Err(self.mismatch("a Function or a call"))
-        }
+        if call || self.is(LLVMIsAFunction) { Ok(call) } else { Err(self.mismatch("a Function or a call")) }
     }
 
     pub fn calling_convention(self) -> Result<usize> {
         let call = self.is_call_rather_than_function()?;
-        let get = if call {
-            LLVMGetInstructionCallConv
-        } else {
-            LLVMGetFunctionCallConv
-        };
+        let get = if call { LLVMGetInstructionCallConv } else { LLVMGetFunctionCallConv };
         // SAFETY: the getter is the one for the value's class.
         Ok(unsafe { get(self.raw()) } as usize)
     }
@@ -119,15 +100,9 @@ impl Value<'_> {
     pub fn set_calling_convention(self, number: i32) -> Result<()> {
         let call = self.is_call_rather_than_function()?;
         if !(0..=MAX_CALLING_CONVENTION).contains(&number) {
-            return Err(Error::argument(format!(
-                "{number} is not a calling convention."
-            )));
+            return Err(Error::argument(format!("{number} is not a calling convention.")));
         }
-        let set = if call {
-            LLVMSetInstructionCallConv
-        } else {
-            LLVMSetFunctionCallConv
-        };
+        let set = if call { LLVMSetInstructionCallConv } else { LLVMSetFunctionCallConv };
         // SAFETY: the setter is the one for the value's class, and the number fits its field.
         unsafe { set(self.raw(), number as u32) };
         self.module().mark_edited();
@@ -143,25 +118,16 @@ impl Instruction<'_> {
         let raw = self.raw();
         // SAFETY: the value is an instruction, and each accessor follows the test for its class.
         unsafe {
-            let can_wrap = || {
-                matches!(
-                    LLVMGetInstructionOpcode(raw),
-                    LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc
-                )
-            };
-            let fast = |bit| {
-                LLVMCanValueUseFastMathFlags(raw) != 0 && LLVMGetFastMathFlags(raw) & bit != 0
-            };
+            let can_wrap =
+                || matches!(LLVMGetInstructionOpcode(raw), LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc);
+            let fast = |bit| LLVMCanValueUseFastMathFlags(raw) != 0 && LLVMGetFastMathFlags(raw) & bit != 0;
             let tail_kind = || self.is(LLVMIsACallInst).then(|| LLVMGetTailCallKind(raw));
             Ok(match keyword {
                 "volatile" => rllvm_is_volatile(raw),
                 "inbounds" => self.is(LLVMIsAGetElementPtrInst) && LLVMIsInBounds(raw) != 0,
                 "nsw" => can_wrap() && LLVMGetNSW(raw) != 0,
                 "nuw" => can_wrap() && LLVMGetNUW(raw) != 0,
-                "tail" => matches!(
-                    tail_kind(),
-                    Some(LLVMTailCallKindTail | LLVMTailCallKindMustTail)
-                ),
+                "tail" => matches!(tail_kind(), Some(LLVMTailCallKindTail | LLVMTailCallKindMustTail)),
                 "musttail" => matches!(tail_kind(), Some(LLVMTailCallKindMustTail)),
                 "notail" => matches!(tail_kind(), Some(LLVMTailCallKindNoTail)),
                 "reassoc" => fast(LLVMFastMathAllowReassoc),
@@ -182,9 +148,7 @@ impl Instruction<'_> {
             "inbounds" if self.is(LLVMIsAGetElementPtrInst) => LLVMSetIsInBounds,
             "tail" if self.is(LLVMIsACallInst) => LLVMSetTailCall,
             _ => {
-                return Err(
-                    self.mismatch(&format!("an instruction that can be marked `{keyword}`"))
-                );
+                return Err(self.mismatch(&format!("an instruction that can be marked `{keyword}`")));
             }
         };
         // SAFETY: the setter is one for the value's class.

@@ -25,12 +25,7 @@ impl Module {
 
     pub fn symbol(&self, name: &str) -> Option<GlobalValue<'_>> {
         // SAFETY: the shim reads within `name`, and returns null or a global value of this module.
-        unsafe {
-            Value::from_nullable(
-                self,
-                rllvm_named_value(self.raw(), name.as_ptr(), name.len()),
-            )
-        }
+        unsafe { Value::from_nullable(self, rllvm_named_value(self.raw(), name.as_ptr(), name.len())) }
     }
 }
 
@@ -47,7 +42,6 @@ impl<K> Value<'_, K> {
 
     fn has_linkage(self, wanted: LLVMLinkage) -> bool {
         // SAFETY: only a global value is asked.
-        self.cast()
-            .is_some_and(|symbol: GlobalValue| unsafe { LLVMGetLinkage(symbol.raw()) } == wanted)
+        self.cast().is_some_and(|symbol: GlobalValue| unsafe { LLVMGetLinkage(symbol.raw()) } == wanted)
     }
 }

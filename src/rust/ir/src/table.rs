@@ -24,11 +24,7 @@ pub struct TextColumn<K> {
 
 impl<K> Default for TextColumn<K> {
     fn default() -> Self {
-        Self {
-            levels: Vec::new(),
-            codes: Vec::new(),
-            known: FxHashMap::default(),
-        }
+        Self { levels: Vec::new(), codes: Vec::new(), known: FxHashMap::default() }
     }
 }
 
@@ -56,11 +52,7 @@ pub struct Locations {
 impl Locations {
     pub fn push(&mut self, location: Option<Location>) {
         let number = |n: Option<u32>| n.and_then(|n| n.try_into().ok()).unwrap_or(MISSING);
-        self.file.push(
-            location,
-            |at| at.file.as_ptr().addr(),
-            |at| at.file_name().into(),
-        );
+        self.file.push(location, |at| at.file.as_ptr().addr(), |at| at.file_name().into());
         self.line.push(number(location.map(|at| at.line)));
         self.column.push(number(location.and_then(|at| at.column)));
     }
@@ -86,13 +78,8 @@ impl InstructionTable {
             let Some(function) = run[0].function() else {
                 continue;
             };
-            let routine = table
-                .routine
-                .code(function.raw(), || function.name().into());
-            let skipped = function
-                .blocks()
-                .take_while(|&block| block != run[0])
-                .count() as i32;
+            let routine = table.routine.code(function.raw(), || function.name().into());
+            let skipped = function.blocks().take_while(|&block| block != run[0]).count() as i32;
             for (number, block) in (skipped + 1..).zip(run) {
                 for (index, instruction) in (1..).zip(block.instructions()) {
                     table.routine.codes.push(routine);
@@ -106,26 +93,19 @@ impl InstructionTable {
     }
 
     fn describe(&mut self, instruction: Instruction) {
-        self.opcode.push(
-            instruction.opcode(),
-            |opcode| opcode.0,
-            |opcode| opcode.name().into(),
-        );
+        self.opcode.push(instruction.opcode(), |opcode| opcode.0, |opcode| opcode.name().into());
         // SAFETY: every value has a type, and the printed string is ours to free.
         unsafe {
             let print = |raw| type_name(take_message(LLVMPrintTypeToString(raw)));
-            self.result_type
-                .push(Some(LLVMTypeOf(instruction.raw())), |raw| raw, print);
+            self.result_type.push(Some(LLVMTypeOf(instruction.raw())), |raw| raw, print);
         }
         let callee: Option<GlobalValue> = instruction.cast().and_then(|c: Call| c.callee().cast());
-        self.callee
-            .push(callee, Value::raw, |callee| callee.name().into());
+        self.callee.push(callee, Value::raw, |callee| callee.name().into());
         self.location.push(instruction.location());
     }
 }
 
 /// LLVM prints a named struct with its definition.
 fn type_name(text: String) -> String {
-    text.split_once(" = type ")
-        .map_or_else(|| text.clone(), |(name, _)| name.into())
+    text.split_once(" = type ").map_or_else(|| text.clone(), |(name, _)| name.into())
 }

@@ -31,9 +31,7 @@ impl<'m, K> Value<'m, K> {
                 user: Value::from_raw(self.module(), LLVMGetUser(used)),
                 operand: rllvm_operand_number(used) as usize,
             };
-            follow(LLVMGetFirstUse(self.raw()), LLVMGetNextUse)
-                .map(describe)
-                .collect()
+            follow(LLVMGetFirstUse(self.raw()), LLVMGetNextUse).map(describe).collect()
         }
     }
 
@@ -45,15 +43,8 @@ impl<'m, K> Value<'m, K> {
 
 fn search_uses(value: Value) -> Vec<Use> {
     let module = value.module();
-    let instructions = module
-        .functions()
-        .flat_map(Function::instructions)
-        .map(Value::any);
-    let mut pending: Vec<_> = module
-        .symbols()
-        .map(Value::any)
-        .chain(instructions)
-        .collect();
+    let instructions = module.functions().flat_map(Function::instructions).map(Value::any);
+    let mut pending: Vec<_> = module.symbols().map(Value::any).chain(instructions).collect();
     let mut seen = FxHashSet::default();
     let mut uses = Vec::new();
     while let Some(user) = pending.pop() {

@@ -93,9 +93,7 @@ pub struct LeafClass(*const c_char);
 impl LeafClass {
     pub fn name(self) -> &'static str {
         // SAFETY: the shim returns string literals.
-        unsafe { CStr::from_ptr(self.0) }
-            .to_str()
-            .expect("class names are ASCII")
+        unsafe { CStr::from_ptr(self.0) }.to_str().expect("class names are ASCII")
     }
 }
 
@@ -103,11 +101,7 @@ impl<'m, K> Value<'m, K> {
     /// # Safety
     /// `raw` is a live value of class `K` in `module`'s context.
     pub unsafe fn from_raw(module: &'m Module, raw: LLVMValueRef) -> Self {
-        Self {
-            raw,
-            module,
-            class: PhantomData,
-        }
+        Self { raw, module, class: PhantomData }
     }
 
     /// # Safety
@@ -127,21 +121,13 @@ impl<'m, K> Value<'m, K> {
 
     /// Forgets the class.
     pub fn any(self) -> Value<'m> {
-        Value {
-            raw: self.raw,
-            module: self.module,
-            class: PhantomData,
-        }
+        Value { raw: self.raw, module: self.module, class: PhantomData }
     }
 
     /// The same value as another class, if it is one: `let call: Call = value.cast()?`.
     pub fn cast<T: Class>(self) -> Option<Value<'m, T>> {
         let Self { raw, module, .. } = self;
-        T::includes(self.any()).then_some(Value {
-            raw,
-            module,
-            class: PhantomData,
-        })
+        T::includes(self.any()).then_some(Value { raw, module, class: PhantomData })
     }
 
     pub fn leaf_class(self) -> LeafClass {

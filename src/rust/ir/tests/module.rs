@@ -19,9 +19,7 @@ fn a_handle_dies_exactly_when_a_pass_deletes_its_value() {
     let handles: Vec<_> = instructions(&module).iter().map(|i| i.handle()).collect();
     module.run_passes("mem2reg").unwrap();
     // SAFETY: the handles came from this module.
-    let live = handles
-        .iter()
-        .map(|&h| unsafe { module.resolve(h) }.is_some());
+    let live = handles.iter().map(|&h| unsafe { module.resolve(h) }.is_some());
     assert_eq!(live.collect::<Vec<_>>(), [false, false, false, true]);
     assert_eq!(instructions(&module)[0].handle(), handles[3]);
 }
@@ -40,12 +38,6 @@ fn a_scratch_copy_leaves_its_original_alone() {
     let module = module();
     let copy = module.scratch_copy().unwrap();
     copy.run_passes("mem2reg").unwrap();
-    assert_eq!(
-        (instructions(&module).len(), instructions(&copy).len()),
-        (4, 1)
-    );
-    assert_eq!(
-        copy.run_passes("no-such-pass").unwrap_err().kind,
-        ErrorKind::Pass
-    );
+    assert_eq!((instructions(&module).len(), instructions(&copy).len()), (4, 1));
+    assert_eq!(copy.run_passes("no-such-pass").unwrap_err().kind, ErrorKind::Pass);
 }

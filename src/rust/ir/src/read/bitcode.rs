@@ -29,14 +29,9 @@ impl Module {
     pub fn parse_bitcode(bytes: &[u8], name: &str) -> Result<Self> {
         let failure = |why: &str| Error::new(ErrorKind::Parse, format!("{name}: {why}"));
         if !is_bitcode(bytes) {
-            return Err(failure(
-                "this is not LLVM bitcode. For textual IR, use parseIR().",
-            ));
+            return Err(failure("this is not LLVM bitcode. For textual IR, use parseIR()."));
         }
-        let budget = Budget {
-            seconds: 5 + bytes.len() / 500_000,
-            bytes: (1 << 28) + 400 * bytes.len(),
-        };
+        let budget = Budget { seconds: 5 + bytes.len() / 500_000, bytes: (1 << 28) + 400 * bytes.len() };
         let rewrite = || {
             let clean = parse_trusted(Context::new(), bytes, name)?.bitcode()?;
             // The verifier lets through some damage that the reader or the printer then trips on.
@@ -47,9 +42,7 @@ impl Module {
             Ok(clean) => parse_trusted(Context::new(), &clean, name),
             Err(cause) => Err(match version_fault(bytes, budget) {
                 Some(why) => blame_version(failure(&cause), &why),
-                None => failure(&format!(
-                    "cannot read the bitcode, which may be damaged: {cause}"
-                )),
+                None => failure(&format!("cannot read the bitcode, which may be damaged: {cause}")),
             }),
         }
     }

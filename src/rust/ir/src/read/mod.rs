@@ -42,10 +42,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 
 /// The number that `text` starts with, such as the 22 of "22.1.8".
 fn leading_number(text: &str) -> Option<u32> {
-    text.split(|c: char| !c.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
+    text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn too_new(producer: u32) -> String {
@@ -66,9 +63,5 @@ fn too_old() -> String {
 
 /// `error`, blamed on the version of the IR.
 fn blame_version(error: Error, why: &str) -> Error {
-    Error {
-        kind: ErrorKind::Version,
-        message: format!("{}\n{why}", error.message),
-        ..error
-    }
+    Error { kind: ErrorKind::Version, message: format!("{}\n{why}", error.message), ..error }
 }

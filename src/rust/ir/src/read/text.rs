@@ -24,12 +24,7 @@ struct SyntaxError {
 }
 
 unsafe extern "C" {
-    fn rllvm_parse_assembly(
-        module: LLVMModuleRef,
-        text: *const u8,
-        length: usize,
-        error: *mut SyntaxError,
-    ) -> bool;
+    fn rllvm_parse_assembly(module: LLVMModuleRef, text: *const u8, length: usize, error: *mut SyntaxError) -> bool;
 }
 
 /// After an error, `module` is fit only to be dropped.
@@ -47,18 +42,9 @@ pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Res
         if rllvm_parse_assembly(module.raw(), text.as_ptr(), text.len(), error.as_mut_ptr()) {
             return Ok(());
         }
-        let SyntaxError {
-            line,
-            column,
-            message,
-            source,
-        } = error.assume_init();
-        let position = Position {
-            file: name.into(),
-            line: line.max(1),
-            column: column.max(0) + 1,
-            text: take_message(source),
-        };
+        let SyntaxError { line, column, message, source } = error.assume_init();
+        let position =
+            Position { file: name.into(), line: line.max(1), column: column.max(0) + 1, text: take_message(source) };
         (take_message(message), position)
     };
     Err(explain(&cause, position, text))
@@ -81,31 +67,17 @@ fn nests_too_deeply(text: &[u8]) -> bool {
 }
 
 fn explain(cause: &str, at: Position, text: &[u8]) -> Error {
-    let message = format!(
-        "{}:{}:{}: {cause}\n{}",
-        at.file,
-        at.line,
-        at.column,
-        excerpt(&at)
-    );
-    let is_source_code = [".c", ".cc", ".cpp", ".h"]
-        .iter()
-        .any(|end| at.file.ends_with(end));
+    let message = format!("{}:{}:{}: {cause}\n{}", at.file, at.line, at.column, excerpt(&at));
+    let is_source_code = [".c", ".cc", ".cpp", ".h"].iter().any(|end| at.file.ends_with(end));
     let is_old = is_old_syntax(cause, &at.text);
-    let mut error = Error {
-        kind: ErrorKind::Parse,
-        message,
-        position: Some(Box::new(at)),
-    };
+    let mut error = Error { kind: ErrorKind::Parse, message, position: Some(Box::new(at)) };
 
     let ours = crate::about::version()[0];
     match clang_version(text) {
         Some(theirs) if theirs > ours => return blame_version(error, &too_new(theirs)),
         _ if is_old => return blame_version(error, &too_old()),
         Some(theirs) if theirs < ours => {
-            error.message += &format!(
-                "\nThis IR was written by LLVM {theirs}, and may be too old for LLVM {ours}."
-            );
+            error.message += &format!("\nThis IR was written by LLVM {theirs}, and may be too old for LLVM {ours}.");
         }
         _ if is_source_code => error.message += "\nFor C or C++ source, use compileIR().",
         _ => {}
@@ -130,18 +102,8 @@ fn clang_version(text: &[u8]) -> Option<u32> {
 /// The offending line, cut to a readable length, over a caret.
 fn excerpt(at: &Position) -> String {
     let printable = |c: char| if c.is_control() { ' ' } else { c };
-    let column = at
-        .text
-        .char_indices()
-        .take_while(|&(i, _)| (i as i32) < at.column - 1)
-        .count();
+    let column = at.text.char_indices().take_while(|&(i, _)| (i as i32) < at.column - 1).count();
     let skipped = column.saturating_sub(CONTEXT);
-    let line: String = at
-        .text
-        .chars()
-        .skip(skipped)
-        .take(2 * CONTEXT)
-        .map(printable)
-        .collect();
+    let line: String = at.text.chars().skip(skipped).take(2 * CONTEXT).map(printable).collect();
     format!("{line}\n{}^", " ".repeat(column - skipped))
 }

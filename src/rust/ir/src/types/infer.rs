@@ -20,14 +20,8 @@ pub fn infer_parameter_type(parameter: Argument) -> Type {
 }
 
 pub fn infer_return_type(function: Function) -> Type {
-    let own = function
-        .function_type()
-        .expect("a function has a signature")
-        .parts()[0];
-    own.is_pointer()
-        .then(|| declared(function, 0))
-        .flatten()
-        .unwrap_or(own)
+    let own = function.function_type().expect("a function has a signature").parts()[0];
+    own.is_pointer().then(|| declared(function, 0)).flatten().unwrap_or(own)
 }
 
 /// The pointer type that the source gave to the result (slot 0) or to a parameter.
@@ -61,8 +55,7 @@ fn declared(function: Function, slot: usize) -> Option<Type> {
         }
         _ => return None,
     };
-    (0..indirections.checked_sub(1)?)
-        .try_fold(innermost, |pointee, _| Type::pointer(Some(pointee), 0).ok())
+    (0..indirections.checked_sub(1)?).try_fold(innermost, |pointee, _| Type::pointer(Some(pointee), 0).ok())
 }
 
 /// The one type through which `pointer` is read, written and indexed, here and in the functions
@@ -93,55 +86,29 @@ fn accessed_as(pointer: Value) -> Option<Type> {
                 if operands.len() == 2 {
                     pending.push(user);
                 }
-            } else if let Some(callee) = operands
-                .last()
-                .and_then(|last| last.cast::<class::Function>())
-                .filter(|_| class::Call::includes(user))
+            } else if let Some(callee) =
+                operands.last().and_then(|last| last.cast::<class::Function>()).filter(|_| class::Call::includes(user))
             {
                 let passed = callee.parameters().zip(&operands[..operands.len() - 1]);
-                pending.extend(
-                    passed
-                        .filter(|(_, argument)| **argument == alias)
-                        .map(|(parameter, _)| parameter.any()),
-                );
+                pending
+                    .extend(passed.filter(|(_, argument)| **argument == alias).map(|(parameter, _)| parameter.any()));
             }
         }
     }
     // A struct's first field is read through the struct's own address, and vectorised loops read
     // several elements at once.
     let scalar = |ty: Type| {
-        if matches!(ty.shape(), Shape::Vector { .. }) {
-            ty.parts()[0]
-        } else {
-            ty
-        }
+        if matches!(ty.shape(), Shape::Vector { .. }) { ty.parts()[0] } else { ty }
     };
-    let records: Vec<Type> = stepped
-        .iter()
-        .copied()
-        .filter(|ty| matches!(ty.shape(), Shape::Struct { .. }))
-        .collect();
-    let evidence: FxHashSet<Type> = if records.is_empty() {
-        accessed.union(&stepped).copied().map(scalar).collect()
-    } else {
-        stepped
-    };
-    evidence
-        .iter()
-        .next()
-        .copied()
-        .filter(|_| evidence.len() == 1)
+    let records: Vec<Type> = stepped.iter().copied().filter(|ty| matches!(ty.shape(), Shape::Struct { .. })).collect();
+    let evidence: FxHashSet<Type> =
+        if records.is_empty() { accessed.union(&stepped).copied().map(scalar).collect() } else { stepped };
+    evidence.iter().next().copied().filter(|_| evidence.len() == 1)
 }
 
 /// The loads of a local variable, as unoptimised code keeps one for each parameter.
 fn reloads(slot: Value) -> Vec<Value> {
-    if slot.is(LLVMIsAAllocaInst) {
-        users(slot)
-            .filter(|user| user.is(LLVMIsALoadInst))
-            .collect()
-    } else {
-        vec![]
-    }
+    if slot.is(LLVMIsAAllocaInst) { users(slot).filter(|user| user.is(LLVMIsALoadInst)).collect() } else { vec![] }
 }
 
 fn users(value: Value) -> impl Iterator<Item = Value> {

@@ -131,27 +131,18 @@ fn interned() -> MutexGuard<'static, Interned> {
 impl Type {
     fn intern(shape: Shape, parts: Vec<Type>) -> Type {
         let Interned { by_id, by_content } = &mut *interned();
-        *by_content
-            .entry((shape, parts))
-            .or_insert_with_key(|(shape, parts)| {
-                let depth = parts.iter().map(|part| part.0.depth + 1).max().unwrap_or(0);
-                let node = Node {
-                    id: by_id.len() + 1,
-                    depth,
-                    shape: shape.clone(),
-                    parts: parts.clone(),
-                };
-                let made = Type(Box::leak(Box::new(node)));
-                by_id.push(made);
-                made
-            })
+        *by_content.entry((shape, parts)).or_insert_with_key(|(shape, parts)| {
+            let depth = parts.iter().map(|part| part.0.depth + 1).max().unwrap_or(0);
+            let node = Node { id: by_id.len() + 1, depth, shape: shape.clone(), parts: parts.clone() };
+            let made = Type(Box::leak(Box::new(node)));
+            by_id.push(made);
+            made
+        })
     }
 
     fn compose(shape: Shape, parts: Vec<Type>) -> Result<Type> {
         if parts.iter().any(|part| part.0.depth >= MAX_DEPTH) {
-            return Err(Error::argument(format!(
-                "Types can nest at most {MAX_DEPTH} deep."
-            )));
+            return Err(Error::argument(format!("Types can nest at most {MAX_DEPTH} deep.")));
         }
         Ok(Type::intern(shape, parts))
     }
@@ -179,9 +170,7 @@ impl Type {
 
     pub fn integer(bits: u64) -> Result<Type> {
         if !(1..=MAX_INTEGER_BITS).contains(&bits) {
-            return Err(Error::argument(format!(
-                "An integer has 1 to {MAX_INTEGER_BITS} bits, not {bits}."
-            )));
+            return Err(Error::argument(format!("An integer has 1 to {MAX_INTEGER_BITS} bits, not {bits}.")));
         }
         Ok(Type::int(bits as u32))
     }
@@ -192,14 +181,9 @@ impl Type {
 
     pub fn pointer(pointee: Option<Type>, address_space: u64) -> Result<Type> {
         if address_space > MAX_ADDRESS_SPACE {
-            return Err(Error::argument(format!(
-                "An address space is at most {MAX_ADDRESS_SPACE}."
-            )));
+            return Err(Error::argument(format!("An address space is at most {MAX_ADDRESS_SPACE}.")));
         }
-        let shape = Shape::Pointer {
-            address_space: address_space as u32,
-            meaning: Meaning::Plain,
-        };
+        let shape = Shape::Pointer { address_space: address_space as u32, meaning: Meaning::Plain };
         Type::compose(shape, pointee.into_iter().collect())
     }
 
@@ -213,33 +197,13 @@ impl Type {
 
     /// A pointer to text that ends in a NUL.
     pub fn string() -> Type {
-        Type::intern(
-            Shape::Pointer {
-                address_space: 0,
-                meaning: Meaning::String,
-            },
-            vec![Type::int(8)],
-        )
+        Type::intern(Shape::Pointer { address_space: 0, meaning: Meaning::String }, vec![Type::int(8)])
     }
 
     pub fn sexp(kind: Sexp) -> Type {
         let name = Some(b"struct.SEXPREC".to_vec());
-        let record = Type::intern(
-            Shape::Struct {
-                name,
-                packed: false,
-                opaque: true,
-                field_names: vec![],
-            },
-            vec![],
-        );
-        Type::intern(
-            Shape::Pointer {
-                address_space: 0,
-                meaning: Meaning::Sexp(kind),
-            },
-            vec![record],
-        )
+        let record = Type::intern(Shape::Struct { name, packed: false, opaque: true, field_names: vec![] }, vec![]);
+        Type::intern(Shape::Pointer { address_space: 0, meaning: Meaning::Sexp(kind) }, vec![record])
     }
 
     pub fn array(element: Type, length: u64) -> Result<Type> {
@@ -251,71 +215,33 @@ impl Type {
         let scalar = element.is_float() || element.is_pointer() || element.bits().is_some();
         element.require(scalar, "a vector's element")?;
         match u32::try_from(length) {
-            Ok(length @ 1..) => Type::compose(
-                Shape::Vector {
-                    length,
-                    scalable: false,
-                },
-                vec![element],
-            ),
-            _ => Err(Error::argument(format!(
-                "A vector has 1 to {} elements, not {length}.",
-                u32::MAX
-            ))),
+            Ok(length @ 1..) => Type::compose(Shape::Vector { length, scalable: false }, vec![element]),
+            _ => Err(Error::argument(format!("A vector has 1 to {} elements, not {length}.", u32::MAX))),
         }
     }
 
-    pub fn structure(
-        name: Option<&str>,
-        fields: Vec<Type>,
-        field_names: Vec<String>,
-        packed: bool,
-    ) -> Result<Type> {
+    pub fn structure(name: Option<&str>, fields: Vec<Type>, field_names: Vec<String>, packed: bool) -> Result<Type> {
         for field in &fields {
             field.require(field.is_storable(), "a struct's field")?;
         }
         if !field_names.is_empty() && field_names.len() != fields.len() {
-            return Err(Error::argument(
-                "A struct needs one name for each field, or none.",
-            ));
+            return Err(Error::argument("A struct needs one name for each field, or none."));
         }
-        let name = name
-            .filter(|name| !name.is_empty())
-            .map(|name| name.as_bytes().to_vec());
-        Type::compose(
-            Shape::Struct {
-                name,
-                packed,
-                opaque: false,
-                field_names,
-            },
-            fields,
-        )
+        let name = name.filter(|name| !name.is_empty()).map(|name| name.as_bytes().to_vec());
+        Type::compose(Shape::Struct { name, packed, opaque: false, field_names }, fields)
     }
 
     pub fn function(result: Type, parameters: &[Type], variadic: bool) -> Result<Type> {
-        result.require(
-            result.is_storable() || result.is(Basic::Void) || result.is(Basic::Token),
-            "a result",
-        )?;
+        result.require(result.is_storable() || result.is(Basic::Void) || result.is(Basic::Token), "a result")?;
         for parameter in parameters {
-            let passable = parameter.is_storable()
-                || parameter.is(Basic::Metadata)
-                || parameter.is(Basic::Token);
+            let passable = parameter.is_storable() || parameter.is(Basic::Metadata) || parameter.is(Basic::Token);
             parameter.require(passable, "a parameter")?;
         }
-        Type::compose(
-            Shape::Function { variadic },
-            [&[result], parameters].concat(),
-        )
+        Type::compose(Shape::Function { variadic }, [&[result], parameters].concat())
     }
 
     fn require(self, fits: bool, role: &str) -> Result<()> {
-        if fits {
-            Ok(())
-        } else {
-            Err(self.unfit(&format!("cannot be the type of {role}")))
-        }
+        if fits { Ok(()) } else { Err(self.unfit(&format!("cannot be the type of {role}"))) }
     }
 
     /// An error that names this type and goes on with `complaint`.
@@ -333,10 +259,7 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         use Basic::*;
-        matches!(
-            self.shape(),
-            Shape::Basic(Half | BFloat | Float | Double | X86Fp80 | Fp128 | PpcFp128)
-        )
+        matches!(self.shape(), Shape::Basic(Half | BFloat | Float | Double | X86Fp80 | Fp128 | PpcFp128))
     }
 
     /// Whether memory can hold a value of this type.
@@ -352,9 +275,7 @@ impl Type {
     /// The name of a struct that has one.
     pub fn name(self) -> Option<Cow<'static, str>> {
         match self.shape() {
-            Shape::Struct {
-                name: Some(name), ..
-            } if !name.is_empty() => Some(String::from_utf8_lossy(name)),
+            Shape::Struct { name: Some(name), .. } if !name.is_empty() => Some(String::from_utf8_lossy(name)),
             _ => None,
         }
     }
@@ -370,11 +291,10 @@ impl Type {
     /// What an array or vector holds, or what a pointer is declared to point to.
     pub fn element(self) -> Result<Type> {
         match (self.shape(), self.parts()) {
-            (Shape::Pointer { .. } | Shape::Array(_) | Shape::Vector { .. }, [element]) => {
-                Ok(*element)
+            (Shape::Pointer { .. } | Shape::Array(_) | Shape::Vector { .. }, [element]) => Ok(*element),
+            (Shape::Pointer { .. }, _) => {
+                Err(self.unfit("is opaque: the IR does not say what it points to; try inferParamTypes()"))
             }
-            (Shape::Pointer { .. }, _) => Err(self
-                .unfit("is opaque: the IR does not say what it points to; try inferParamTypes()")),
             _ => Err(self.unfit("is not a pointer, array or vector")),
         }
     }
@@ -383,10 +303,7 @@ impl Type {
     pub fn length(self) -> Result<u64> {
         match self.shape() {
             Shape::Array(length) => Ok(*length),
-            Shape::Vector {
-                length,
-                scalable: false,
-            } => Ok(u64::from(*length)),
+            Shape::Vector { length, scalable: false } => Ok(u64::from(*length)),
             Shape::Struct { opaque: false, .. } => Ok(self.parts().len() as u64),
             _ => Err(self.unfit("has no known number of elements")),
         }
@@ -402,24 +319,12 @@ impl Type {
             }
             let opaque_pointer = a.is_pointer() && (a.parts().is_empty() || b.parts().is_empty());
             let same_shape = match (a.shape(), b.shape()) {
-                (
-                    Shape::Pointer {
-                        address_space: i,
-                        meaning: x,
-                    },
-                    Shape::Pointer {
-                        address_space: j,
-                        meaning: y,
-                    },
-                ) => i == j && (x == y || !matches!((x, y), (Meaning::Sexp(_), Meaning::Sexp(_)))),
-                (
-                    Shape::Struct {
-                        name: x, packed: i, ..
-                    },
-                    Shape::Struct {
-                        name: y, packed: j, ..
-                    },
-                ) => x == y && i == j,
+                (Shape::Pointer { address_space: i, meaning: x }, Shape::Pointer { address_space: j, meaning: y }) => {
+                    i == j && (x == y || !matches!((x, y), (Meaning::Sexp(_), Meaning::Sexp(_))))
+                }
+                (Shape::Struct { name: x, packed: i, .. }, Shape::Struct { name: y, packed: j, .. }) => {
+                    x == y && i == j
+                }
                 (x, y) => x == y,
             };
             if !same_shape || !(opaque_pointer || a.parts().len() == b.parts().len()) {
@@ -449,10 +354,7 @@ mod tests {
 
     #[test]
     fn pointers_agree_unless_declared_apart() {
-        let (doubles, opaque) = (
-            pointer_to(Type::basic(Basic::Double)),
-            Type::pointer(None, 0).unwrap(),
-        );
+        let (doubles, opaque) = (pointer_to(Type::basic(Basic::Double)), Type::pointer(None, 0).unwrap());
         assert!(doubles.agrees_with(opaque) && opaque.agrees_with(doubles));
         assert!(Type::string().agrees_with(pointer_to(Type::int(8))));
         assert!(!doubles.agrees_with(Type::string()));

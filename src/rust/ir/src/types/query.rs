@@ -10,11 +10,7 @@ use crate::{Module, Result, Value};
 
 unsafe extern "C" {
     fn rllvm_gep_result_element_type(value: LLVMValueRef) -> LLVMTypeRef;
-    fn rllvm_struct_types(
-        module: LLVMModuleRef,
-        state: *mut c_void,
-        found: extern "C" fn(*mut c_void, LLVMTypeRef),
-    );
+    fn rllvm_struct_types(module: LLVMModuleRef, state: *mut c_void, found: extern "C" fn(*mut c_void, LLVMTypeRef));
 }
 
 extern "C" fn collect(types: *mut c_void, found: LLVMTypeRef) {
@@ -51,11 +47,7 @@ impl<K> Value<'_, K> {
                 rllvm_gep_result_element_type(self.raw())
             };
             let stored = self.stored_type();
-            if pointee.is_null() {
-                stored
-            } else {
-                stored.pointing_to(Type::describe(pointee))
-            }
+            if pointee.is_null() { stored } else { stored.pointing_to(Type::describe(pointee)) }
         }
     }
 

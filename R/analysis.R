@@ -1,0 +1,44 @@
+# What the functions that report on routines share.
+
+# Everything that the analysis needs to know about `x`, as plain vectors beside the module.
+analysis_request <- function(x) {
+  module <- as_module(x)
+  facts <- module_source(module)
+  if (is.null(facts)) facts <- source_facts()
+  fixes <- lapply(Filter(function(library) library$registration, facts$dynlib), `[[`, "fixes")
+  listed <- unlist(unname(lapply(facts$dynlib, `[[`, "symbols")))
+  files <- api_table_files()
+  c(
+    list(
+      module = module, facts = facts,
+      symbol = if (methods::is(x, "Function")) getName(x),
+      table_files = files,
+      tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE),
+      prefixes = vapply(fixes, `[`, "", 1L), suffixes = vapply(fixes, `[`, "", 2L),
+      variables = as.character(names(listed)), symbols = as.character(listed)
+    ),
+    own_native_calls(facts)
+  )
+}
+
+# The calls in a package's R code that name one of its own routines.
+own_native_calls <- function(facts) {
+  calls <- facts$native_calls
+  is_own <- is.na(calls$package) | calls$package %in% c(facts$package, names(facts$dynlib))
+  calls[is_own & calls$kind != "expression" & is.na(calls$binding), ]
+}
+
+api_table_files <- function() {
+  files <- getOption("Rllvm.api", character())
+  check_strings(files, "options(Rllvm.api)")
+  absent <- files[!utils::file_test("-f", files)]
+  if (length(absent)) rllvm_abort("file", "The API table '", absent[1], "' does not exist.")
+  files
+}
+
+report_frame <- function(columns, class) structure(list2DF(columns), class = c(class, "data.frame"))
+
+# Text that is too long for the console continues on indented lines.
+print_wrapped <- function(text, indent = 0L) {
+  writeLines(strwrap(text, width = getOption("width"), indent = indent, exdent = indent + 4L))
+}

@@ -1,0 +1,181 @@
+//! What a call does, as a row of the API table says it. `docs/api-table.md` explains each word.
+
+use crate::path::Name;
+use crate::types::TypeSet;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contract {
+    pub collects: bool,
+    pub raises: bool,
+    pub never_returns: bool,
+    pub is_variable: bool,
+    pub model: Option<Model>,
+    pub result: Outcome,
+    pub parameters: Vec<Use>,
+    /// The last parameter repeats.
+    pub variadic: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    Protect,
+    Unprotect,
+    UnprotectPointer,
+    ProtectWithIndex,
+    Reprotect,
+    Coerce,
+    Resize,
+    Named,
+    ClassDefinition,
+    NewObject,
+    SetType,
+    SetLength,
+    SetAttributes,
+    ReferenceCheck,
+    CopyMemory,
+    SetMemory,
+    CompareText,
+    Register,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub source: Source,
+    pub types: Option<TypeSource>,
+    pub length: Option<Extent>,
+    pub dim: Vec<Extent>,
+    pub bare: bool,
+    pub nullable: bool,
+    pub text: Option<Word>,
+}
+
+/// Where a result comes from. Arguments count from 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Source {
+    #[default]
+    Unknown,
+    Fresh,
+    Permanent,
+    Held,
+    Argument(usize),
+    Child(usize, Vec<Place>),
+    Copy(usize),
+    Data(usize),
+    Within(usize),
+    Heap,
+    Memory,
+    TypeOf(usize),
+    LengthOf(usize),
+    RowsOf(usize),
+    ColumnsOf(usize),
+    ValueOf(usize),
+    Test {
+        of: usize,
+        yes: TypeSet,
+        maybe: TypeSet,
+    },
+    Number(i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TypeSource {
+    Among(TypeSet),
+    Argument(usize),
+    SameAs(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    Constant(i64),
+    Argument(usize),
+    LengthOf(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Word {
+    Literal(Name),
+    Argument(usize),
+}
+
+/// One step from an object to a part of it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Car,
+    Cdr,
+    Tag,
+    Element(Extent),
+    Attribute(Word),
+    Slot(Word),
+    Field(Name),
+}
+
+/// What the callee does with one argument.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Use {
+    pub role: Role,
+    pub accepts: Option<TypeSet>,
+    pub used_as: TypeSet,
+    pub guard: Guard,
+    pub writes: Writes,
+    pub stored: bool,
+    /// The argument that takes it in, or `None` for the result, and where.
+    pub into: Option<(Option<usize>, Vec<Place>)>,
+    pub index: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Ignored,
+    Object,
+    Memory,
+    Freed,
+    Callback,
+}
+
+/// Who keeps an argument alive while the callee collects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Guard {
+    #[default]
+    Caller,
+    Callee,
+    /// Nobody has to: the callee is done with it by then.
+    Needless,
+}
+
+bitflags::bitflags! {
+    /// The parts of an object that are changed.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Writes: u8 {
+        const DATA = 1;
+        const PARTS = 2;
+        const ATTRIBUTES = 4;
+        const TYPE_OR_LENGTH = 8;
+        const CONTENTS = Self::DATA.bits() | Self::PARTS.bits() | Self::ATTRIBUTES.bits();
+    }
+}
+
+impl Contract {
+    /// `None` for an argument that the row says nothing about.
+    pub fn use_of(&self, position: usize) -> Option<&Use> {
+        self.parameters.get(position).or(self.parameters.last().filter(|_| self.variadic))
+    }
+
+    pub fn handles_objects(&self) -> bool {
+        use Source::{Fresh, Held, Permanent};
+        matches!(self.result.source, Fresh | Permanent | Held)
+            || self.moves_protect_stack()
+            || self.parameters.iter().any(|parameter| parameter.role == Role::Object)
+    }
+
+    pub fn moves_protect_stack(&self) -> bool {
+        use Model::{Protect, ProtectWithIndex, Reprotect, Unprotect, UnprotectPointer};
+        matches!(self.model, Some(Protect | ProtectWithIndex | Reprotect | Unprotect | UnprotectPointer))
+    }
+
+    /// Whether it changes the argument at `position`.
+    pub fn writes(&self, position: usize) -> bool {
+        let receives = |parameter: &Use| parameter.into.as_ref().is_some_and(|into| into.0 == Some(position));
+        self.use_of(position).is_none_or(|own| !own.writes.is_empty()) || self.parameters.iter().any(receives)
+    }
+}

@@ -1,0 +1,320 @@
+//! Merges two states into one that covers both.
+//!
+//! Objects are matched by the registers and slots that reach them. Numbers that differ become new
+//! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
+
+use super::{
+    Key, Label, Lattice, Ledger, Life, Linear, Object, ObjectId, Pointer, Protection, Range, State, Symbol, Value,
+};
+use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// The symbols that one state at a loop's head gives to the numbers that change. Each round takes
+/// them in the same order, so a state that has settled compares equal to its predecessor.
+pub type LoopSymbols = Vec<Symbol>;
+
+/// At a loop's head, `old` is the state so far and ranges are widened.
+pub fn join(ledger: &mut Ledger, old: State, new: State, loop_symbols: Option<&mut LoopSymbols>) -> State {
+    let joiner = Joiner {
+        ledger,
+        sides: [old, new],
+        loop_symbols,
+        pairs: Vec::new(),
+        paired: FxHashMap::default(),
+        variables: Vec::new(),
+        alive: FxHashSet::default(),
+        lost: Default::default(),
+    };
+    joiner.run()
+}
+
+/// A new symbol, and the value that it has on each side.
+struct Variable {
+    symbol: Symbol,
+    values: [Linear; 2],
+    range: Range,
+    is_number: bool,
+}
+
+struct Joiner<'a> {
+    ledger: &'a mut Ledger,
+    sides: [State; 2],
+    loop_symbols: Option<&'a mut LoopSymbols>,
+    /// The object on each side that each joined object stands for.
+    pairs: Vec<[ObjectId; 2]>,
+    paired: FxHashMap<[ObjectId; 2], ObjectId>,
+    variables: Vec<Variable>,
+    alive: FxHashSet<Symbol>,
+    /// Pointers on each side that the joined state does not follow.
+    lost: [Vec<Value>; 2],
+}
+
+impl Joiner<'_> {
+    fn run(mut self) -> State {
+        let mut joined = self.roots();
+        let mut slots = Vec::new();
+        while slots.len() < self.pairs.len() {
+            slots.push(self.slots(self.pairs[slots.len()]));
+        }
+        let survivors = [self.sides[0].survivors(&[]), self.sides[1].survivors(&[])];
+        for (side, lost) in self.sides.iter_mut().zip(std::mem::take(&mut self.lost)) {
+            lost.iter().for_each(|value| side.escape(self.ledger, value));
+        }
+        let groups = self.groups();
+        for (id, (slots, rest, all_attributes)) in slots.into_iter().enumerate() {
+            let object = self.object(self.pairs[id]);
+            joined.add(Object { slots, rest, all_attributes, group: groups[id], ..object });
+        }
+        self.keep_protected(&mut joined, &survivors);
+        joined.owned = self.owned();
+        let alive = |symbol| self.alive.contains(&symbol);
+        joined.facts =
+            self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
+        for variable in self.variables.into_iter().filter(|_| self.loop_symbols.is_some()) {
+            joined.facts.restrict(variable.symbol, variable.range);
+        }
+        joined.tidy_size = joined.size();
+        joined
+    }
+
+    fn roots(&mut self) -> State {
+        let [a, b] = self.sides.clone();
+        let mut joined = State {
+            // First, so that counters are expressed through the depth.
+            depth: self.number([&a.depth, &b.depth], true),
+            collected: a.collected || b.collected,
+            blurred: a.blurred || b.blurred,
+            ..State::default()
+        };
+        for (ours, theirs) in a.frames.iter().zip(&b.frames) {
+            let frame = self.entries([ours, theirs], |_, _| true, &mut |_, _, _| true);
+            joined.frames.push(Rc::new(frame));
+        }
+        for (ours, theirs) in a.stack.iter().zip(&b.stack) {
+            if ours.position != theirs.position || !self.keep(&ours.position) {
+                break;
+            }
+            joined.stack.push(Protection { object: self.pair([ours.object, theirs.object]), ..ours.clone() });
+        }
+        for (global, ours) in &a.globals {
+            if let Some((_, theirs)) = b.globals.iter().find(|entry| entry.0 == *global) {
+                joined.globals.push((*global, self.pair([*ours, *theirs])));
+            }
+        }
+        // Memory that is owed a `free` counts even when no register points to it.
+        for (location, ours) in &a.owned {
+            let is_paired = self.pairs.iter().any(|pair| pair[0] == *ours);
+            if let Some((_, theirs)) = b.owned.iter().find(|owned| owned.0 == *location).filter(|_| !is_paired) {
+                self.pair([*ours, *theirs]);
+            }
+        }
+        joined
+    }
+
+    fn owned(&self) -> Vec<(crate::program::Location, ObjectId)> {
+        let still_owned = |(location, ours): &(_, ObjectId)| {
+            let matches =
+                |pair: &[ObjectId; 2]| pair[0] == *ours && self.sides[1].owned.contains(&(*location, pair[1]));
+            Some((*location, self.pairs.iter().position(matches)?))
+        };
+        self.sides[0].owned.iter().filter_map(still_owned).collect()
+    }
+
+    /// Joins the values of two sorted lists by key. `dropped` is told of the others, and says
+    /// whether untracked pointers can now reach them.
+    fn entries<K: Ord + Clone>(
+        &mut self,
+        lists: [&[(K, Value)]; 2],
+        can_keep: impl Fn(&mut Self, &K) -> bool,
+        dropped: &mut dyn FnMut(usize, &K, &Value) -> bool,
+    ) -> Vec<(K, Value)> {
+        let mut joined: Vec<(K, Value)> = Vec::with_capacity(lists[0].len());
+        for (key, ours) in lists[0] {
+            if let Ok(at) = lists[1].binary_search_by(|entry| entry.0.cmp(key))
+                && can_keep(self, key)
+                && let Some(value) = self.value([ours, &lists[1][at].1])
+            {
+                joined.push((key.clone(), value));
+            }
+        }
+        for (side, list) in lists.into_iter().enumerate().filter(|(_, list)| list.len() > joined.len()) {
+            for (key, value) in list {
+                if joined.binary_search_by(|entry| entry.0.cmp(key)).is_err() && dropped(side, key, value) {
+                    self.lost[side].push(value.clone());
+                }
+            }
+        }
+        joined
+    }
+
+    fn slots(&mut self, pair: [ObjectId; 2]) -> (Vec<(Key, Value)>, TypeSet, bool) {
+        let objects = [0, 1].map(|side| self.sides[side].heap[pair[side]].clone());
+        let mut all_attributes = objects[0].all_attributes && objects[1].all_attributes;
+        let mut elements = Vec::new();
+        let mut parts = Vec::new();
+        let can_keep = |joiner: &mut Self, key: &Key| key.position().is_none_or(|position| joiner.keep(position));
+        let slots = self.entries([&objects[0].slots, &objects[1].slots], can_keep, &mut |side, key, value| {
+            all_attributes &= !matches!(key, Key::Attribute(_));
+            elements.extend(value.object().filter(|_| matches!(key, Key::Element(_))).map(|id| (side, id)));
+            parts.extend(value.object().map(|id| (side, id)));
+            // What an open object holds has escaped already.
+            !objects[side].open
+        });
+        parts.into_iter().for_each(|(side, id)| self.sides[side].make_safe(id));
+        let types = elements.into_iter().map(|(side, id)| self.sides[side].types(&self.ledger.symbols, id));
+        (slots, types.fold(objects[0].rest | objects[1].rest, |rest, types| rest | types), all_attributes)
+    }
+
+    fn object(&mut self, pair: [ObjectId; 2]) -> Object {
+        let [a, b] = [0, 1].map(|side| self.sides[side].heap[pair[side]].clone());
+        let mut inputs = a.inputs.clone();
+        inputs.extend(b.inputs.iter().filter(|path| !a.inputs.contains(path)).cloned());
+        let is_checked = |object: &Object| object.checked || object.inputs.is_empty();
+        let same_label = a.label == b.label;
+        let names_a_global = !same_label && [&a, &b].iter().any(|side| matches!(side.label, Label::Global(_)));
+        Object {
+            kind: self.number([&a.kind, &b.kind], false),
+            length: a.length.as_ref().zip(b.length.as_ref()).map(|(a, b)| self.number([a, b], false)),
+            address: self.common([&a.address, &b.address]),
+            label: if same_label { a.label.clone() } else { Label::None },
+            slots: Vec::new(),
+            rest: TypeSet::OBJECT,
+            all_attributes: false,
+            open: a.open || b.open,
+            foreign: a.foreign || b.foreign || names_a_global,
+            volatile: a.volatile || b.volatile,
+            group: None,
+            exact: a.exact && b.exact && inputs.len() == 1,
+            checked: !inputs.is_empty() && is_checked(&a) && is_checked(&b),
+            inputs,
+            life: a.life.join(&b.life),
+            notes: a.notes.join(&b.notes),
+            variable: a.variable.or(b.variable),
+        }
+    }
+
+    /// Objects that stand for the same object on either side may be the same object.
+    fn groups(&self) -> Vec<Option<ObjectId>> {
+        let mut sets = UnionFind::new(self.pairs.len());
+        for (side, state) in self.sides.iter().enumerate() {
+            let mut first = vec![None; state.heap.len()];
+            for (id, pair) in self.pairs.iter().enumerate().filter(|(_, pair)| !is_nothing(state.object(pair[side]))) {
+                let group = state.object(pair[side]).group.unwrap_or(pair[side]);
+                sets.union(*first[group].get_or_insert(id), id);
+            }
+        }
+        let mut first = vec![None; self.pairs.len()];
+        let mut groups = vec![None; self.pairs.len()];
+        for id in 0..self.pairs.len() {
+            let leader = *first[sets.find_mut(id)].get_or_insert(id);
+            if leader != id {
+                (groups[leader], groups[id]) = (Some(leader), Some(leader));
+            }
+        }
+        groups
+    }
+
+    /// A finding needs evidence, so an object whose protection did not survive the merge is trusted.
+    fn keep_protected(&self, joined: &mut State, survivors: &[Vec<bool>; 2]) {
+        let alive = joined.survivors(&[]);
+        for (id, pair) in self.pairs.iter().enumerate().filter(|(id, _)| !alive[*id]) {
+            if (0..2).any(|side| survivors[side][pair[side]] && !is_nothing(self.sides[side].object(pair[side]))) {
+                joined.make_safe(id);
+            }
+        }
+    }
+
+    fn pair(&mut self, pair: [ObjectId; 2]) -> ObjectId {
+        *self.paired.entry(pair).or_insert_with(|| {
+            self.pairs.push(pair);
+            self.pairs.len() - 1
+        })
+    }
+
+    fn value(&mut self, values: [&Value; 2]) -> Option<Value> {
+        match values {
+            [Value::Number(a), Value::Number(b)] => Some(self.number([a, b], true).into()),
+            [Value::Pointer(a), Value::Pointer(b)] => Some(Value::Pointer(Pointer {
+                object: self.pair([a.object, b.object]),
+                offset: self.common([&a.offset, &b.offset]),
+                interior: a.interior || b.interior,
+            })),
+            _ => None,
+        }
+    }
+
+    fn common(&mut self, values: [&Option<Linear>; 2]) -> Option<Linear> {
+        values[0].clone().filter(|value| values[0] == values[1] && self.keep(value))
+    }
+
+    /// Whether the joined state can mention `value`: a loop's own symbols are about to change meaning.
+    fn keep(&mut self, value: &Linear) -> bool {
+        let symbols = &self.ledger.symbols;
+        let unknowns = || value.symbols().flat_map(|symbol| symbols.unknowns(symbol)).copied();
+        let is_own = self.loop_symbols.as_ref().is_some_and(|own| unknowns().any(|unknown| own.contains(&unknown)));
+        if !is_own {
+            self.alive.extend(unknowns());
+        }
+        !is_own
+    }
+
+    /// Types and lengths are not `is_number`: they only share a symbol with an identical pair.
+    fn number(&mut self, values: [&Linear; 2], is_number: bool) -> Linear {
+        if values[0] == values[1] && self.keep(values[0]) {
+            return values[0].clone();
+        }
+        let range_on = |side: usize| self.sides[side].facts.range(&self.ledger.symbols, values[side]);
+        let (old, new) = (range_on(0), range_on(1));
+        let codes = Range::between(0, UNINITIALISED);
+        let is_code = !is_number && old.within(&codes) && new.within(&codes);
+        let range = if self.loop_symbols.is_some() && !is_code { old.widen(&new) } else { old.join(&new) };
+        if let Some(same) = self.variables.iter_mut().find(|known| [&known.values[0], &known.values[1]] == values) {
+            same.range = same.range.meet(&range);
+            return same.symbol.into();
+        }
+        if let Some(related) = is_number.then(|| self.in_step(values)).flatten() {
+            return related;
+        }
+        let symbols = &mut self.ledger.symbols;
+        let symbol = match &mut self.loop_symbols {
+            None => match range.as_point().and_then(Linear::checked) {
+                Some(constant) => return constant,
+                None => symbols.unknown_symbol(range.clone()),
+            },
+            Some(own) => {
+                if own.len() == self.variables.len() {
+                    own.push(symbols.unknown_symbol(Range::all()));
+                }
+                own[self.variables.len()]
+            }
+        };
+        self.variables.push(Variable { symbol, values: values.map(Linear::clone), range, is_number });
+        symbol.into()
+    }
+
+    /// `values` as a multiple of an earlier variable plus a part that both sides share.
+    fn in_step(&mut self, values: [&Linear; 2]) -> Option<Linear> {
+        let change = values[1].minus(values[0])?;
+        for at in 0..self.variables.len() {
+            let known = &self.variables[at];
+            let Some(step) = known.values[1].minus(&known.values[0]).filter(|_| known.is_number) else { continue };
+            let factor = match (change.as_constant(), step.as_constant()) {
+                (Some(change), Some(step)) if change != 0 && step != 0 && change % step == 0 => change / step,
+                _ if change == step => 1,
+                _ => continue,
+            };
+            let symbol = known.symbol.into();
+            if let Some(shared) = values[0].plus_times(-factor, &known.values[0]).filter(|shared| self.keep(shared)) {
+                return shared.plus_times(factor, &symbol);
+            }
+        }
+        None
+    }
+}
+
+/// `R_NilValue` and null pointers have no contents and need no protection.
+fn is_nothing(object: &Object) -> bool {
+    object.life == Life::Safe && matches!(object.kind.as_constant(), Some(NIL | C_NULL | UNINITIALISED))
+}

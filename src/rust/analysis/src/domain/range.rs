@@ -1,0 +1,199 @@
+//! Sets of integers, as unions of intervals.
+
+use super::Lattice;
+use crate::types::TypeSet;
+use smallvec::{SmallVec, smallvec};
+
+const BELOW_ALL: i64 = i64::MIN;
+const ABOVE_ALL: i64 = i64::MAX;
+/// Enough for any set of types. Beyond it, the gaps are forgotten.
+const MOST_INTERVALS: usize = 16;
+
+/// Sorted intervals with gaps between them. The extremes of `i64` stand for infinity.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Range(SmallVec<[(i64, i64); 2]>);
+
+impl Range {
+    pub fn all() -> Self {
+        Self::between(BELOW_ALL, ABOVE_ALL)
+    }
+
+    pub fn empty() -> Self {
+        Self(SmallVec::new())
+    }
+
+    pub fn between(low: i64, high: i64) -> Self {
+        if low <= high { Self(smallvec![(low, high)]) } else { Self::empty() }
+    }
+
+    pub fn point(value: i64) -> Self {
+        Self::between(value, value)
+    }
+
+    pub fn boolean() -> Self {
+        Self::between(0, 1)
+    }
+
+    pub fn at_least(low: i64) -> Self {
+        Self::between(low, ABOVE_ALL)
+    }
+
+    pub fn at_most(high: i64) -> Self {
+        Self::between(BELOW_ALL, high)
+    }
+
+    /// Exactly these values, however many.
+    pub fn of(values: impl IntoIterator<Item = i64>) -> Self {
+        Self::merged(values.into_iter().map(|value| (value, value)).collect())
+    }
+
+    fn merged(mut intervals: SmallVec<[(i64, i64); 2]>) -> Self {
+        intervals.sort_unstable();
+        intervals.dedup_by(|next, kept| {
+            let touches = next.0 <= kept.1.saturating_add(1);
+            if touches {
+                kept.1 = kept.1.max(next.1);
+            }
+            touches
+        });
+        Self(intervals)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn as_point(&self) -> Option<i64> {
+        self.lowest().filter(|low| Some(*low) == self.highest())
+    }
+
+    pub fn lowest(&self) -> Option<i64> {
+        self.0.first().map(|first| first.0).filter(|low| *low != BELOW_ALL)
+    }
+
+    pub fn highest(&self) -> Option<i64> {
+        self.0.last().map(|last| last.1).filter(|high| *high != ABOVE_ALL)
+    }
+
+    pub fn contains(&self, value: i64) -> bool {
+        self.0.iter().any(|(low, high)| (*low..=*high).contains(&value))
+    }
+
+    /// The members, when there are no more than `limit`.
+    pub fn values(&self, limit: i64) -> Option<impl Iterator<Item = i64> + '_> {
+        let count = self.0.iter().map(|(low, high)| i128::from(*high) - i128::from(*low) + 1).sum::<i128>();
+        (count <= i128::from(limit)).then(|| self.0.iter().flat_map(|(low, high)| *low..=*high))
+    }
+
+    pub fn types(&self) -> TypeSet {
+        let codes = self.0.iter().flat_map(|(low, high)| (*low).max(0)..=(*high).min(31));
+        codes.fold(TypeSet::NONE, |set, code| set | TypeSet::of(&[code]))
+    }
+
+    pub fn meet(&self, other: &Self) -> Self {
+        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a.0.max(b.0), a.1.min(b.1))));
+        Self(pairs.filter(|(low, high)| low <= high).collect())
+    }
+
+    pub fn complement(&self) -> Self {
+        let mut gaps = SmallVec::new();
+        let mut start = Some(BELOW_ALL);
+        for (low, high) in &self.0 {
+            gaps.extend(start.filter(|start| start < low).map(|start| (start, low - 1)));
+            start = high.checked_add(1);
+        }
+        gaps.extend(start.map(|start| (start, ABOVE_ALL)));
+        Self(gaps)
+    }
+
+    fn hull(&self) -> Self {
+        self.0.first().zip(self.0.last()).map_or_else(Self::empty, |(first, last)| Self::between(first.0, last.1))
+    }
+
+    /// `factor * x + shift` for each member `x`.
+    pub fn affine(&self, factor: i64, shift: i64) -> Self {
+        if (factor, shift) == (1, 0) {
+            return self.clone();
+        }
+        let image = |x: i64| wide(x).saturating_mul(i128::from(factor)).saturating_add(i128::from(shift));
+        match self.values(2).filter(|_| factor.abs() > 1) {
+            Some(values) => Self::merged(values.map(|x| narrow(image(x), image(x))).collect()),
+            None => Self::merged(self.0.iter().map(|(low, high)| narrow(image(*low), image(*high))).collect()),
+        }
+    }
+
+    /// The `x` for which `factor * x` is a member.
+    pub fn divided_by(&self, factor: i64) -> Self {
+        let signed = self.affine(factor.signum(), 0);
+        let size = factor.abs();
+        let up = |x: i64| if x == BELOW_ALL { x } else { -(-x).div_euclid(size) };
+        let down = |x: i64| if x == ABOVE_ALL { x } else { x.div_euclid(size) };
+        Self::merged(signed.0.iter().map(|(low, high)| (up(*low), down(*high))).filter(|(a, b)| a <= b).collect())
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        match (self.as_point(), other.as_point(), self.hull().0.first(), other.hull().0.first()) {
+            (Some(shift), ..) => other.affine(1, shift),
+            (_, Some(shift), ..) => self.affine(1, shift),
+            (.., Some(a), Some(b)) => Self(smallvec![narrow(wide(a.0) + wide(b.0), wide(a.1) + wide(b.1))]),
+            _ => Self::empty(),
+        }
+    }
+
+    /// A join that moves a growing bound to infinity, so that loops settle.
+    pub fn widen(&self, next: &Self) -> Self {
+        let joined = self.join(next);
+        if joined == *self || joined.within(&Self::boolean()) {
+            return joined;
+        }
+        let low = joined.lowest().filter(|low| Some(*low) == self.lowest());
+        let high = joined.highest().filter(|high| Some(*high) == self.highest());
+        Self::between(low.unwrap_or(BELOW_ALL), high.unwrap_or(ABOVE_ALL))
+    }
+}
+
+/// Stretches infinity beyond the reach of any finite term.
+fn wide(bound: i64) -> i128 {
+    match bound {
+        BELOW_ALL => -(1 << 100),
+        ABOVE_ALL => 1 << 100,
+        _ => i128::from(bound),
+    }
+}
+
+/// The interval between two bounds, where one too large for `i64` becomes infinite.
+fn narrow(a: i128, b: i128) -> (i64, i64) {
+    const LARGE: i128 = 1 << 62;
+    let (low, high) = (a.min(b), a.max(b));
+    (
+        if low < -LARGE { BELOW_ALL } else { low.min(LARGE) as i64 },
+        if high > LARGE { ABOVE_ALL } else { high.max(-LARGE) as i64 },
+    )
+}
+
+impl From<TypeSet> for Range {
+    fn from(types: TypeSet) -> Self {
+        let mut intervals: SmallVec<[(i64, i64); 2]> = SmallVec::new();
+        for code in types.codes() {
+            match intervals.last_mut() {
+                Some(last) if last.1 + 1 == code => last.1 = code,
+                _ => intervals.push((code, code)),
+            }
+        }
+        Self(intervals)
+    }
+}
+
+impl Lattice for Range {
+    fn join(&self, other: &Self) -> Self {
+        if self == other {
+            return self.clone();
+        }
+        let union = Self::merged(self.0.iter().chain(&other.0).copied().collect());
+        if union.0.len() > MOST_INTERVALS { union.hull() } else { union }
+    }
+
+    fn within(&self, other: &Self) -> bool {
+        self.0.iter().all(|a| other.0.iter().any(|b| b.0 <= a.0 && a.1 <= b.1))
+    }
+}

@@ -1,0 +1,215 @@
+//! The order in which to visit a function's blocks, and its loops.
+
+use super::components;
+use super::liveness::Liveness;
+use crate::program::{
+    BlockId, Function, Instruction, Kind, Operand, Operation, Operator, Predicate, Register, Terminator,
+};
+use rustc_hash::FxHashMap;
+
+/// Loops nested deeper than this are not analysed.
+pub const DEEPEST_LOOP: usize = 64;
+
+#[derive(Debug)]
+pub struct Flow {
+    /// Every edge leads forward in this list, once an edge back to a loop's head counts as one to its `Repeat`.
+    pub stops: Vec<Stop>,
+    position: Vec<usize>,
+    pub loops: Vec<Loop>,
+    /// The innermost loop of each block.
+    pub loop_of: Vec<Option<usize>>,
+    /// The blocks from which the function can still return.
+    pub can_return: Vec<bool>,
+    pub liveness: Liveness,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    Block(BlockId),
+    Repeat(usize),
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub head: BlockId,
+    pub parent: Option<usize>,
+    /// The position of its `Repeat`.
+    end: usize,
+    pub counter: Option<Counter>,
+    /// It only computes: it neither changes nor hands on any object.
+    pub is_quiet: bool,
+}
+
+/// A variable that moves in steps of one until the test at the loop's head stops it.
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    pub phi: Register,
+    /// 1 or -1.
+    pub step: i64,
+    pub test: Register,
+    pub bound: Operand,
+    /// Added to the bound, gives the counter's last value.
+    pub last: i64,
+    /// Nothing but the test, or an error, ends the loop.
+    pub runs_to_the_end: bool,
+}
+
+impl Flow {
+    /// `None` when loops nest too deeply.
+    pub fn new(function: &Function, is_quiet: impl Fn(&Instruction) -> bool) -> Option<Self> {
+        let successors: Vec<Vec<BlockId>> = function.blocks.iter().map(|block| block.successors()).collect();
+        let mut predecessors = vec![Vec::new(); successors.len()];
+        for (from, targets) in successors.iter().enumerate() {
+            targets.iter().for_each(|to| predecessors[*to].push(from));
+        }
+        let returning =
+            (0..successors.len()).filter(|id| matches!(function.blocks[*id].terminator, Terminator::Return(_)));
+        let mut can_return = vec![false; successors.len()];
+        reachable(returning.collect(), &predecessors).into_iter().for_each(|block| can_return[block] = true);
+        let mut flow = Self {
+            stops: Vec::new(),
+            position: vec![usize::MAX; successors.len()],
+            loops: Vec::new(),
+            loop_of: vec![None; successors.len()],
+            can_return,
+            liveness: Liveness::new(function, &predecessors),
+        };
+        flow.arrange(&reachable(vec![0], &successors), &successors, None, 0)?;
+        let definitions: FxHashMap<Register, &Operation> = function
+            .instructions()
+            .filter(|_| !flow.loops.is_empty())
+            .map(|one| (one.result, &one.operation))
+            .collect();
+        for id in 0..flow.loops.len() {
+            let blocks = || flow.blocks_of(id).map(|block| &function.blocks[block]);
+            let carries_pointer = function.blocks[flow.loops[id].head].phis.iter().any(|phi| {
+                let mut repeated = phi.incoming.iter().filter(|edge| flow.contains(id, edge.0));
+                let is_stepped =
+                    |value: Operand| matches!(definition(&definitions, value), Some(Operation::Offset { .. }));
+                phi.kind == Kind::Pointer && !repeated.all(|edge| is_stepped(edge.1))
+            });
+            let is_quiet = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_quiet);
+            let counter = flow.counter(id, function, &definitions);
+            (flow.loops[id].is_quiet, flow.loops[id].counter) = (is_quiet, counter);
+        }
+        Some(flow)
+    }
+
+    /// Appends `blocks`, which are in the order of a search from the entry.
+    fn arrange(
+        &mut self,
+        blocks: &[BlockId],
+        successors: &[Vec<BlockId>],
+        parent: Option<usize>,
+        depth: usize,
+    ) -> Option<()> {
+        if depth > DEEPEST_LOOP {
+            return None;
+        }
+        let index: FxHashMap<BlockId, usize> = blocks.iter().copied().zip(0..).collect();
+        let edges = blocks.iter().enumerate().flat_map(|(from, block)| {
+            successors[*block].iter().filter_map(|to| index.get(to)).map(move |to| (from, *to))
+        });
+        for mut members in components(blocks.len(), edges).into_iter().rev() {
+            members.sort_unstable();
+            let head = blocks[members[0]];
+            self.position[head] = self.stops.len();
+            self.stops.push(Stop::Block(head));
+            self.loop_of[head] = parent;
+            if members.len() > 1 || successors[head].contains(&head) {
+                let id = self.loops.len();
+                self.loop_of[head] = Some(id);
+                self.loops.push(Loop { head, parent, end: 0, counter: None, is_quiet: false });
+                let body: Vec<BlockId> = members[1..].iter().map(|member| blocks[*member]).collect();
+                self.arrange(&body, successors, Some(id), depth + 1)?;
+                self.loops[id].end = self.stops.len();
+                self.stops.push(Stop::Repeat(id));
+            }
+        }
+        Some(())
+    }
+
+    fn blocks_of(&self, id: usize) -> impl Iterator<Item = BlockId> + '_ {
+        let stops = &self.stops[self.position[self.loops[id].head]..self.loops[id].end];
+        stops.iter().filter_map(|stop| if let Stop::Block(block) = stop { Some(*block) } else { None })
+    }
+
+    pub fn contains(&self, id: usize, block: BlockId) -> bool {
+        (self.position[self.loops[id].head]..self.loops[id].end).contains(&self.position[block])
+    }
+
+    pub fn loop_headed_by(&self, block: BlockId) -> Option<usize> {
+        self.loop_of[block].filter(|id| self.loops[*id].head == block)
+    }
+
+    /// The position in `stops` to which an edge leads.
+    pub fn stop_after(&self, from: BlockId, to: BlockId) -> usize {
+        let repeated = self.loop_headed_by(to).filter(|id| self.contains(*id, from));
+        repeated.map_or(self.position[to], |id| self.loops[id].end)
+    }
+
+    fn counter(
+        &self,
+        id: usize,
+        function: &Function,
+        definitions: &FxHashMap<Register, &Operation>,
+    ) -> Option<Counter> {
+        let head = self.loops[id].head;
+        let Terminator::Branch { condition, yes, no } = function.blocks[head].terminator else { return None };
+        let Operation::Compare { predicate, left, right, .. } = definition(definitions, condition)? else {
+            return None;
+        };
+        let is_strict = match predicate {
+            Predicate::Less | Predicate::Below => true,
+            Predicate::LessOrEqual => false,
+            _ => return None,
+        };
+        let uncopied = |value: Operand| match definition(definitions, value) {
+            Some(Operation::Copy(inner)) => *inner,
+            _ => value,
+        };
+        let (phi, step, bound) =
+            [(*left, 1, *right), (*right, -1, *left)].into_iter().find_map(|(own, step, bound)| {
+                let phi =
+                    function.blocks[head].phis.iter().find(|phi| uncopied(own) == Operand::Register(phi.result))?;
+                let mut repeated = phi.incoming.iter().filter(|edge| self.contains(id, edge.0));
+                let moves = repeated.all(|edge| match definition(definitions, edge.1) {
+                    Some(Operation::Arithmetic { operator: Operator::Add, left, right, .. }) => {
+                        (*left, *right) == (Operand::Register(phi.result), Operand::Integer(step))
+                    }
+                    _ => false,
+                });
+                moves.then_some((phi.result, step, bound))
+            })?;
+        let leaves = |block: BlockId| {
+            function.blocks[block]
+                .successors()
+                .into_iter()
+                .any(|next| !self.contains(id, next) && self.can_return[next])
+        };
+        (self.contains(id, yes) && !self.contains(id, no)).then_some(Counter {
+            phi,
+            step,
+            test: condition.register()?,
+            bound,
+            last: if is_strict { -step } else { 0 },
+            runs_to_the_end: !self.blocks_of(id).any(|block| block != head && leaves(block)),
+        })
+    }
+}
+
+fn definition<'a>(definitions: &FxHashMap<Register, &'a Operation>, value: Operand) -> Option<&'a Operation> {
+    definitions.get(&value.register()?).copied()
+}
+
+/// Breadth first, so that a loop's head comes before its body.
+fn reachable(mut found: Vec<BlockId>, edges: &[Vec<BlockId>]) -> Vec<BlockId> {
+    let mut seen = vec![false; edges.len()];
+    found.iter().for_each(|block| seen[*block] = true);
+    let mut next = 0;
+    while let Some(block) = found.get(next) {
+        found.extend(edges[*block].iter().filter(|to| !std::mem::replace(&mut seen[**to], true)));
+        next += 1;
+    }
+    found
+}

@@ -1,0 +1,209 @@
+//! Reads operands, and runs the instructions that are not calls.
+
+use super::Interpreter;
+use crate::domain::{Definition, Event, Label, Linear, Object, Pointer, Range, State, Value};
+use crate::program::{GlobalId, Instruction, Kind, Operand, Operation, Register};
+use crate::types::{C_MEMORY, C_NULL, TypeSet, UNINITIALISED};
+
+/// Tags of `Definition::Function` that the interpreter uses. Those of the program are smaller.
+pub(super) const FLOAT_CONSTANT: u32 = 1 << 20;
+pub(super) const ADDRESS_OF_GLOBAL: u32 = FLOAT_CONSTANT + 1;
+pub(super) const ZERO_EXTENSION: u32 = FLOAT_CONSTANT + 2;
+pub(super) const TRUNCATION: u32 = FLOAT_CONSTANT + 3;
+pub(super) const ARITHMETIC: u32 = FLOAT_CONSTANT + 4;
+pub(super) const COMPARISON: u32 = FLOAT_CONSTANT + 5;
+
+impl Interpreter<'_> {
+    pub(super) fn execute(&mut self, instruction: &Instruction, mut states: Vec<State>) -> Vec<State> {
+        match &instruction.operation {
+            Operation::Call(call) => return self.call(instruction, call, states),
+            Operation::Select { condition, yes, no } => {
+                return self.select(instruction, *condition, [*no, *yes], states);
+            }
+            _ => {}
+        }
+        for state in &mut states {
+            if let Some(value) = self.compute(state, instruction) {
+                self.assign(state, instruction.result, value);
+            }
+        }
+        states
+    }
+
+    fn compute(&mut self, state: &mut State, instruction: &Instruction) -> Option<Value> {
+        let kind = instruction.kind;
+        Some(match &instruction.operation {
+            Operation::Local => state.add(Object::new(C_MEMORY.into(), self.note(Event::Computed))).into(),
+            Operation::Load { address, size, volatile } => return self.load(state, *address, kind, *size, *volatile),
+            Operation::Store { address, value, kind, size } => {
+                let value = self.known(state, *value, *kind);
+                let address = self.pointer(state, *address);
+                self.store(state, &address, value, *kind, *size);
+                return None;
+            }
+            Operation::Offset { base, bytes, indices } if kind == Kind::Pointer => {
+                let mut pointer = self.pointer(state, *base);
+                pointer.offset = pointer.offset.and_then(|offset| offset.plus(&Linear::checked(*bytes)?));
+                for (index, stride) in indices {
+                    let index = self.number(state, *index, Kind::Integer(64));
+                    pointer.offset = pointer.offset.and_then(|offset| offset.plus_times(*stride, &index));
+                }
+                Value::Pointer(pointer)
+            }
+            Operation::Arithmetic { operator, left, right, wraps } => {
+                let (left, right) = (self.number(state, *left, kind), self.number(state, *right, kind));
+                self.arithmetic(state, *operator, [&left, &right], kind, *wraps).into()
+            }
+            Operation::Compare { predicate, left, right, kind: Kind::Pointer } => {
+                let (left, right) = (self.pointer(state, *left), self.pointer(state, *right));
+                self.compare_pointers(state, *predicate, [&left, &right]).into()
+            }
+            Operation::Compare { predicate, left, right, kind } => {
+                let (left, right) = (self.number(state, *left, *kind), self.number(state, *right, *kind));
+                self.compare(state, *predicate, [&left, &right]).into()
+            }
+            Operation::Copy(value) => return self.known(state, *value, kind),
+            Operation::ZeroExtend { value, from } => {
+                let value = self.number(state, *value, Kind::Integer(*from));
+                self.zero_extend(state, value, *from).into()
+            }
+            Operation::Truncate(value) => {
+                let value = self.number(state, *value, Kind::Integer(64));
+                self.truncate(state, value, kind).into()
+            }
+            Operation::Pure { tag, operands } if matches!(kind, Kind::Integer(_)) => {
+                let values = operands.iter().map(|operand| self.number(state, *operand, Kind::Other)).collect();
+                self.ledger.symbols.define(Definition::Function(*tag, values), range_of(kind)).into()
+            }
+            operation => {
+                let mut pointers = Vec::new();
+                instruction.for_each_operand(|operand| {
+                    pointers.extend(operand.register().and_then(|register| state.get(register).cloned()))
+                });
+                pointers.iter().for_each(|value| state.escape(&mut self.ledger, value));
+                if matches!(operation, Operation::Opaque(_)) {
+                    self.write_anywhere(state, crate::api::Writes::DATA);
+                }
+                return (kind == Kind::Pointer)
+                    .then(|| self.add_foreign(state, TypeSet::POINTER, Event::Computed).into());
+            }
+        })
+    }
+
+    /// Follows both choices as separate paths, as the `if` that the optimiser replaced would.
+    fn select(
+        &mut self,
+        instruction: &Instruction,
+        condition: Operand,
+        choices: [Operand; 2],
+        states: Vec<State>,
+    ) -> Vec<State> {
+        let mut chosen = Vec::new();
+        for mut state in states {
+            let condition = self.number(&mut state, condition, Kind::Integer(1));
+            for (truth, choice) in (0..).zip(choices) {
+                let mut state = state.clone();
+                if self.assume(&mut state, &condition, &Range::point(truth)) {
+                    if let Some(value) = self.known(&mut state, choice, instruction.kind) {
+                        self.assign(&mut state, instruction.result, value);
+                    }
+                    chosen.push(state);
+                }
+            }
+        }
+        if chosen.len() > self.effort.states { self.merge(chosen) } else { chosen }
+    }
+
+    /// Sets a register, and names the object after its variable.
+    pub(super) fn assign(&mut self, state: &mut State, register: Register, value: Value) {
+        if let Value::Pointer(Pointer { object, interior: false, .. }) = value
+            && state.object(object).variable.is_none()
+            && self.world.program.functions[self.site.function].variable(register).is_some()
+        {
+            state.object_mut(object).variable = Some((self.site.function, register));
+        }
+        state.set(register, value);
+    }
+
+    /// `None` for a floating-point number or aggregate of which nothing has been asked.
+    pub(super) fn known(&mut self, state: &mut State, operand: Operand, kind: Kind) -> Option<Value> {
+        match kind {
+            Kind::Pointer | Kind::Integer(_) => Some(self.value(state, operand, kind)),
+            _ => state.get(operand.register()?).cloned(),
+        }
+    }
+
+    pub(super) fn value(&mut self, state: &mut State, operand: Operand, kind: Kind) -> Value {
+        let constant = |kind: i64, this: &Self| Object::new(kind.into(), this.note(Event::Null));
+        match operand {
+            Operand::Register(register) => {
+                let value = state.get(register).cloned().unwrap_or_else(|| self.unknown(state, kind, Event::Computed));
+                if state.get(register).is_none() {
+                    state.set(register, value.clone());
+                }
+                value
+            }
+            Operand::Integer(constant) => Linear::checked(constant).unwrap_or_else(|| self.ledger.symbols.any()).into(),
+            Operand::Float(bits) => {
+                let halves = [bits >> 32, bits & 0xffff_ffff].map(|half| Linear::from(half as i64));
+                self.ledger.symbols.define(Definition::Function(FLOAT_CONSTANT, halves.into()), Range::all()).into()
+            }
+            Operand::Null => state.add(constant(C_NULL, self)).into(),
+            Operand::Undefined if kind == Kind::Pointer => state.add(constant(UNINITIALISED, self)).into(),
+            Operand::Function(id) => {
+                state.add(Object { label: Label::Function(id), ..constant(C_MEMORY, self) }).into()
+            }
+            Operand::Global(id, offset) => {
+                Value::Pointer(Pointer { offset: Linear::checked(offset), ..self.global(state, id) })
+            }
+            Operand::Undefined | Operand::Unknown => self.unknown(state, kind, Event::Computed),
+        }
+    }
+
+    fn global(&mut self, state: &mut State, id: GlobalId) -> Pointer {
+        if let Some((_, object)) = state.globals.iter().find(|known| known.0 == id) {
+            return (*object).into();
+        }
+        let object = Object {
+            label: Label::Global(id),
+            open: true,
+            ..Object::new(C_MEMORY.into(), self.note(Event::Global(id)))
+        };
+        let object = state.add(object);
+        if !self.world.is_fixed(id) {
+            state.globals.push((id, object));
+        }
+        object.into()
+    }
+
+    pub(super) fn unknown(&mut self, state: &mut State, kind: Kind, event: Event) -> Value {
+        match kind {
+            Kind::Pointer => self.add_foreign(state, TypeSet::POINTER, event).into(),
+            _ => self.ledger.symbols.unknown(range_of(kind)).into(),
+        }
+    }
+
+    pub(super) fn number(&mut self, state: &mut State, operand: Operand, kind: Kind) -> Linear {
+        let value = self.value(state, operand, kind);
+        self.as_number(state, value)
+    }
+
+    pub(super) fn as_number(&mut self, state: &mut State, value: Value) -> Linear {
+        if let Value::Number(number) = value {
+            return number;
+        }
+        state.escape(&mut self.ledger, &value);
+        self.ledger.symbols.any()
+    }
+
+    pub(super) fn pointer(&mut self, state: &mut State, operand: Operand) -> Pointer {
+        match self.value(state, operand, Kind::Pointer) {
+            Value::Pointer(pointer) => pointer,
+            Value::Number(_) => self.add_foreign(state, TypeSet::POINTER, Event::Computed).into(),
+        }
+    }
+}
+
+pub(super) fn range_of(kind: Kind) -> Range {
+    if kind == Kind::Integer(1) { Range::boolean() } else { Range::all() }
+}

@@ -1,0 +1,136 @@
+//! Decides which states to keep apart.
+
+use super::Interpreter;
+use crate::domain::{LoopSymbols, Outline, State, Value, join};
+use crate::graph::Counter;
+use crate::program::{Kind, Phi};
+
+/// How many new outlines a loop may add to those that entered it.
+const LOOP_VARIANTS: usize = 2;
+/// The leading parts of an outline that describe protection.
+const PROTECTION: usize = 2;
+
+impl Interpreter<'_> {
+    /// Merges states that differ in nothing important, then in ever more important things until few are left.
+    pub(super) fn merge(&mut self, states: Vec<State>) -> Vec<State> {
+        self.merge_to(states, self.effort.states)
+    }
+
+    pub(super) fn merge_to(&mut self, states: Vec<State>, most: usize) -> Vec<State> {
+        if states.len() < 2 {
+            return states;
+        }
+        let mut outlined: Vec<(Outline, State)> =
+            states.into_iter().map(|state| (state.outline(true), state)).collect();
+        for compared in (0..=4).rev() {
+            let mut surplus = if compared == 4 { usize::MAX } else { outlined.len().saturating_sub(most) };
+            let mut kept: Vec<(Outline, State)> = Vec::new();
+            for (outline, state) in outlined {
+                match kept.iter_mut().find(|other| surplus > 0 && other.0[..compared] == outline[..compared]) {
+                    Some(other) => {
+                        surplus -= 1;
+                        other.1 = self.join(std::mem::take(&mut other.1), state, None);
+                        other.1.blurred |= other.0[..PROTECTION] != outline[..PROTECTION];
+                    }
+                    None => kept.push((outline, state)),
+                }
+            }
+            outlined = kept;
+        }
+        outlined.into_iter().map(|entry| entry.1).collect()
+    }
+
+    pub(super) fn join(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>) -> State {
+        self.fuel = self.fuel.saturating_sub(1 + old.size() / 4);
+        join(&mut self.ledger, old, new, symbols)
+    }
+
+    /// Drops dead objects and facts once they have piled up.
+    pub(super) fn tidy(&mut self, state: &mut State) {
+        if state.is_untidy() {
+            *state = self.join(state.clone(), std::mem::take(state), None);
+        }
+    }
+}
+
+/// The states that have reached a loop's head.
+#[derive(Default)]
+pub(super) struct LoopHead {
+    variants: Vec<Variant>,
+    most: usize,
+}
+
+struct Variant {
+    outline: Outline,
+    state: State,
+    symbols: LoopSymbols,
+}
+
+impl LoopHead {
+    pub(super) fn start(&mut self, interpreter: &Interpreter, states: Vec<State>) -> Vec<State> {
+        self.most = states.len() + LOOP_VARIANTS.min(interpreter.effort.states - 1);
+        let variant =
+            |state: &State| Variant { outline: state.outline(false), state: state.clone(), symbols: Vec::new() };
+        self.variants = states.iter().map(variant).collect();
+        states
+    }
+
+    pub(super) fn after_some_rounds(
+        interpreter: &mut Interpreter,
+        states: Vec<State>,
+        phis: &[Phi],
+        counter: Option<Counter>,
+    ) -> (Self, Vec<State>) {
+        let mut head = Self::default();
+        head.start(interpreter, states);
+        for variant in &mut head.variants {
+            let mut later = variant.state.clone();
+            for phi in phis {
+                let step = counter.filter(|counter| counter.phi == phi.result).map(|counter| counter.step);
+                match (later.take(phi.result), step) {
+                    (Some(Value::Number(first)), Some(step)) => later.set(phi.result, first.shifted(step).into()),
+                    (Some(Value::Pointer(mut pointer)), _) => {
+                        pointer.offset = None;
+                        later.set(phi.result, Value::Pointer(pointer));
+                    }
+                    // A flag may bear on protection, so only a real round may change it.
+                    (Some(value), _) if phi.kind != Kind::Float => later.set(phi.result, value),
+                    _ => {}
+                }
+            }
+            variant.state = interpreter.join(std::mem::take(&mut variant.state), later, Some(&mut variant.symbols));
+        }
+        let states = head.variants.iter().map(|variant| variant.state.clone()).collect();
+        (head, states)
+    }
+
+    /// Takes in the states at the end of a round, and gives those that need another.
+    pub(super) fn absorb(&mut self, interpreter: &mut Interpreter, states: Vec<State>) -> Vec<State> {
+        let mut changed = Vec::new();
+        for state in states {
+            let outline = state.outline(false);
+            let likeness =
+                |variant: &Variant| variant.outline.iter().zip(outline).take_while(|(a, b)| **a == *b).count();
+            // Among equals, a state belongs with the variant whose flags it shares.
+            let fit = |at: &usize| (likeness(&self.variants[*at]), self.variants[*at].state.agreement(&state));
+            let closest = (0..self.variants.len()).max_by_key(fit);
+            let is_full = self.variants.len() >= self.most;
+            let Some(at) = closest.filter(|at| is_full || self.variants[*at].outline == outline) else {
+                changed.push(self.variants.len());
+                self.variants.push(Variant { outline, state, symbols: Vec::new() });
+                continue;
+            };
+            let is_blurred = likeness(&self.variants[at]) < PROTECTION;
+            let variant = &mut self.variants[at];
+            let mut joined = interpreter.join(variant.state.clone(), state, Some(&mut variant.symbols));
+            joined.blurred |= is_blurred;
+            if joined != variant.state {
+                variant.state = joined;
+                changed.push(at);
+            }
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed.into_iter().map(|at| self.variants[at].state.clone()).collect()
+    }
+}

@@ -1,0 +1,298 @@
+//! Applies a callee's summary at a call.
+
+use super::call::{Arguments, number_at, object_at, pointer_at, pointers};
+use super::summary::add_name;
+use super::{Interpreter, Summary, Usage};
+use crate::api::Writes;
+use crate::domain::{Key, Label, Life, Linear, Note, Object, ObjectId, Pointer, Range, State, Value};
+use crate::path::{Aspect, Path, Step};
+use crate::program::FunctionId;
+use crate::shape::{Part, Shape, Size};
+
+/// What a summary's inputs stand for at one call.
+struct Binding<'a> {
+    arguments: &'a Arguments,
+    /// The state before the call.
+    before: State,
+    note: Note,
+}
+
+impl Interpreter<'_> {
+    /// A state and a result for each way in which the callee returns.
+    pub(super) fn replay(
+        &mut self,
+        mut state: State,
+        callee: FunctionId,
+        arguments: &Arguments,
+        note: Note,
+    ) -> Vec<(State, Option<Value>)> {
+        let world = self.world;
+        let (function, summary, effects) =
+            (&world.program.functions[callee], &world.summaries[callee], &world.effects[callee]);
+        if !function.is_defined() {
+            return self.call_foreign(state, callee, arguments, note).into_iter().map(|state| (state, None)).collect();
+        }
+        for (position, pointer) in pointers(arguments) {
+            self.touch(&mut state, pointer.object);
+            if !self.pass_on(&mut state, summary, position, pointer.object) {
+                return Vec::new();
+            }
+        }
+        let binding = Binding { arguments, before: state.clone(), note };
+        if effects.collects {
+            self.collect_in_callee(&mut state, summary, arguments, note);
+        }
+        for (position, pointer) in pointers(arguments) {
+            self.apply_writes(&mut state, summary, position, pointer, effects.frees);
+        }
+        if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
+        {
+            pointers(extra).for_each(|(_, pointer)| state.escape(&mut self.ledger, &Value::Pointer(pointer.clone())));
+        }
+        self.writes_foreign |= summary.writes_foreign;
+        let may_reach_ours = summary.writes_foreign
+            || summary.usage.iter().any(|(path, usage)| !path.is_root() && !usage.writes.is_empty());
+        self.disturb(&mut state, summary.writes_open & if may_reach_ours { Writes::CONTENTS } else { Writes::DATA });
+
+        let mut outcomes = Vec::new();
+        for exit in summary.exits_for_callers() {
+            let mut state = state.clone();
+            match exit.balance {
+                Some(released @ ..0) => self.unprotect(&mut state, &(-released).into()),
+                Some(held) => state.depth = state.depth.shifted(held),
+                None => state.depth = self.ledger.symbols.any(),
+            }
+            if exit.balance.is_none_or(|held| held > 0) {
+                // The entries that it left may hold any argument.
+                pointers(arguments).for_each(|(_, pointer)| state.make_safe(pointer.object));
+            }
+            let value = exit
+                .value
+                .as_ref()
+                .filter(|_| self.result_is_used())
+                .map(|part| self.rebuild(&mut state, part, &binding, None));
+            if value != Some(None) {
+                outcomes.push((state, value.flatten()));
+            }
+        }
+        outcomes
+    }
+
+    fn call_foreign(
+        &mut self,
+        mut state: State,
+        callee: FunctionId,
+        arguments: &Arguments,
+        note: Note,
+    ) -> Option<State> {
+        let function = &self.world.program.functions[callee];
+        if self.callback_collects(&state, arguments) {
+            let given: Vec<ObjectId> = pointers(arguments).map(|(_, pointer)| pointer.object).collect();
+            self.collect(&mut state, &given, note);
+        }
+        if !function.only_reads || function.result == crate::program::Kind::Pointer {
+            self.call_unknown(&mut state, arguments);
+        }
+        (!function.never_returns).then_some(state)
+    }
+
+    /// Takes on what the callee needs of an argument. False if the argument cannot meet it.
+    fn pass_on(&mut self, state: &mut State, summary: &Summary, position: usize, id: ObjectId) -> bool {
+        for (path, inner) in inputs_of(summary, position) {
+            let object = state.object(id);
+            let own: Vec<Path> = object
+                .inputs
+                .iter()
+                .map(|own| if object.exact || path.is_root() { own.join(path) } else { own.then(Step::Anywhere) })
+                .collect();
+            for own in own {
+                let usage = self.usage.entry(own).or_default();
+                usage.is_object |= inner.is_object;
+                usage.used_as |= inner.used_as;
+                usage.tested |= inner.tested;
+                usage.evidence.extend(&inner.evidence);
+                inner.fields.iter().for_each(|name| add_name(&mut usage.fields, name));
+                inner.slots.iter().for_each(|name| add_name(&mut usage.slots, name));
+            }
+        }
+        let Some(usage) = summary.usage.get(&Path::root(position)) else { return true };
+        if usage.least_length > 0 && state.object(id).exact {
+            self.index(state, id, &(usage.least_length - 1).into());
+        }
+        usage.accepts.is_none_or(|accepted| self.require(state, id, accepted))
+    }
+
+    fn collect_in_callee(&mut self, state: &mut State, summary: &Summary, arguments: &Arguments, note: Note) {
+        let usage = |position| summary.usage.get(&Path::root(position));
+        let is_guarded = |position| {
+            usage(position).is_none_or(|usage| usage.protected) || summary.escaped.contains(&Path::root(position))
+        };
+        let guarded: Vec<ObjectId> =
+            pointers(arguments).filter(|entry| is_guarded(entry.0)).map(|entry| entry.1.object).collect();
+        self.collect(state, &guarded, note);
+        for (position, pointer) in pointers(arguments).filter(|entry| !is_guarded(entry.0)) {
+            if usage(position).is_some_and(|usage| usage.used_after_collection) {
+                self.touch(state, pointer.object);
+            }
+        }
+    }
+
+    fn apply_writes(&mut self, state: &mut State, summary: &Summary, position: usize, pointer: &Pointer, frees: bool) {
+        let id = pointer.object;
+        for (path, usage) in inputs_of(summary, position).filter(|entry| !entry.1.writes.is_empty()) {
+            let was_checked = state.object(id).checked;
+            state.object_mut(id).checked |= usage.unchecked_write.is_none();
+            if path.is_root() {
+                self.write(state, pointer, usage.writes);
+            } else {
+                self.write_inside(state, id, path, usage);
+            }
+            state.object_mut(id).checked = was_checked;
+            if frees {
+                self.disown(state, id);
+            }
+        }
+        for path in summary.escaped.iter().filter(|path| path.parameter == position) {
+            if path.is_root() {
+                state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
+            } else {
+                self.share_parts(state, id);
+            }
+        }
+    }
+
+    fn write_inside(&mut self, state: &mut State, id: ObjectId, path: &Path, usage: &Usage) {
+        self.escape_parts(state, id, |_| true);
+        let (object, location) = (state.object(id), self.outermost());
+        // The parts of anything but an input are reached through pointers that have just escaped.
+        self.writes_foreign |= !object.exact;
+        for own in &object.inputs {
+            let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
+            self.usage.entry(written).or_default().note_write(usage.writes, location, object.checked);
+        }
+    }
+
+    /// `None` when the callee cannot return this, given the arguments. `life` is that of the holder.
+    fn rebuild(&mut self, state: &mut State, part: &Part, binding: &Binding, life: Option<Life>) -> Option<Value> {
+        let shape = match part {
+            Part::Object(shape) => shape,
+            Part::Number(size, range) => {
+                return self.rebuild_number(state, size.as_ref(), range, binding).map(Value::from);
+            }
+        };
+        let mut pointer = match shape
+            .inputs
+            .first()
+            .filter(|path| shape.exact && path.is_root())
+            .and_then(|path| pointer_at(binding.arguments, path.parameter))
+        {
+            Some(given) => self.require(state, given.object, shape.kinds).then(|| given.clone())?,
+            None => self.rebuild_object(state, shape, binding, life)?.into(),
+        };
+        let id = pointer.object;
+        let life = Some(if state.object(id).life == Life::Safe { Life::Safe } else { Life::Mortal });
+        for (key, part) in &shape.slots {
+            // An argument may be known better here than in the callee.
+            if state.object(id).slot(key).is_none()
+                && !(shape.interior && matches!(key, Key::Cell(..)))
+                && pointer.offset == Some(0.into())
+            {
+                let value = self.rebuild(state, part, binding, life)?;
+                if state.object(id).open {
+                    state.escape(&mut self.ledger, &value);
+                }
+                state.object_mut(id).set_slot(key.clone(), value);
+            }
+        }
+        if shape.interior {
+            pointer.interior |= !shape.kinds.has(crate::types::C_MEMORY);
+            pointer.offset = None;
+        }
+        Some(Value::Pointer(pointer))
+    }
+
+    fn rebuild_object(
+        &mut self,
+        state: &mut State,
+        shape: &Shape,
+        binding: &Binding,
+        life: Option<Life>,
+    ) -> Option<ObjectId> {
+        let kind = self.rebuild_number(state, shape.kind.as_ref(), &shape.kinds.into(), binding)?;
+        let mut object = Object {
+            length: shape.length.as_ref().and_then(|length| self.evaluate(length, binding)),
+            label: shape.text.clone().map_or(Label::None, Label::Text),
+            rest: shape.rest,
+            all_attributes: shape.all_attributes,
+            open: shape.open,
+            foreign: shape.open,
+            checked: shape.checked,
+            life: if shape.mortal { life.unwrap_or(Life::Mortal) } else { Life::Safe },
+            notes: shape.notes.clone(),
+            ..Object::new(kind, binding.note)
+        };
+        for path in &shape.inputs {
+            let Some(given) = object_at(binding.arguments, path.parameter) else { continue };
+            if path.is_root() {
+                let may_match = self.types(state, given).overlaps(shape.kinds);
+                if may_match {
+                    state.escape(&mut self.ledger, &given.into());
+                    object.inputs.extend(state.object(given).inputs.iter().cloned());
+                    object.checked |= state.object(given).checked;
+                }
+            } else {
+                self.escape_parts(state, given, |_| true);
+                object.inputs.extend(state.object(given).inputs.iter().map(|own| own.then(Step::Anywhere)));
+            }
+        }
+        object.inputs.dedup();
+        let id = state.add(object);
+        state.owned.extend(shape.owned.then_some((binding.note.location, id)));
+        Some(id)
+    }
+
+    fn rebuild_number(
+        &mut self,
+        state: &mut State,
+        size: Option<&Size>,
+        range: &Range,
+        binding: &Binding,
+    ) -> Option<Linear> {
+        match size.and_then(|size| self.evaluate(size, binding)) {
+            Some(number) => {
+                self.assume(state, &number, range).then(|| state.facts.simplify(&self.ledger.symbols, &number))
+            }
+            None => Some(self.ledger.symbols.unknown(range.clone())),
+        }
+    }
+
+    fn evaluate(&mut self, size: &Size, binding: &Binding) -> Option<Linear> {
+        match size {
+            Size::Sum(terms, constant) => terms.iter().try_fold(Linear::checked(*constant)?, |sum, (factor, term)| {
+                sum.plus_times(*factor, &self.evaluate(term, binding)?)
+            }),
+            Size::Product(a, b) => {
+                let (a, b) = (self.evaluate(a, binding)?, self.evaluate(b, binding)?);
+                Some(self.ledger.symbols.product(&a, &b))
+            }
+            Size::Input(path, Aspect::Number) => number_at(binding.arguments, path.parameter).cloned(),
+            Size::Input(path, aspect) => {
+                let (id, before) = (object_at(binding.arguments, path.parameter)?, &binding.before);
+                match aspect {
+                    Aspect::Type if path.is_root() => Some(before.object(id).kind.clone()),
+                    Aspect::Length if path.is_root() => before.object(id).length.clone(),
+                    Aspect::Rows | Aspect::Columns if path.is_root() => {
+                        Some(self.extent(before, id, i64::from(*aspect == Aspect::Columns)))
+                    }
+                    _ => {
+                        self.unchanged_input(before, id).map(|own| self.ledger.symbols.input(&own.join(path), *aspect))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn inputs_of(summary: &Summary, position: usize) -> impl Iterator<Item = (&Path, &Usage)> {
+    summary.usage.range(Path::root(position)..Path::root(position + 1))
+}

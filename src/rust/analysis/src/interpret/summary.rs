@@ -1,0 +1,225 @@
+//! What a function does, in terms of its inputs.
+
+use super::control::Returned;
+use super::{Interpreter, RESULT};
+use crate::api::Writes;
+use crate::domain::{Note, State};
+use crate::effects::{Effects, Region};
+use crate::path::{Aspect, Name, Path, Step};
+use crate::program::{Function, FunctionId, Kind, Location};
+use crate::shape::Part;
+use crate::types::TypeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The default is a function that does nothing and never returns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// The different ways in which it returns.
+    pub exits: Vec<Exit>,
+    /// One exit that covers them all, where there are several.
+    pub any_exit: Option<Exit>,
+    pub usage: BTreeMap<Path, Usage>,
+    /// The inputs that untracked pointers may reach.
+    pub escaped: BTreeSet<Path>,
+    /// What it writes in objects that others can reach.
+    pub writes_open: Writes,
+    /// It writes through a pointer whose target is not known.
+    pub writes_foreign: bool,
+    pub is_interpreted: bool,
+    pub problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exit {
+    /// `None` when nothing is known.
+    pub value: Option<Part>,
+    /// The change in the depth of the protect stack.
+    pub balance: Option<i64>,
+    pub returns: BTreeSet<Location>,
+}
+
+/// Why a function was not interpreted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    DeepLoops,
+    Setjmp,
+    TooMuchWork,
+}
+
+/// What a function does with one input.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Usage {
+    /// It is passed to R's API as an object.
+    pub is_object: bool,
+    /// The types with which the function can return.
+    pub accepts: Option<TypeSet>,
+    pub used_as: TypeSet,
+    /// The types that it is tested for.
+    pub tested: TypeSet,
+    pub least_length: i64,
+    pub fields: Vec<Name>,
+    pub slots: Vec<Name>,
+    pub writes: Writes,
+    /// The first write that no reference check precedes.
+    pub unchecked_write: Option<Location>,
+    pub protected: bool,
+    pub used_after_collection: bool,
+    /// The calls that test or demand its type.
+    pub evidence: BTreeSet<Note>,
+}
+
+impl Usage {
+    pub(super) fn note_write(&mut self, writes: Writes, location: Location, is_checked: bool) {
+        self.writes |= writes;
+        if !is_checked && !writes.is_empty() {
+            self.unchecked_write.get_or_insert(location);
+        }
+    }
+}
+
+pub(super) fn add_name(names: &mut Vec<Name>, name: &Name) {
+    if !names.contains(name) {
+        names.push(name.clone());
+    }
+}
+
+impl Summary {
+    /// The little that can be said without interpreting the function.
+    pub fn from_effects(function: &Function, effects: &Effects) -> Self {
+        let mut writes = if effects.handles_objects { Writes::CONTENTS } else { Writes::DATA };
+        writes.set(Writes::TYPE_OR_LENGTH, effects.retypes);
+        let path = |region: &Region| match *region {
+            Region::Parameter(position) => Some(Path::root(position)),
+            Region::Beyond(position) => Some(Path::root(position).then(Step::Anywhere)),
+            _ => None,
+        };
+        let returned = effects.result.iter().chain(&effects.result_holds);
+        let exit = Exit { value: None, balance: Some(0), returns: BTreeSet::new() };
+        let pointers =
+            (0..function.parameters.len()).filter(|position| function.parameters[*position].kind == Kind::Pointer);
+        let mut usage: BTreeMap<Path, Usage> =
+            pointers.map(|position| (Path::root(position), Usage::default())).collect();
+        for written in effects.writes.iter().filter_map(path) {
+            // With no record of reference checks, a write is not held against the function.
+            usage.entry(written).or_default().note_write(writes, function.location, effects.handles_objects);
+        }
+        // Nothing says that it leaves its arguments unprotected.
+        usage.values_mut().for_each(|usage| usage.protected = effects.handles_objects);
+        Self {
+            exits: effects.returns.then_some(exit).into_iter().collect(),
+            usage,
+            escaped: effects.leaks.iter().chain(returned).filter_map(path).collect(),
+            writes_open: if effects.writes.iter().any(|region| !matches!(region, Region::Parameter(_))) {
+                writes
+            } else {
+                Writes::empty()
+            },
+            writes_foreign: effects.writes.contains(&Region::Unknown),
+            ..Self::default()
+        }
+    }
+
+    /// Whether a caller could not tell the two apart.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        let exits = |summary: &Self| -> Vec<_> {
+            summary
+                .exits_for_callers()
+                .iter()
+                .map(|exit| (exit.value.as_ref().map(Part::without_notes), exit.balance))
+                .collect()
+        };
+        let effects = |summary: &Self| -> Vec<_> {
+            summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.writes)).collect()
+        };
+        exits(self) == exits(other)
+            && effects(self) == effects(other)
+            && (&self.escaped, self.writes_open, self.writes_foreign)
+                == (&other.escaped, other.writes_open, other.writes_foreign)
+    }
+
+    /// Without the detail that would grow with each round of a recursion.
+    pub fn merged(mut self) -> Self {
+        let shorten =
+            |path: &Path| if path.is_root() { path.clone() } else { Path::root(path.parameter).then(Step::Anywhere) };
+        self.escaped = self.escaped.iter().map(shorten).collect();
+        for (path, usage) in std::mem::take(&mut self.usage) {
+            match path.is_root() {
+                true => drop(self.usage.insert(path, usage)),
+                false => self.usage.entry(shorten(&path)).or_default().writes |= usage.writes,
+            }
+        }
+        self
+    }
+
+    pub fn exits_for_callers(&self) -> &[Exit] {
+        const MOST: usize = 4;
+        if self.exits.len() > MOST { self.any_exit.as_slice() } else { &self.exits }
+    }
+
+    /// Whether the input, or a part of it, is changed. `Some(false)` only when proven.
+    pub fn changes(&self, input: &Path) -> Option<bool> {
+        let written = || self.usage.iter().filter(|(_, usage)| !usage.writes.is_empty()).map(|(path, _)| path);
+        if written().any(|path| path.starts_with(input)) {
+            return Some(true);
+        }
+        let may_be_found =
+            self.writes_foreign && self.escaped.iter().any(|path| path.may_lie_in(input) || input.starts_with(path));
+        (!may_be_found && !written().any(|path| path.may_lie_in(input))).then_some(false)
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn summary(&mut self, id: FunctionId, mut returned: Vec<Returned>) -> Summary {
+        for position in 0..self.world.program.functions[id].parameters.len() {
+            self.usage.entry(Path::root(position)).or_default();
+        }
+        let mut usage = std::mem::take(&mut self.usage);
+        for (path, usage) in usage.iter_mut().filter(|entry| entry.0.is_definite() && !returned.is_empty()) {
+            let [kind, length, needed] = [Aspect::Type, Aspect::Length, Aspect::LengthNeeded]
+                .map(|aspect| self.ledger.symbols.input(path, aspect));
+            let states = || returned.iter().map(|exit| &exit.0);
+            let accepts = states().fold(TypeSet::NONE, |all, state| all | self.range(state, &kind).types());
+            usage.accepts = (!TypeSet::OBJECT.within(accepts)).then_some(accepts);
+            let least = |state| self.range(state, &length).lowest().max(self.range(state, &needed).lowest());
+            usage.least_length = states().map(least).min().flatten().unwrap_or(0);
+        }
+        let mut exits: Vec<Exit> = Vec::new();
+        for (state, location) in &mut returned {
+            let exit = self.exit(state, [*location].into());
+            let absorbs = |known: &mut &mut Exit| match (&mut known.value, &exit.value) {
+                _ if known.balance != exit.balance => false,
+                (Some(own), Some(other)) => own.absorb(other),
+                (own, other) => own.is_none() && other.is_none(),
+            };
+            match exits.iter_mut().find_map(|mut known| absorbs(&mut known).then_some(known)) {
+                Some(known) => known.returns.insert(*location),
+                None => {
+                    exits.push(exit);
+                    true
+                }
+            };
+        }
+        let states = returned.into_iter().map(|exit| exit.0).filter(|_| exits.len() > 1);
+        let any_state = states.reduce(|all, state| self.join(all, state, None));
+        Summary {
+            any_exit: any_state.map(|mut state| self.exit(&mut state, BTreeSet::new())),
+            exits,
+            usage,
+            escaped: std::mem::take(&mut self.ledger.escaped),
+            writes_open: self.writes_open,
+            writes_foreign: self.writes_foreign,
+            is_interpreted: true,
+            problem: None,
+        }
+    }
+
+    fn exit(&mut self, state: &mut State, returns: BTreeSet<Location>) -> Exit {
+        let value = state.get(RESULT).cloned();
+        let part = value.as_ref().map(|value| Part::of(&self.ledger.symbols, state, value));
+        // An input inside the result can be reached through it.
+        if let Some(id) = value.and_then(|value| value.object()) {
+            self.escape_parts(&mut state.clone(), id, |_| true);
+        }
+        Exit { value: part, balance: self.range(state, &state.depth).as_point(), returns }
+    }
+}

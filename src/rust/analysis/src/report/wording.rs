@@ -1,0 +1,133 @@
+//! Spells inputs, sizes and events as a user of R would.
+
+use super::{Entry, Interface};
+use crate::domain::Event;
+use crate::path::{Aspect, Path, Step};
+use crate::program::{Function, Program};
+use crate::shape::Size;
+
+/// Speaks of one routine's inputs.
+pub(super) struct Wording<'a> {
+    pub function: &'a Function,
+    /// The parameter that holds the pairlist of a `.External` routine's arguments.
+    pub pairlist: Option<usize>,
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(program: &'a Program, entry: &Entry) -> Self {
+        let function = &program.functions[entry.function];
+        // `.External2` passes the call, the operator, the arguments and the environment.
+        let pairlist =
+            (entry.interface == Interface::External).then_some(if function.parameters.len() == 4 { 2 } else { 0 });
+        Self { function, pairlist }
+    }
+
+    pub fn parameter(&self, position: usize) -> String {
+        self.function.parameters[position].name.clone().unwrap_or_else(|| format!("arg{}", position + 1))
+    }
+
+    /// The position of the `.External` argument to which a path leads, and the steps beyond it.
+    pub fn external<'p>(&self, path: &'p Path) -> Option<(usize, &'p [Step])> {
+        let position = path.steps.iter().take_while(|step| **step == Step::Cdr).count();
+        let is_argument =
+            self.pairlist == Some(path.parameter) && position > 0 && path.steps.get(position) == Some(&Step::Car);
+        is_argument.then(|| (position, &path.steps[position + 1..]))
+    }
+
+    pub fn input(&self, path: &Path) -> String {
+        let (start, steps) = match self.external(path) {
+            Some((position, steps)) => (format!("..{position}"), steps),
+            None => (self.parameter(path.parameter), &path.steps[..]),
+        };
+        steps.iter().fold(start, |inner, step| match step {
+            Step::Car => format!("CAR({inner})"),
+            Step::Cdr => format!("CDR({inner})"),
+            Step::Tag => format!("TAG({inner})"),
+            Step::Element(index) => format!("{inner}[[{}]]", index + 1),
+            Step::AnyElement => format!("an element of {inner}"),
+            Step::Attribute(name) if ["names", "dim", "dimnames", "levels"].contains(&&**name) => {
+                format!("{name}({inner})")
+            }
+            Step::Attribute(name) => format!("attr({inner}, {name:?})"),
+            Step::Field(name) => format!("the {name} of {inner}"),
+            Step::Anywhere => format!("a part of {inner}"),
+        })
+    }
+
+    pub fn size(&self, size: &Size) -> String {
+        match size {
+            Size::Input(path, aspect) => self.aspect(path, *aspect),
+            Size::Product(a, b) => format!("{} * {}", self.factor(a), self.factor(b)),
+            Size::Sum(terms, constant) => {
+                let multiple = |(factor, term): &(i64, Size)| match factor.abs() {
+                    1 => (*factor, self.size(term)),
+                    times => (*factor, format!("{times} * {}", self.size(term))),
+                };
+                let mut parts: Vec<(i64, String)> = terms.iter().map(multiple).collect();
+                parts.extend((*constant != 0 || parts.is_empty()).then(|| (*constant, constant.abs().to_string())));
+                parts.sort_by_key(|part| part.0 < 0);
+                let signed = parts.iter().enumerate().map(|(index, (sign, text))| match (index, *sign < 0) {
+                    (0, is_negative) => format!("{}{text}", if is_negative { "-" } else { "" }),
+                    (_, is_negative) => format!(" {} {text}", if is_negative { '-' } else { '+' }),
+                });
+                signed.collect()
+            }
+        }
+    }
+
+    fn factor(&self, size: &Size) -> String {
+        match size {
+            Size::Sum(terms, constant) if terms.len() + usize::from(*constant != 0) > 1 => {
+                format!("({})", self.size(size))
+            }
+            _ => self.size(size),
+        }
+    }
+
+    fn aspect(&self, path: &Path, aspect: Aspect) -> String {
+        if let (Some((Step::Attribute(name), owner)), Aspect::Item(axis @ (0 | 1))) = (path.steps.split_last(), aspect)
+            && &**name == "dim"
+        {
+            return self.aspect(
+                &Path { parameter: path.parameter, steps: owner.into() },
+                if axis == 0 { Aspect::Rows } else { Aspect::Columns },
+            );
+        }
+        let input = self.input(path);
+        match aspect {
+            Aspect::Number | Aspect::Through(_) => input,
+            Aspect::Item(index) => format!("{input}[{}]", index + 1),
+            Aspect::Type => format!("typeof({input})"),
+            Aspect::Length | Aspect::LengthNeeded => format!("length({input})"),
+            Aspect::Rows => format!("nrow({input})"),
+            Aspect::Columns => format!("ncol({input})"),
+        }
+    }
+}
+
+/// A function's name as packages write it.
+pub(super) fn called(program: &Program, id: usize) -> String {
+    let name = &program.functions[id].source_name;
+    let name = name.strip_prefix("Rf_").unwrap_or(name);
+    match name {
+        "protect" | "unprotect" => format!("{}()", name.to_uppercase()),
+        "R_chk_calloc" => "R_Calloc()".to_owned(),
+        "R_chk_realloc" => "R_Realloc()".to_owned(),
+        "R_CHAR" => "CHAR()".to_owned(),
+        _ if name.starts_with("llvm.") => format!("{}()", name.split('.').nth(1).unwrap_or(name)),
+        _ => format!("{}()", name.split('(').next().unwrap_or(name)),
+    }
+}
+
+/// Where a value comes from, to follow "comes from".
+pub(super) fn origin(program: &Program, event: Event) -> String {
+    match event {
+        Event::Call(id) => called(program, id),
+        Event::IndirectCall => "a call through a function pointer".to_owned(),
+        Event::Global(id) => format!("the variable `{}`", program.globals[id].name),
+        Event::Load => "memory whose contents are not known".to_owned(),
+        Event::Parameter => "an argument".to_owned(),
+        Event::Null => "a null or uninitialised pointer".to_owned(),
+        Event::Computed => "a computation that is not followed".to_owned(),
+    }
+}

@@ -1,0 +1,92 @@
+//! What the functions that report on routines share: the analysis of a module, and its entry routines.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::rc::Rc;
+
+use extendr_api::Robj;
+use rllvm_analysis::Analysis;
+use rllvm_analysis::api::Api;
+use rllvm_analysis::report::{Entry, Interface, Line, Package, RCall};
+use rllvm_ir::{Error, ErrorKind, Module, Result};
+
+use crate::from_r::{Arg, FromR};
+use crate::to_r::strings;
+
+unsafe extern "C" {
+    fn R_CheckUserInterrupt();
+    fn R_ToplevelExec(run: extern "C" fn(*mut c_void), data: *mut c_void) -> i32;
+}
+
+/// What R's `analysis_request()` asks about.
+pub struct Request {
+    pub analysis: Rc<Analysis>,
+    pub package: Package,
+    pub entries: Vec<Entry>,
+}
+
+/// A module's analysis, with the text of the user's API tables from which it follows.
+type Cache = RefCell<Option<(Vec<String>, Rc<Analysis>)>>;
+
+impl FromR<'_> for Request {
+    fn from_r(request: Arg) -> Result<Self> {
+        let module = request.element("module");
+        let analysis = analyse(Arg::new("x", &module).get()?, request.field("table_files")?, request.field("tables")?)?;
+        let package = package(request)?;
+        let entries = match request.field::<Option<String>>("symbol")? {
+            Some(symbol) => analysis.entries_for(&package, &symbol),
+            None => analysis.entries(&package),
+        };
+        Ok(Self { analysis, package, entries })
+    }
+}
+
+fn analyse(module: &Module, files: Vec<String>, tables: Vec<String>) -> Result<Rc<Analysis>> {
+    let cache: Rc<Cache> = module.cached(|| Ok(Cache::default()))?;
+    if let Some((_, analysis)) = cache.borrow().as_ref().filter(|known| known.0 == tables) {
+        return Ok(analysis.clone());
+    }
+    let mut api = std::borrow::Cow::Borrowed(Api::built_in());
+    for (file, table) in files.iter().zip(&tables) {
+        api.to_mut().add_rows(table).map_err(|error| Error::new(ErrorKind::ApiTable, format!("'{file}', {error}.")))?;
+    }
+    let analysis = Analysis::new(module.lower()?, &api, &|| !is_interrupted());
+    let analysis = Rc::new(analysis.ok_or_else(|| Error::new(ErrorKind::Interrupt, "The analysis was interrupted."))?);
+    cache.replace(Some((tables, analysis.clone())));
+    Ok(analysis)
+}
+
+fn is_interrupted() -> bool {
+    extern "C" fn check(_: *mut c_void) {
+        // SAFETY: a jump from here crosses no frame that owns anything, and ends in `R_ToplevelExec`.
+        unsafe { R_CheckUserInterrupt() }
+    }
+    // SAFETY: this is R's thread, and `check` ignores its argument.
+    unsafe { R_ToplevelExec(check, std::ptr::null_mut()) == 0 }
+}
+
+fn package(request: Arg) -> Result<Package> {
+    let texts = |name| request.field::<Vec<String>>(name);
+    let pairs = |first, second| Ok::<_, Error>(texts(first)?.into_iter().zip(texts(second)?).collect());
+    let (interfaces, targets, kinds, files) = (texts("interface")?, texts("target")?, texts("kind")?, texts("file")?);
+    let (counts, lines): (Vec<i32>, Vec<i32>) = (request.field("arguments")?, request.field("line")?);
+    let call = |row: usize| {
+        Some(RCall {
+            interface: Interface::named(&interfaces[row])?,
+            target: targets[row].clone(),
+            is_variable: kinds[row] == "symbol",
+            // NA is negative.
+            arguments: usize::try_from(counts[row]).ok(),
+            file: files[row].clone(),
+            line: u32::try_from(lines[row]).unwrap_or(0),
+        })
+    };
+    let calls = (0..targets.len()).filter_map(call).collect();
+    Ok(Package { fixes: pairs("prefixes", "suffixes")?, listed: pairs("variables", "symbols")?, calls })
+}
+
+/// The columns `file` and `line`.
+pub fn place_columns<'a>(places: impl Iterator<Item = Option<&'a Line>> + Clone) -> [(&'static str, Robj); 2] {
+    let lines: Vec<Option<i32>> = places.clone().map(|place| i32::try_from(place?.line).ok()).collect();
+    [("file", strings(places.map(|place| place.map(|place| &place.file)))), ("line", lines.into())]
+}

@@ -1,0 +1,189 @@
+//! Lowers a function's declaration, blocks and terminators.
+
+use std::ffi::{c_char, c_void};
+
+use rllvm_analysis::program::{self, BlockId, Declared, Kind, Operand, Parameter, Phi, Register, Terminator};
+use rustc_hash::FxHashMap;
+
+use super::{Lowering, kind, kind_of};
+use crate::Value;
+use crate::about::demangle;
+use crate::attributes::{has_function_attribute, only_reads_memory};
+use crate::ffi::borrow_text;
+use crate::llvm_sys::LLVMOpcode;
+use crate::llvm_sys::core::*;
+use crate::llvm_sys::prelude::*;
+use crate::value::{Block, Constant, Function, Instruction, class};
+
+type Found = extern "C" fn(*mut c_void, LLVMValueRef, u32, *const c_char, usize);
+/// The value, the position as a parameter or 0, and the name.
+type Variables = Vec<(LLVMValueRef, u32, String)>;
+
+unsafe extern "C" {
+    fn rllvm_source_variables(function: LLVMValueRef, state: *mut c_void, found: Found);
+    fn rllvm_source_name(function: LLVMValueRef, length: *mut usize) -> *const c_char;
+    fn rllvm_declared_type(
+        function: LLVMValueRef,
+        position: u32,
+        pointers: *mut u32,
+        length: *mut usize,
+    ) -> *const c_char;
+}
+
+/// The function that is being lowered.
+pub(super) struct Body<'a, 'm> {
+    pub lowering: &'a mut Lowering<'m>,
+    pub registers: FxHashMap<LLVMValueRef, Register>,
+    blocks: FxHashMap<LLVMValueRef, BlockId>,
+}
+
+impl<'m> Lowering<'m> {
+    pub(super) fn function(&mut self, function: Function<'m>) -> program::Function {
+        let values = function.parameters().map(Value::raw).chain(function.instructions().map(Value::raw));
+        let mut body = Body {
+            registers: values.zip(0..).collect(),
+            blocks: function.blocks().map(Value::raw).zip(0..).collect(),
+            lowering: self,
+        };
+        let named = source_variables(function);
+        let mut variables: Vec<(Register, String)> =
+            named.iter().filter_map(|(value, _, name)| Some((*body.registers.get(value)?, name.clone()))).collect();
+        variables.sort_by_key(|variable| variable.0);
+        variables.dedup_by_key(|variable| variable.0);
+        let parameter = |(position, value): (u32, Value<'m, class::Argument>)| {
+            let recorded = named.iter().find(|variable| variable.1 == position).map(|variable| variable.2.clone());
+            let declared = declared_type(function, position);
+            let name = recorded
+                .filter(|_| declared.is_some())
+                .or_else(|| Some(value.name().into_owned()).filter(|name| !name.is_empty()));
+            Parameter { name, kind: kind_of(value), declared }
+        };
+        let has = |attribute| has_function_attribute(function.any(), attribute).unwrap_or(false);
+        // SAFETY: a function's value type is a function type.
+        let (result, variadic) = unsafe {
+            let signature = LLVMGlobalGetValueType(function.raw());
+            (kind(LLVMGetReturnType(signature)), LLVMIsFunctionVarArg(signature) != 0)
+        };
+        program::Function {
+            name: function.name().into_owned(),
+            source_name: source_name(function),
+            external: !function.is_local(),
+            variadic,
+            location: body.lowering.location(function),
+            parameters: (1..).zip(function.parameters()).map(parameter).collect(),
+            result,
+            declared_result: declared_type(function, 0),
+            blocks: function.blocks().map(|block| body.block(block)).collect(),
+            register_count: body.registers.len(),
+            variables,
+            only_reads: only_reads_memory(function.any()).unwrap_or(false),
+            never_returns: has("noreturn"),
+            returns_twice: has("returns_twice"),
+        }
+    }
+}
+
+impl<'m> Body<'_, 'm> {
+    pub fn operand(&self, value: Value<'m>) -> Operand {
+        self.registers
+            .get(&value.raw())
+            .map_or_else(|| self.lowering.constant(value), |register| Operand::Register(*register))
+    }
+
+    /// The block that a terminator leads to.
+    pub fn successor(&self, terminator: Instruction<'m>, index: u32) -> BlockId {
+        // SAFETY: callers count within the terminator's successors.
+        self.blocks[&unsafe { LLVMBasicBlockAsValue(LLVMGetSuccessor(terminator.raw(), index)) }]
+    }
+
+    fn block(&mut self, block: Block<'m>) -> program::Block {
+        let (mut phis, mut instructions) = (Vec::new(), Vec::new());
+        let mut last = None;
+        for instruction in block.instructions() {
+            if let Some(phi) = instruction.cast::<class::Phi>() {
+                let edges = phi.incoming_blocks().zip(phi.operands());
+                let mut incoming: Vec<_> =
+                    edges.map(|(from, value)| (self.blocks[&from.raw()], self.operand(value))).collect();
+                incoming.sort_by_key(|edge| edge.0);
+                phis.push(Phi { result: self.registers[&phi.raw()], kind: kind_of(phi), incoming });
+            } else if let Some(operation) = self.operation(instruction) {
+                let (result, location) = (self.registers[&instruction.raw()], self.lowering.location(instruction));
+                instructions.push(program::Instruction { result, kind: kind_of(instruction), operation, location });
+            }
+            last = Some(instruction);
+        }
+        let last = last.expect("a verified block has a terminator");
+        program::Block {
+            phis,
+            instructions,
+            terminator: self.terminator(last),
+            location: self.lowering.location(last),
+            is_epilogue: block.name() == "return",
+        }
+    }
+
+    fn terminator(&self, last: Instruction<'m>) -> Terminator {
+        let first = last.operands().next();
+        // SAFETY: the instruction is a terminator.
+        let (opcode, count) = unsafe { (LLVMGetInstructionOpcode(last.raw()), LLVMGetNumSuccessors(last.raw())) };
+        let to = |index| self.successor(last, index);
+        match (opcode, first) {
+            (LLVMOpcode::LLVMRet, value) => Terminator::Return(value.map(|value| self.operand(value))),
+            (LLVMOpcode::LLVMBr, Some(condition)) if count == 2 => {
+                Terminator::Branch { condition: self.operand(condition), yes: to(0), no: to(1) }
+            }
+            (LLVMOpcode::LLVMBr | LLVMOpcode::LLVMInvoke, _) => Terminator::Jump(to(0)),
+            (LLVMOpcode::LLVMSwitch, Some(value)) if matches!(kind_of(value), Kind::Integer(..=64)) => {
+                let values = last.cast::<class::Switch>().expect("the opcode is that of a switch").case_values();
+                let case = |(value, index): (Constant<'m>, u32)| match self.lowering.constant(value.any()) {
+                    Operand::Integer(value) => Some((value, to(index))),
+                    _ => None,
+                };
+                Terminator::Switch {
+                    value: self.operand(value),
+                    cases: values.zip(1..).filter_map(case).collect(),
+                    default: to(0),
+                }
+            }
+            _ if count == 0 => Terminator::Unreachable,
+            _ => Terminator::Any((0..count).map(to).collect()),
+        }
+    }
+}
+
+fn source_name(function: Function<'_>) -> String {
+    let symbol = function.name();
+    // SAFETY: the value is a function, whose debug info owns the name.
+    let recorded = unsafe { borrow_text(|length| rllvm_source_name(function.raw(), length)) };
+    if symbol.starts_with("_Z") {
+        demangle(&symbol)
+    } else if function.is_local() && !recorded.is_empty() {
+        recorded.into_owned()
+    } else {
+        symbol.into_owned()
+    }
+}
+
+fn declared_type(function: Function<'_>, position: u32) -> Option<Declared> {
+    let mut pointers = 0;
+    // SAFETY: the value is a function, whose debug info owns the name.
+    let base = unsafe { borrow_text(|length| rllvm_declared_type(function.raw(), position, &mut pointers, length)) };
+    (!base.is_empty()).then(|| Declared { base: base.into_owned(), pointers })
+}
+
+fn source_variables(function: Function<'_>) -> Variables {
+    extern "C" fn found(state: *mut c_void, value: LLVMValueRef, position: u32, name: *const c_char, size: usize) {
+        // SAFETY: the shim passes back our vector, and `size` bytes of name.
+        unsafe {
+            let name = borrow_text(|length| {
+                *length = size;
+                name
+            });
+            (*state.cast::<Variables>()).push((value, position, name.into_owned()));
+        }
+    }
+    let mut variables = Variables::new();
+    // SAFETY: the value is a function, and the vector outlives the call.
+    unsafe { rllvm_source_variables(function.raw(), (&raw mut variables).cast(), found) };
+    variables
+}

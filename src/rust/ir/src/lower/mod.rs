@@ -1,0 +1,101 @@
+//! Lowers a module to the analysis crate's `Program`. The module itself is left as it is.
+
+mod constants;
+mod function;
+mod instruction;
+mod nesting;
+
+use rllvm_analysis::program::{Kind, Location, Program};
+use rustc_hash::FxHashMap;
+
+use crate::llvm_sys::LLVMAttributeFunctionIndex;
+use crate::llvm_sys::LLVMTypeKind;
+use crate::llvm_sys::core::*;
+use crate::llvm_sys::prelude::*;
+use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize};
+use crate::{Module, Result, Value};
+
+unsafe extern "C" {
+    fn rllvm_type_bytes(module: LLVMModuleRef, of: LLVMTypeRef, padded: bool) -> i64;
+}
+
+/// What all functions share while they are lowered.
+struct Lowering<'m> {
+    module: &'m Module,
+    functions: FxHashMap<LLVMValueRef, usize>,
+    globals: FxHashMap<LLVMValueRef, usize>,
+    files: FxHashMap<&'m [u8], u32>,
+    file_names: Vec<String>,
+    nested_calls: nesting::NestedCalls,
+}
+
+impl Module {
+    pub fn lower(&self) -> Result<Program> {
+        let copy = self.scratch_copy()?;
+        // Promoting locals erases the difference between `f(g())` and `x = g(); f(x)`.
+        let nested_calls = nesting::find(&copy);
+        for function in copy.functions() {
+            // SAFETY: the function is live, and removing an absent attribute does nothing.
+            unsafe {
+                let optnone = LLVMGetEnumAttributeKindForName(c"optnone".as_ptr(), "optnone".len());
+                LLVMRemoveEnumAttributeAtIndex(function.raw(), LLVMAttributeFunctionIndex, optnone);
+            }
+        }
+        copy.run_passes("function(sroa<preserve-cfg>)")?;
+        let mut lowering = Lowering {
+            module: &copy,
+            functions: copy.functions().map(Value::raw).zip(0..).collect(),
+            globals: copy.globals().map(Value::raw).zip(0..).collect(),
+            files: FxHashMap::default(),
+            file_names: Vec::new(),
+            nested_calls,
+        };
+        Ok(Program {
+            functions: copy.functions().map(|function| lowering.function(function)).collect(),
+            globals: copy.globals().map(|global| lowering.global(global)).collect(),
+            files: lowering.file_names,
+            // SAFETY: the module owns its layout.
+            pointer_size: unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(copy.raw())) }.into(),
+        })
+    }
+}
+
+impl<'m> Lowering<'m> {
+    fn location<K>(&mut self, value: Value<'m, K>) -> Location {
+        let Some(at) = value.location() else { return Location::default() };
+        let file = *self.files.entry(at.file).or_insert_with(|| {
+            self.file_names.push(at.file_name().into_owned());
+            self.file_names.len() as u32 - 1
+        });
+        Location { file, line: at.line, column: at.column.unwrap_or(0) }
+    }
+
+    /// `None` when the type has no fixed size.
+    fn bytes(&self, of: LLVMTypeRef, padded: bool) -> Option<i64> {
+        // SAFETY: the type belongs to the module's context.
+        Some(unsafe { rllvm_type_bytes(self.module.raw(), of, padded) }).filter(|bytes| *bytes >= 0)
+    }
+}
+
+fn type_of<K>(value: Value<'_, K>) -> LLVMTypeRef {
+    // SAFETY: every value has a type.
+    unsafe { LLVMTypeOf(value.raw()) }
+}
+
+fn kind(of: LLVMTypeRef) -> Kind {
+    use LLVMTypeKind::*;
+    // SAFETY: the type is live, and only an integer type is asked for its width.
+    match unsafe { LLVMGetTypeKind(of) } {
+        LLVMVoidTypeKind => Kind::Void,
+        LLVMIntegerTypeKind => Kind::Integer(unsafe { LLVMGetIntTypeWidth(of) }),
+        LLVMPointerTypeKind => Kind::Pointer,
+        LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind => {
+            Kind::Float
+        }
+        _ => Kind::Other,
+    }
+}
+
+fn kind_of<K>(value: Value<'_, K>) -> Kind {
+    kind(type_of(value))
+}
