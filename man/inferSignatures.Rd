@@ -66,4 +66,9 @@ signatures <- inferSignatures(system.file("extdata", "runs", package = "Rllvm"))
 signatures
 signatures[c("routine", "types", "length")]
 }
+\seealso{
+Other routines: 
+\code{\link{explainType}()},
+\code{\link{inferParameters}()}
+}
 \concept{routines}

@@ -54,10 +54,10 @@ impl Path {
         inner.steps.iter().cloned().fold(self.clone(), |path, step| path.then(step))
     }
 
-    /// The argument of a `.External` routine at `position`, from 1.
-    pub fn external(position: usize) -> Self {
+    /// The argument at `position`, from 1, in the pairlist that a `.External` routine is given.
+    pub fn external(parameter: usize, position: usize) -> Self {
         let steps = std::iter::repeat_n(Step::Cdr, position).chain([Step::Car]);
-        Self { parameter: 0, steps: steps.collect() }
+        Self { parameter, steps: steps.collect() }
     }
 
     pub fn starts_with(&self, prefix: &Self) -> bool {

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use extendr_api::Robj;
 use rllvm_analysis::Analysis;
 use rllvm_analysis::api::Api;
-use rllvm_analysis::report::{Entry, Interface, Line, Package, RCall};
+use rllvm_analysis::report::{Entry, Interface, Line, Package, RCall, Step};
 use rllvm_ir::{Error, ErrorKind, Module, Result};
 
 use crate::from_r::{Arg, FromR};
-use crate::to_r::strings;
+use crate::to_r::{named_list, strings};
 
 unsafe extern "C" {
     fn R_CheckUserInterrupt();
@@ -89,4 +89,9 @@ fn package(request: Arg) -> Result<Package> {
 pub fn place_columns<'a>(places: impl Iterator<Item = Option<&'a Line>> + Clone) -> [(&'static str, Robj); 2] {
     let lines: Vec<Option<i32>> = places.clone().map(|place| i32::try_from(place?.line).ok()).collect();
     [("file", strings(places.map(|place| place.map(|place| &place.file)))), ("line", lines.into())]
+}
+
+pub fn step_columns(steps: &[Step]) -> Robj {
+    let [file, line] = place_columns(steps.iter().map(|step| step.line.as_ref()));
+    named_list([file, line, ("note", strings(steps.iter().map(|step| Some(&step.note))))])
 }

@@ -1,11 +1,11 @@
-//! The columns of `inferSignatures()`.
+//! The columns of `inferSignatures()`, `inferParameters()` and `explainType()`.
 
 use extendr_api::Robj;
-use rllvm_analysis::report::{Alternative, Signature};
+use rllvm_analysis::report::{Alternative, Parameter, Signature};
 use rllvm_analysis::types::TypeSet;
-use rllvm_ir::Result;
+use rllvm_ir::{Error, Result};
 
-use crate::analysis::{Request, place_columns};
+use crate::analysis::{Request, place_columns, step_columns};
 use crate::to_r::{list_of, named_list, strings, strings_or_na};
 
 fn signatures(request: Request) -> Result<Robj> {
@@ -47,7 +47,40 @@ fn alternative(one: &Alternative) -> Robj {
     ])
 }
 
+fn parameters(request: Request) -> Result<Robj> {
+    let rows = request.analysis.parameters(&request.entries);
+    let types =
+        |cell: fn(&Parameter) -> Option<TypeSet>| list_of(&rows, |row| strings_or_na(cell(row).map(TypeSet::names)));
+    let positions: Vec<i32> = rows.iter().map(|row| row.position as i32).collect();
+    let written: Vec<Option<bool>> = rows.iter().map(|row| row.written).collect();
+    let lengths: Vec<Option<f64>> = rows.iter().map(|row| row.least_length.map(|length| length as f64)).collect();
+    Ok(named_list([
+        ("routine", strings(rows.iter().map(|row| Some(&row.routine)))),
+        ("interface", strings(rows.iter().map(|row| Some(row.interface.name())))),
+        ("position", positions.into()),
+        ("name", strings(rows.iter().map(|row| row.name.as_ref()))),
+        ("accepts", types(|row| row.accepts)),
+        ("usedAs", types(|row| Some(row.used_as))),
+        ("written", written.into()),
+        ("minLength", lengths.into()),
+        ("fields", list_of(&rows, |row| strings_or_na(Some(&row.fields)))),
+        ("slots", list_of(&rows, |row| strings_or_na(Some(&row.slots)))),
+    ]))
+}
+
+fn explanation(request: Request) -> Result<Robj> {
+    let entry = request.entries.first().ok_or_else(|| Error::argument("`fn` is not in a module."))?;
+    let signature = request.analysis.signature(entry);
+    Ok(named_list([
+        ("signature", strings([Some(signature.text)])),
+        ("reason", strings([signature.types.err()])),
+        ("steps", step_columns(&request.analysis.explain(entry))),
+    ]))
+}
+
 export! {
     mod signatures;
     signatures(request);
+    parameters(request);
+    explanation(request);
 }

@@ -228,7 +228,6 @@ impl Interpreter<'_> {
         if parameter.role != Role::Object {
             return true;
         }
-        self.record(state, id, |usage| usage.is_object = true);
         self.used_as(state, id, parameter.used_as);
         if let Some(accepted) = parameter.accepts.filter(|accepted| !self.types(state, id).within(*accepted)) {
             self.type_evidence(state, id, note);

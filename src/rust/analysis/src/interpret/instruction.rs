@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use crate::domain::{Definition, Event, Label, Linear, Object, Pointer, Range, State, Value};
+use crate::path::{Aspect, Path};
 use crate::program::{GlobalId, Instruction, Kind, Operand, Operation, Register};
 use crate::types::{C_MEMORY, C_NULL, TypeSet, UNINITIALISED};
 
@@ -116,13 +117,29 @@ impl Interpreter<'_> {
 
     /// Sets a register, and names the object after its variable.
     pub(super) fn assign(&mut self, state: &mut State, register: Register, value: Value) {
-        if let Value::Pointer(Pointer { object, interior: false, .. }) = value
-            && state.object(object).variable.is_none()
-            && self.world.program.functions[self.site.function].variable(register).is_some()
-        {
-            state.object_mut(object).variable = Some((self.site.function, register));
+        if self.world.program.functions[self.site.function].variable(register).is_some() {
+            if let Value::Pointer(Pointer { object, interior: false, .. }) = value
+                && state.object(object).variable.is_none()
+            {
+                state.object_mut(object).variable = Some((self.site.function, register));
+            }
+            if let Some(path) = self.input_behind(state, &value).filter(|_| self.callers.is_empty()) {
+                self.usage.entry(path).or_default().variable.get_or_insert(register);
+            }
         }
         state.set(register, value);
+    }
+
+    /// The part of an input that a value is, or was read from.
+    fn input_behind(&self, state: &State, value: &Value) -> Option<Path> {
+        let path = match value {
+            Value::Pointer(pointer) => state.object(pointer.object).inputs.first()?,
+            Value::Number(number) => match self.ledger.symbols.definition(number.as_symbol()?) {
+                Definition::Input(path, Aspect::Through(_) | Aspect::Item(0)) => path,
+                _ => return None,
+            },
+        };
+        (!path.is_root()).then(|| path.clone())
     }
 
     /// `None` for a floating-point number or aggregate of which nothing has been asked.

@@ -107,7 +107,6 @@ impl Interpreter<'_> {
                 .collect();
             for own in own {
                 let usage = self.usage.entry(own).or_default();
-                usage.is_object |= inner.is_object;
                 usage.used_as |= inner.used_as;
                 usage.tested |= inner.tested;
                 usage.evidence.extend(&inner.evidence);

@@ -6,7 +6,7 @@ use crate::api::Writes;
 use crate::domain::{Note, State};
 use crate::effects::{Effects, Region};
 use crate::path::{Aspect, Name, Path, Step};
-use crate::program::{Function, FunctionId, Kind, Location};
+use crate::program::{Function, FunctionId, Kind, Location, Register};
 use crate::shape::Part;
 use crate::types::TypeSet;
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,8 +49,8 @@ pub enum Problem {
 /// What a function does with one input.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage {
-    /// It is passed to R's API as an object.
-    pub is_object: bool,
+    /// The variable in which the function keeps it, or what it reads from it.
+    pub variable: Option<Register>,
     /// The types with which the function can return.
     pub accepts: Option<TypeSet>,
     pub used_as: TypeSet,

@@ -1,9 +1,9 @@
 //! Finds the routines that R calls.
 
 use crate::Analysis;
-use crate::api::{Contract, Model};
-use crate::program::{Call, Function, FunctionId, GlobalId, Kind, Location, Operand, Program};
-use crate::types::C_MEMORY;
+use crate::program::{Function, FunctionId, Kind, Location};
+use crate::shape::Shape;
+use crate::types::{C_MEMORY, TypeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -94,55 +94,6 @@ impl Package {
     }
 }
 
-/// The rows of the tables that the program gives to `R_registerRoutines`.
-pub(crate) fn registered(program: &Program, rows: &[Option<&Contract>]) -> Vec<Entry> {
-    let model = |call: &Call| rows[call.callee.function()?]?.model;
-    let mut entries = Vec::new();
-    for function in &program.functions {
-        let calls = || function.instructions().filter_map(|one| one.as_call());
-        for call in calls().filter(|call| model(call) == Some(Model::Register)) {
-            let interfaces = [Interface::C, Interface::Call, Interface::Fortran, Interface::External];
-            for (table, interface) in call.arguments.iter().skip(1).zip(interfaces) {
-                // A table that is a local variable starts as a copy of a constant.
-                let fills = |copy: &&Call| {
-                    model(copy) == Some(Model::CopyMemory)
-                        && copy.arguments.first().is_some_and(|to| to.value == table.value)
-                };
-                if let Operand::Global(global, start) =
-                    calls().find(fills).and_then(|copy| copy.arguments.get(1)).unwrap_or(table).value
-                {
-                    entries.extend((0..).map_while(|row| read_row(program, global, start, row, interface)).flatten());
-                }
-            }
-        }
-    }
-    entries
-}
-
-/// `None` ends the table. `Some(None)` is a row that names no function.
-fn read_row(program: &Program, table: GlobalId, start: i64, row: i64, interface: Interface) -> Option<Option<Entry>> {
-    let word = program.pointer_size;
-    let contents = program.globals[table].contents.as_ref()?;
-    let start = start + row * word * if interface.passes_objects() { 3 } else { 4 };
-    let name = program.text_at(contents.cell(start, word)?)?;
-    let integer = |cell| if let Some(Operand::Integer(number)) = cell { Some(number) } else { None };
-    let arity = integer(contents.cell(start + 2 * word, 4)).and_then(|arity| usize::try_from(arity).ok());
-    let types = match contents.cell(start + 3 * word, word).filter(|_| !interface.passes_objects()) {
-        Some(Operand::Global(types, first)) => {
-            let types = program.globals[types].contents.as_ref();
-            types.map(|types| (0..).map_while(|index| integer(types.cell(first + 4 * index, 4))).collect())
-        }
-        _ => None,
-    };
-    let registration = Some(Registration { arity, types, location: program.globals[table].location });
-    Some(contents.cell(start + word, word).and_then(Operand::function).map(|function| Entry {
-        function,
-        name,
-        interface,
-        registration,
-    }))
-}
-
 impl Analysis {
     pub fn entries(&self, package: &Package) -> Vec<Entry> {
         let mut entries = self.registered.clone();
@@ -212,11 +163,9 @@ impl Analysis {
         }
         // With no debug info, only its use of R's API tells a SEXP from another pointer.
         let mut results = self.summaries[id].exits.iter().filter_map(|exit| exit.value.as_ref()?.shape());
-        let is_object = |shape: &crate::shape::Shape| {
-            !shape.interior && !shape.kinds.has(C_MEMORY) && shape.kinds.overlaps(crate::types::TypeSet::OBJECT)
-        };
-        let is_memory =
-            |shape: &crate::shape::Shape| shape.interior || !shape.kinds.overlaps(crate::types::TypeSet::OBJECT);
+        let is_object =
+            |shape: &Shape| !shape.interior && !shape.kinds.has(C_MEMORY) && shape.kinds.overlaps(TypeSet::OBJECT);
+        let is_memory = |shape: &Shape| shape.interior || !shape.kinds.overlaps(TypeSet::OBJECT);
         results.clone().any(is_object) || self.effects[id].handles_objects && !results.all(is_memory)
     }
 }

@@ -1,12 +1,16 @@
 //! Turns summaries into answers for users.
 
 mod entries;
+mod explanation;
+mod parameters;
 mod signature;
+mod tables;
 mod wording;
 
-pub(crate) use entries::registered;
 pub use entries::{Entry, Interface, Package, RCall};
+pub use parameters::Parameter;
 pub use signature::{Alternative, Signature};
+pub(crate) use tables::registered;
 
 use crate::Analysis;
 use crate::program::Location;
@@ -17,6 +21,13 @@ pub struct Line {
     pub file: String,
     pub line: u32,
     pub column: u32,
+}
+
+/// One line of an explanation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step {
+    pub line: Option<Line>,
+    pub note: String,
 }
 
 impl Analysis {

@@ -154,7 +154,7 @@ impl Analysis {
     }
 }
 
-fn type_source(shape: &Shape) -> Option<&Path> {
+pub(super) fn type_source(shape: &Shape) -> Option<&Path> {
     if let Some(Size::Input(path, Aspect::Type)) = &shape.kind { Some(path) } else { None }
 }
 
@@ -183,7 +183,7 @@ fn union_text(alternatives: &[Alternative]) -> String {
 }
 
 impl Alternative {
-    fn of(shape: &Shape, wording: &Wording) -> Self {
+    pub(super) fn of(shape: &Shape, wording: &Wording) -> Self {
         let elements = shape.element_types().map(|all| {
             let element = |(index, types): (i64, TypeSet)| match shape
                 .slot(&Key::Element(index.into()))

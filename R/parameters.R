@@ -1,0 +1,46 @@
+#' Infer what native routines take
+#'
+#' Works out, for each parameter of each routine that R calls, which types it must have, what it is read as, and
+#' whether it is changed. Calls to helpers, the C library, BLAS and LAPACK are followed.
+#'
+#' @inheritParams inferSignatures
+#' @return A data frame with a row for each parameter.
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `routine`, `interface` | As in [inferSignatures()]. |
+#' | `position` | From 1. For `.External`, the position after the routine's name, found from the `CAR`/`CDR` chain. |
+#' | `name` | The name in the source. For `.External`, that of the variable into which it is read. |
+#' | `accepts` | A list column, and a guarantee: on every path, any other type raises an error or is misread. |
+#' | `usedAs` | A list column: the types that the code reads it as, or converts it to. |
+#' | `written` | `TRUE` if some path changes it in place, `FALSE` if proven that none does, and otherwise `NA`. |
+#' | `minLength` | The length that every returning path tests for or reads up to. |
+#' | `fields`, `slots` | List columns: the names that it looks up in a list, and the S4 slots that it reads. |
+#'
+#' `accepts` is `NA` when the type is unconstrained, as with `asReal(x)` or an accessor that only some paths reach.
+#' When the code never reads a parameter's data, `usedAs` has the types that it tests for. For `.C` and `.Fortran`,
+#' `usedAs` follows from the C declaration, and `accepts` from the types in the registration table.
+#'
+#' For `.Call` and `.External`, `written` means that the caller's object, or a part of it, is changed: writing to a copy
+#' does not count. It is `NA` when the object reaches code that is not in the module, such as the package's Fortran.
+#' @family routines
+#' @examples
+#' inferParameters(system.file("extdata", "runs", package = "Rllvm"))
+#' @export
+inferParameters <- function(x) report_frame(rs_parameters(analysis_request(x)), "rllvm_parameters")
+
+#' @export
+print.rllvm_parameters <- function(x, ...) {
+  shown <- as.data.frame(x)
+  is_list <- vapply(shown, is.list, NA)
+  separators <- ifelse(names(shown) %in% c("accepts", "usedAs"), "|", ", ")
+  shown[is_list] <- Map(collapse_cells, shown[is_list], separators[is_list])
+  is_blank <- vapply(shown, function(column) length(column) > 0L && all(column %in% c("", NA)), NA)
+  print(shown[!(is_blank & names(shown) %in% c("minLength", "fields", "slots"))], right = FALSE, ...)
+  invisible(x)
+}
+
+collapse_cells <- function(column, separator) {
+  text <- vapply(column, function(cell) if (anyNA(cell)) NA_character_ else paste(cell, collapse = separator), "")
+  ifelse(nchar(text) > 32L, paste0(substr(text, 1L, 29L), "..."), text)
+}

@@ -1,0 +1,128 @@
+//! What each routine takes.
+
+use super::wording::Wording;
+use super::{Entry, Interface};
+use crate::Analysis;
+use crate::interpret::Usage;
+use crate::path::{Name, Path};
+use crate::program::Declared;
+use crate::types::{C_MEMORY, TypeSet};
+use rustc_hash::FxHashSet;
+
+/// The code by which a registration table asks for single precision.
+const SINGLE: i64 = 302;
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub routine: String,
+    pub interface: Interface,
+    /// From 1.
+    pub position: usize,
+    pub name: Option<String>,
+    /// Any other type raises an error or is misread, on every path.
+    pub accepts: Option<TypeSet>,
+    pub used_as: TypeSet,
+    /// `Some(false)` only when proven.
+    pub written: Option<bool>,
+    pub least_length: Option<i64>,
+    pub fields: Vec<Name>,
+    pub slots: Vec<Name>,
+}
+
+impl Analysis {
+    pub fn parameters(&self, entries: &[Entry]) -> Vec<Parameter> {
+        let mut seen = FxHashSet::default();
+        let distinct = entries.iter().filter(|entry| seen.insert((entry.function, entry.interface)));
+        distinct.flat_map(|entry| (1..=self.arity(entry)).map(|position| self.parameter(entry, position))).collect()
+    }
+
+    fn arity(&self, entry: &Entry) -> usize {
+        let wording = Wording::new(&self.program, entry);
+        let registered = entry.registration.as_ref().and_then(|registration| registration.arity);
+        if wording.pairlist.is_some() {
+            let reached =
+                self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0));
+            return registered.or(reached.max()).unwrap_or(0);
+        }
+        registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.parameters.len())
+    }
+
+    fn parameter(&self, entry: &Entry, position: usize) -> Parameter {
+        let wording = Wording::new(&self.program, entry);
+        let (function, summary) = (wording.function, &self.summaries[entry.function]);
+        let declared = function.parameters.get(position - 1).filter(|_| wording.pairlist.is_none());
+        let mut row = Parameter {
+            routine: function.source_name.clone(),
+            interface: entry.interface,
+            position,
+            name: declared.and_then(|parameter| parameter.name.clone()),
+            accepts: None,
+            used_as: TypeSet::NONE,
+            written: None,
+            least_length: None,
+            fields: Vec::new(),
+            slots: Vec::new(),
+        };
+        if !entry.interface.passes_objects() {
+            let checked =
+                entry.registration.as_ref().and_then(|registration| registration.types.as_ref()?.get(position - 1));
+            row.accepts = checked.and_then(|code| registered_types(*code));
+            row.used_as = declared
+                .and_then(|parameter| passed_as(parameter.declared.as_ref()?))
+                .or(row.accepts)
+                .unwrap_or_default();
+            row.written = self.effects[entry.function].writes_parameter(position - 1).filter(|_| function.is_defined());
+        } else if function.is_defined() {
+            let path = wording.pairlist.map_or(Path::root(position - 1), |pairlist| Path::external(pairlist, position));
+            row.written = summary.changes(&path);
+            if let Some(usage) = summary.usage.get(&path) {
+                row.name = row.name.or_else(|| function.variable(usage.variable?).map(str::to_owned));
+                row.describe(usage);
+            }
+        }
+        row
+    }
+}
+
+impl Parameter {
+    fn describe(&mut self, usage: &Usage) {
+        self.accepts = usage
+            .accepts
+            .map(|types| types & TypeSet::VALUE)
+            .filter(|types| *types != TypeSet::VALUE && !types.is_empty());
+        let few = self.accepts.filter(|types| types.count() <= 3).unwrap_or_default();
+        let allowed = |types: TypeSet| types & TypeSet::VALUE;
+        self.used_as = [usage.used_as, few, usage.tested]
+            .map(allowed)
+            .into_iter()
+            .find(|types| !types.is_empty())
+            .unwrap_or_default();
+        self.least_length = Some(usage.least_length).filter(|length| *length > 0);
+        (self.fields, self.slots) = (usage.fields.clone(), usage.slots.clone());
+    }
+}
+
+/// The types that pass R's check of a `.C` argument against a registration table.
+pub(super) fn registered_types(code: i64) -> Option<TypeSet> {
+    const ANY: i64 = 18;
+    match code {
+        SINGLE => TypeSet::named("double"),
+        10 | 13 => Some(TypeSet::of(&[10, 13])),
+        1..C_MEMORY if code != ANY => Some(TypeSet::of(&[code])),
+        _ => None,
+    }
+}
+
+/// The types that `.C` passes as a given C type.
+pub(super) fn passed_as(declared: &Declared) -> Option<TypeSet> {
+    let names: &[&str] = match (declared.base.as_str(), declared.pointers) {
+        ("double" | "float", 1) => &["double"],
+        ("int" | "unsigned int", 1) => &["integer", "logical"],
+        ("unsigned char" | "char" | "signed char", 1) => &["raw"],
+        ("char", 2) => &["character"],
+        ("Rcomplex" | "complex", 1) => &["complex"],
+        ("SEXPREC", 2) => &["list"],
+        _ => return None,
+    };
+    names.iter().filter_map(|name| TypeSet::named(name)).reduce(|all, one| all | one)
+}
