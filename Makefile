@@ -1,5 +1,6 @@
 # One Cargo build folder serves installing, testing, linting and checking.
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
+export RLLVM_SHIM_CACHE ?= $(CARGO_TARGET_DIR)/shim
 
 # Cargo is run by hand against the LLVM that configure wrote to src/Makevars.
 configured = $(shell sed -n 's/^$(1) = //p' src/Makevars)

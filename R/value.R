@@ -1,7 +1,8 @@
 #' The name, class and parent of a value
 #'
 #' `as(x, "BasicBlock")`, `as(x, "Function")` and `as(x, "Module")` give the enclosing object at any distance.
-#' `as(x, "character")` and `as.character(x)` give the textual IR.
+#' `as(x, "character")` and `as.character(x)` give the textual IR. [match()] and `%in%` take only vectors, so put a
+#' single value in a list: `list(x) %in% getInstructions(f)`.
 #'
 #' @param obj,x,value,val A `Value`. `getName()` and `getModule()` also take a `Module`, and `getName()` takes whatever
 #'   else has a name, such as a struct type.

@@ -90,3 +90,23 @@ test_that("linking leaves out, and reports, the files that cannot go in", {
   expect_match(attr(m, "failed")[[1]], "`one` is already defined")
   expect_match(attr(m, "failed")[[2]], "conflicting values")
 })
+
+test_that("unreadable bitcode from another version of LLVM is named as such", {
+  bytes <- writeBitcode(parseIR(one))
+  # After the magic number and an 8-byte header comes the block that names the producer, then the module's.
+  module_start <- 12L + 4L * readBin(bytes[9:12], "integer", endian = "little")
+  bytes[module_start + 9:40] <- as.raw(255)
+  expect_error(parseIR(bytes), "may be damaged", class = "rllvm_parse_error")
+
+  unsigned <- bytes[-(5:module_start)]
+  expect_error(parseIR(unsigned), "too old", class = "rllvm_version_error")
+
+  six_bit <- function(text) {
+    codes <- match(strsplit(text, "")[[1]], c(letters, LETTERS, 0:9)) - 1L
+    unlist(lapply(codes, function(code) intToBits(code)[1:6]))
+  }
+  bits <- rawToBits(bytes)
+  at <- grepRaw(six_bit("LLVM"), bits, fixed = TRUE)
+  bits[at + 0:35] <- six_bit("LLVM99")
+  expect_error(parseIR(packBits(bits)), "LLVM 99 and is too new", class = "rllvm_version_error")
+})

@@ -46,8 +46,11 @@ fn shim_files(extension: &str) -> Vec<PathBuf> {
 }
 
 /// LLVM's headers cost seconds a file, so an object is named by a hash of its inputs and reused.
+/// Each profile has its own `OUT_DIR`; `RLLVM_SHIM_CACHE` names a folder for them to share.
 fn compile_shim(compiler: &cc::Tool) -> Vec<PathBuf> {
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    let out = env::var_os("RLLVM_SHIM_CACHE").or_else(|| env::var_os("OUT_DIR"));
+    let out = PathBuf::from(out.expect("Cargo sets OUT_DIR"));
+    fs::create_dir_all(&out).expect("the folder for objects can be made");
     let read = |path: &Path| fs::read(path).expect("shim files are readable");
     let mut shared = DefaultHasher::new();
     (compiler.args(), llvm_config(&["--version"])).hash(&mut shared);
@@ -84,5 +87,5 @@ fn compile(compiler: &cc::Tool, source: &Path, object: &Path) {
     let mut command = compiler.to_command();
     let status = command.arg("-c").arg(source).arg("-o").arg(&partial).status();
     assert!(status.is_ok_and(|s| s.success()), "{} does not compile", source.display());
-    fs::rename(partial, object).expect("OUT_DIR is writable");
+    fs::rename(partial, object).expect("the folder for objects is writable");
 }
