@@ -13,6 +13,7 @@ pub mod report;
 mod shape;
 pub mod types;
 mod world;
+mod wrappers;
 
 use api::Api;
 use program::Program;
@@ -27,7 +28,8 @@ pub struct Analysis {
 
 impl Analysis {
     /// `None` if `keep_going`, which is asked between functions, says to stop.
-    pub fn new(program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(mut program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+        let api = &wrappers::unwrap(&mut program, api);
         let world = world::World::new(&program, api, keep_going)?;
         let registered = report::registered(&program, &world.rows);
         let (effects, summaries) = (world.effects, world.summaries);

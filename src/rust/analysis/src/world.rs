@@ -125,6 +125,9 @@ impl<'a> World<'a> {
     }
 
     fn needs_interpreting(&self, id: FunctionId) -> bool {
+        if self.program.is_library(id) {
+            return false;
+        }
         let (function, effects) = (&self.program.functions[id], &self.effects[id]);
         // A routine can return R_NilValue, or its argument, without any call.
         let may_return_object =
@@ -166,6 +169,8 @@ impl<'a> World<'a> {
             callees.fold((function.register_count, 1), |own, callee| (own.0 + callee.0, own.1.max(callee.1 + 1)));
         let is_cheap = match self.needs_interpreting(id) {
             true => size <= INLINE_OBJECT_HELPER && self.summaries[id].problem.is_none(),
+            // What a library does with objects and the protect stack is its own affair.
+            false if self.effects[id].handles_objects => false,
             false => size <= INLINE_PLAIN_HELPER && self.flow(id).is_some_and(|flow| flow.loops.is_empty()),
         };
         (is_cheap && depth <= DEEPEST_INLINE && !function.variadic).then_some((size, depth))

@@ -119,7 +119,9 @@ impl Analysis {
         }
         if entries.is_empty() {
             let is_entry = |id: &FunctionId| {
-                exported.contains_key(self.program.functions[*id].name.as_str()) && self.takes_and_returns_objects(*id)
+                exported.contains_key(self.program.functions[*id].name.as_str())
+                    && !self.program.is_library(*id)
+                    && self.takes_and_returns_objects(*id)
             };
             entries.extend((0..self.program.functions.len()).filter(is_entry).map(|id| self.unregistered(id)));
         }

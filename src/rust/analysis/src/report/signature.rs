@@ -113,6 +113,9 @@ impl Analysis {
         if !self.program.functions[id].is_defined() {
             return Some("it is not defined in the module: it is Fortran, or its file was not compiled".to_owned());
         }
+        if self.program.is_library(id) {
+            return Some("it is part of a C++ library, whose code is not followed".to_owned());
+        }
         Some(match self.summaries[id].problem? {
             Problem::DeepLoops => format!("its loops nest more than {} deep", crate::graph::DEEPEST_LOOP),
             Problem::Setjmp => "it calls setjmp()".to_owned(),
