@@ -76,6 +76,8 @@ impl Analysis {
             Err(_) => "?".to_owned(),
             Ok(_) => union_text(&alternatives),
         };
+        // A demangled name ends in its parameter types.
+        let callable = function.source_name.rsplit_once('(').map_or(function.source_name.as_str(), |parts| parts.0);
         Signature {
             routine: function.source_name.clone(),
             name: entry.name.clone(),
@@ -86,7 +88,7 @@ impl Analysis {
             names: agreed(shapes, Shape::names),
             class: agreed(shapes, Shape::class),
             elements: elements(shapes),
-            text: format!("{}({}) -> {result}", function.source_name, self.parameter_list(entry, shapes, &wording)),
+            text: format!("{callable}({}) -> {result}", self.parameter_list(entry, shapes, &wording)),
             alternatives,
         }
     }

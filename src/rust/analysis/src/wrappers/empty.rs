@@ -1,4 +1,4 @@
-//! A read-only cpp11 vector that was constructed from nothing, or from such a writable one, converts to `NULL`.
+//! A read-only cpp11 vector that was constructed from nothing converts to `NULL`.
 
 use super::library::lies_in;
 use super::{calls, classes};
@@ -27,14 +27,14 @@ pub(super) fn separate_calls(program: &mut Program, conversion: FunctionId, clas
 
 /// For each function, whether it or something that it calls constructs a vector of `element` from nothing.
 fn may_hold_empty(program: &Program, element: &str) -> Vec<bool> {
-    let constructors = ["", "writable::"].map(|scope| format!("cpp11::{scope}r_vector<{element}>::r_vector()"));
+    let constructor = format!("cpp11::r_vector<{element}>::r_vector()");
     let mut callers = vec![Vec::new(); program.functions.len()];
     let mut waiting = Vec::new();
     for (id, function) in program.functions.iter().enumerate() {
         for (_, call, callee) in calls(program, function) {
             callers[call.callee.function().expect("the call is direct")].push(id);
-            // cpp11's own constructors go on to allocate.
-            if constructors.contains(&callee.source_name) && !lies_in(function, "5cpp11") {
+            // A writable vector starts so too, but allocates when it is converted.
+            if callee.source_name == constructor && !lies_in(function, "5cpp11") {
                 if program.is_library(id) || !call.arguments.iter().all(|place| is_local(function, place.value)) {
                     // A member or a global outlives the call, so that any routine may return it.
                     return vec![true; callers.len()];
