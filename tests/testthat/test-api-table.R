@@ -19,11 +19,13 @@ run <- build_probe(core[callable])
 
 # A new object of each type, in a list. Vectors and pairlists are long enough for any accessor.
 specimens <- function() {
-  cells <- as.list(c(1, 2, 3, 4, 5, 6))
+  # Not a constant, or the byte compiler would make each vector once and share it.
+  n <- 6
+  cells <- as.list(as.double(seq_len(n)))
   c(
     list(
-      `NULL` = NULL, logical = rep(TRUE, 6), integer = rep(1L, 6), double = rep(1, 6),
-      complex = rep(1i, 6), character = rep("a", 6), raw = raw(6), list = as.list(1:6),
+      `NULL` = NULL, logical = rep(TRUE, n), integer = rep(1L, n), double = rep(1, n),
+      complex = rep(1i, n), character = rep("a", n), raw = raw(6), list = as.list(1:6),
       expression = as.expression(cells), pairlist = as.pairlist(c(list(pairlist(1, 2)), cells)),
       language = as.call(c(quote(c), cells)), symbol = quote(a), environment = list2env(list(a = c)),
       closure = as.function(alist(x = , x)), builtin = c, special = `if`,
