@@ -62,9 +62,12 @@ impl Size {
         for (symbol, factor) in &value.terms {
             let term = match symbols.definition(*symbol) {
                 Definition::Input(path, aspect) => Self::Input(path.clone(), *aspect),
-                Definition::Product(a, b) => {
-                    Self::Product(Self::of(symbols, facts, a)?.into(), Self::of(symbols, facts, b)?.into())
-                }
+                Definition::Product(a, b) => match (Self::of(symbols, facts, a)?, Self::of(symbols, facts, b)?) {
+                    (one, other) | (other, one) if one.as_constant() == Some(1) && value.as_symbol().is_some() => {
+                        return Some(other);
+                    }
+                    (a, b) => Self::Product(a.into(), b.into()),
+                },
                 _ => return None,
             };
             terms.push((i64::from(*factor), term));

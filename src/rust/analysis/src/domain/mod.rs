@@ -2,6 +2,8 @@
 
 mod facts;
 mod join;
+#[cfg(test)]
+mod laws;
 mod linear;
 mod object;
 mod range;

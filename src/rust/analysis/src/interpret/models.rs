@@ -8,6 +8,7 @@ use crate::path::{Name, Path, Step};
 use crate::program::{Kind, Operand};
 use crate::types::{CHAR, NIL, STRING, TypeSet};
 
+const EXPRESSION: i64 = 20;
 const MOST_NAMES: i64 = 1000;
 const MOST_COPIED: usize = 200;
 
@@ -74,7 +75,9 @@ impl Interpreter<'_> {
         } else {
             self.kind_among(to | TypeSet::of(&[NIL]))
         };
-        let length = is_vector.then(|| self.length(state, id));
+        // A call becomes an expression of one element.
+        let is_wrapped = to.has(EXPRESSION) && !from.within(TypeSet::VECTOR);
+        let length = (is_vector && !is_wrapped).then(|| self.length(state, id));
         self.add_conversion(state, id, Object { length, ..Object::new(kind, note) }, from.overlaps(to))
     }
 

@@ -7,6 +7,8 @@ use crate::path::{Aspect, Path, Step};
 use crate::types::{C_MEMORY, CHAR, INTEGER, LIST, NIL, STRING, TypeSet};
 
 const NULL: TypeSet = TypeSet::of(&[NIL]);
+const MOST_COPIED_PARTS: usize = 200;
+const DEEPEST_COPY: usize = 4;
 
 /// The type to which R converts each attribute that it looks after.
 fn attribute_type(name: &str) -> Option<TypeSet> {
@@ -63,10 +65,25 @@ impl Interpreter<'_> {
         if self.types(state, id) == NULL {
             return 0.into();
         }
-        if let Some(length) = &state.object(id).length {
-            return length.clone();
+        if let Some(length) = self.known_length(state, id) {
+            return length;
         }
         state.object_mut(id).length.insert(self.ledger.symbols.unknown(Range::at_least(0))).clone()
+    }
+
+    /// Asked for a vector of type `NULL`, R gives `NULL` whatever the length.
+    pub(super) fn known_length(&mut self, state: &State, id: ObjectId) -> Option<Linear> {
+        let Object { kind, length, .. } = state.object(id);
+        let length = length.as_ref()?;
+        let is_own = match length.as_symbol().map(|length| self.ledger.symbols.definition(length)) {
+            Some(Definition::Input(path, Aspect::Length)) => self.type_source(state, id).as_ref() == Some(path),
+            _ => false,
+        };
+        if is_own {
+            return Some(length.clone());
+        }
+        let exists = self.lies_in(state, kind, Range::point(NIL).complement());
+        Some(self.ledger.symbols.product(length, &exists))
     }
 
     /// `nrows()` for 0 and `ncols()` for 1.
@@ -184,29 +201,44 @@ impl Interpreter<'_> {
 
     /// `setAttrib()`, which converts the attributes that R looks after.
     pub(super) fn set_attribute(&mut self, state: &mut State, id: ObjectId, name: &str, value: ObjectId, note: Note) {
-        let is_kept = |types| matches!(name, "names" | "class" | "dim") && self.types(state, value).within(types);
+        // The names of a one-dimensional array are its dimnames.
+        let may_be_flat = match state.object(id).slot(&Key::attribute("dim")).and_then(Value::object) {
+            Some(dim) => self.types(state, dim) != NULL && self.may_have_length(state, dim, &1.into(), Range::point(0)),
+            None => !state.object(id).all_attributes,
+        };
+        let given = self.types(state, value);
+        let is_kept = match name {
+            "names" if given == NULL => !may_be_flat,
+            // R pads a copy of names that are too few, and drops an empty class.
+            "names" => {
+                let length = state.object(id).length.clone();
+                length.is_some_and(|length| !self.may_have_length(state, value, &length, Range::at_most(-1)))
+            }
+            "class" => given == NULL || !self.may_have_length(state, value, &0.into(), Range::point(0)),
+            _ => name == "dim",
+        };
         let mut stored = value;
-        if let Some(types) = attribute_type(name).filter(|types| !is_kept(*types)) {
+        if let Some(types) = attribute_type(name).filter(|types| !(is_kept && given.within(*types))) {
             state.escape(&mut self.ledger, &value.into());
             stored = self.add_foreign(state, types, note.event);
         }
-        let dim = state.object(id).slot(&Key::attribute("dim")).and_then(Value::object);
-        let rank = dim.and_then(|dim| state.object(dim).length.as_ref()?.as_constant());
-        let outdated = match name {
-            "dim" => Some("dimnames"),
-            // The names of a one-dimensional array are its dimnames.
-            "dimnames" => rank.is_none_or(|rank| rank == 1).then_some("names"),
-            "names" => (rank == Some(1) || dim.is_some() && rank.is_none()).then_some("dimnames"),
-            _ => None,
-        };
-        if let Some(other) =
-            outdated.filter(|other| name != "dim" || state.object(id).slot(&Key::attribute(other)).is_some())
-        {
+        let has = |other| state.object(id).slot(&Key::attribute(other)).is_some();
+        let outdated = [
+            ("names", may_be_flat && (name == "dimnames" || name == "dim" && has("names"))),
+            ("dimnames", may_be_flat && name == "names" || name == "dim" && has("dimnames")),
+        ];
+        for (other, _) in outdated.into_iter().filter(|other| other.1) {
             let unknown = self.add_foreign(state, attribute_type(other).unwrap_or(TypeSet::OBJECT), note.event);
             self.drop_slots(state, id, |key| *key == Key::attribute(other));
             self.set_child(state, id, Key::attribute(other), unknown);
         }
         self.set_child(state, id, Key::attribute(name), stored);
+    }
+
+    /// Whether the object's length may differ from `length` by an amount in `excess`.
+    fn may_have_length(&self, state: &State, id: ObjectId, length: &Linear, excess: Range) -> bool {
+        let difference = state.object(id).length.as_ref().and_then(|own| own.minus(length));
+        difference.is_none_or(|difference| !self.range(state, &difference).meet(&excess).is_empty())
     }
 
     /// Something else now holds the object's parts too, and may write to them.
@@ -218,31 +250,27 @@ impl Interpreter<'_> {
     /// A copy whose parts may, or may not, be those of the original.
     pub(super) fn copy(&mut self, state: &mut State, id: ObjectId, note: Note) -> Object {
         let length = Some(self.length(state, id));
-        let is_known = |slot: &&(Key, Value)| slot.1.object().is_none_or(|part| state.object(part).inputs.is_empty());
-        let mut slots: Vec<(Key, Value)> = state.object(id).slots.iter().filter(is_known).cloned().collect();
-        let knows_all = slots.len() == state.object(id).slots.len();
         self.share_parts(state, id);
-        for slot in &mut slots {
-            if let Some(part) = slot.1.object() {
-                let twin = Object {
-                    open: true,
-                    foreign: true,
-                    address: None,
-                    group: None,
-                    life: Life::Safe,
-                    ..state.object(part).clone()
-                };
-                slot.1 = state.add(twin).into();
+        let Object { kind, slots, rest, all_attributes, .. } = copy_parts(state, id, &mut { MOST_COPIED_PARTS }, 0);
+        Object { length, slots, rest, all_attributes, life: Life::Mortal, ..Object::new(kind, note) }
+    }
+}
+
+/// The object, holding stand-ins for its parts at every depth, so that a write to one is never taken
+/// for a certain write to the original. Parts that are inputs, or beyond the limits, are forgotten.
+fn copy_parts(state: &mut State, id: ObjectId, budget: &mut usize, depth: usize) -> Object {
+    let mut copy = state.object(id).clone();
+    for (key, value) in std::mem::take(&mut copy.slots) {
+        match value.object() {
+            None => copy.slots.push((key, value)),
+            Some(part) if *budget > 0 && depth < DEEPEST_COPY && state.object(part).inputs.is_empty() => {
+                *budget -= 1;
+                let part = copy_parts(state, part, budget, depth + 1);
+                let part = Object { open: true, foreign: true, address: None, group: None, life: Life::Safe, ..part };
+                copy.slots.push((key, state.add(part).into()));
             }
-        }
-        let original = state.object(id);
-        Object {
-            length,
-            slots,
-            rest: if knows_all { original.rest } else { TypeSet::OBJECT },
-            all_attributes: original.all_attributes && knows_all,
-            life: Life::Mortal,
-            ..Object::new(original.kind.clone(), note)
+            Some(_) => (copy.rest, copy.all_attributes) = (TypeSet::OBJECT, false),
         }
     }
+    copy
 }

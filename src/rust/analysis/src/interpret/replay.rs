@@ -279,7 +279,7 @@ impl Interpreter<'_> {
                 let (id, before) = (object_at(binding.arguments, path.parameter)?, &binding.before);
                 match aspect {
                     Aspect::Type if path.is_root() => Some(before.object(id).kind.clone()),
-                    Aspect::Length if path.is_root() => before.object(id).length.clone(),
+                    Aspect::Length if path.is_root() => self.known_length(before, id),
                     Aspect::Rows | Aspect::Columns if path.is_root() => {
                         Some(self.extent(before, id, i64::from(*aspect == Aspect::Columns)))
                     }

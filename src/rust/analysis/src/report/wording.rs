@@ -8,6 +8,7 @@ use crate::shape::Size;
 
 /// Speaks of one routine's inputs.
 pub(super) struct Wording<'a> {
+    program: &'a Program,
     pub function: &'a Function,
     /// The parameter that holds the pairlist of a `.External` routine's arguments.
     pub pairlist: Option<usize>,
@@ -19,7 +20,7 @@ impl<'a> Wording<'a> {
         // `.External2` passes the call, the operator, the arguments and the environment.
         let pairlist =
             (entry.interface == Interface::External).then_some(if function.parameters.len() == 4 { 2 } else { 0 });
-        Self { function, pairlist }
+        Self { program, function, pairlist }
     }
 
     pub fn parameter(&self, position: usize) -> String {
@@ -95,6 +96,8 @@ impl<'a> Wording<'a> {
         }
         let input = self.input(path);
         match aspect {
+            // Only `asInteger()` keeps the value of a size. The others reduce it to a truth value.
+            Aspect::Through(id) if self.program.functions[id].name != "Rf_asInteger" => format!("as.logical({input})"),
             Aspect::Number | Aspect::Through(_) => input,
             Aspect::Item(index) => format!("{input}[{}]", index + 1),
             Aspect::Type => format!("typeof({input})"),

@@ -1,0 +1,16 @@
+test_that("what random routines really do lies within what is inferred", {
+  share_known <- function(column) mean(!vapply(column, is_unknown, NA))
+  for (found in check_random_routines(seed = 1, count = 120)) {
+    expect_identical(found$wrong, character())
+
+    # Neither claims nor runs may be so few that nothing could be contradicted.
+    expect_identical(nrow(found$signatures), 120L)
+    expect_gt(mean(vapply(found$runs, `[[`, NA, "returned")), 0.4)
+    expect_gt(sum(vapply(found$runs, function(run) any(run$changed), NA)), 20)
+    expect_gt(share_known(found$signatures$types), 0.6)
+    for (claim in c("length", "names", "class", "elements")) expect_gt(share_known(found$signatures[[claim]]), 0.15)
+    objects <- found$parameters[found$parameters$position <= 2, ]
+    expect_gt(share_known(objects$accepts), 0.15)
+    expect_gt(mean(objects$written %in% FALSE), 0.3)
+  }
+})
