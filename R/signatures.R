@@ -19,6 +19,10 @@
 #' | `f(x: double) -> x` | A parameter that decides the result is shown with the types that it can have. |
 #' | `a \| b` | Either. |
 #'
+#' Sizes describe the arguments on entry, as the C API sees them: `n` is `asInteger(n)`, and a vector without
+#' dimensions, even a data frame, has `length(x)` rows and one column. `typeof(x)[n]` is `NULL` when `x` is. Arguments
+#' are taken to be distinct objects, which matters only to a routine that writes to one.
+#'
 #' @section Other libraries:
 #' R's API, the C library, BLAS and LAPACK are described by the tables in `system.file("api", package = "Rllvm")`.
 #' To describe other functions, name files of the same form in `options(Rllvm.api = )`.

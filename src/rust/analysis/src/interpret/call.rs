@@ -22,6 +22,8 @@ impl Interpreter<'_> {
             } else {
                 let arguments = self.arguments(&mut state, call);
                 self.call_unknown(&mut state, &arguments);
+                // The callee may be one of the package's own, which can reach objects through globals.
+                self.disturb(&mut state, Writes::CONTENTS);
                 self.finish(&mut state, instruction, None, Event::IndirectCall);
                 after.push(state);
             }
@@ -184,7 +186,13 @@ impl Interpreter<'_> {
             // R code may call back into the package.
             self.disturb(&mut state, Writes::DATA);
         }
+        // As with `copyMostAttrib()`, an object that is changed may take the parts of another.
+        let mixes_parts = uses().all(|entry| entry.2.into.is_none())
+            && uses().any(|entry| entry.2.role == Role::Object && !entry.2.writes.is_empty());
         for (_, pointer, parameter) in uses() {
+            if mixes_parts && parameter.role == Role::Object && parameter.writes.is_empty() {
+                self.share_parts(&mut state, pointer.object);
+            }
             self.change(&mut state, pointer, parameter);
         }
         let value = self.produce(&mut state, row, arguments, note);

@@ -285,7 +285,12 @@ impl Interpreter<'_> {
             self.forget(state, other, writes);
         }
         if writes.contains(Writes::TYPE_OR_LENGTH) {
-            for other in state.twins(id).into_iter().chain([id]) {
+            let types = self.types(state, id) & TypeSet::OBJECT;
+            let may_be_it = |other: &ObjectId| {
+                state.object(id).foreign && state.object(*other).open && self.types(state, *other).overlaps(types)
+            };
+            let aliases: Vec<ObjectId> = state.objects().filter(may_be_it).collect();
+            for other in state.twins(id).into_iter().chain(aliases).chain([id]) {
                 let kind = self.kind_among(TypeSet::POINTER);
                 let object = state.object_mut(other);
                 (object.kind, object.length) = (kind, None);

@@ -186,6 +186,11 @@ impl Interpreter<'_> {
             }
         }
         self.drop_slots(state, id, |old| *old != key && old.may_overlap(&key));
+        let receiver = state.object(id);
+        if matches!(key, Key::Car | Key::Cdr | Key::Tag) && receiver.foreign && receiver.inputs.is_empty() {
+            // The cell may be one of those in which an object keeps its attributes.
+            self.disturb(state, Writes::ATTRIBUTES);
+        }
         if key == Key::Cdr {
             state.objects().for_each(|other| self.forget_chain_length(state, other));
         }

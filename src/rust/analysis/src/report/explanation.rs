@@ -16,7 +16,8 @@ impl Analysis {
         for exit in summary.exits.iter().filter(|_| self.results(entry).is_ok()) {
             let Some(shape) = exit.value.as_ref().and_then(|value| value.shape()) else { continue };
             self.explain_value(shape, "the result", &wording, &mut steps);
-            let evidence = type_source(shape).and_then(|path| Some((path, &summary.usage.get(path)?.evidence)));
+            let source = type_source(shape).or(shape.inputs.first().filter(|_| shape.exact));
+            let evidence = source.and_then(|path| Some((path, &summary.usage.get(path)?.evidence)));
             for (path, note) in
                 evidence.into_iter().flat_map(|(path, notes)| notes.iter().map(move |note| (path, note)))
             {
