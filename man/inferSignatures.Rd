@@ -53,6 +53,11 @@ The routines in the tables given to \code{R_registerRoutines()}, and those that 
    \code{f(x: double) -> x} \tab A parameter that decides the result is shown with the types that it can have. \cr
    \verb{a \| b} \tab Either. \cr
 }
+
+
+Sizes describe the arguments on entry, as the C API sees them: \code{n} is \code{asInteger(n)}, and a vector without
+dimensions, even a data frame, has \code{length(x)} rows and one column. \code{typeof(x)[n]} is \code{NULL} when \code{x} is. Arguments
+are taken to be distinct objects, which matters only to a routine that writes to one.
 }
 
 \section{Other libraries}{
