@@ -55,5 +55,6 @@ contradictions <- function(found) {
 # The column of `table` for these routines of the package, with sets of types as "a|b".
 claims <- function(table, column, routines) {
   cells <- table[[column]][match(paste0("_probe_", routines), table$routine)]
-  if (is.list(cells)) vapply(cells, function(types) paste(sort(types, na.last = TRUE, method = "radix"), collapse = "|"), "") else cells
+  as_text <- function(types) paste(sort(types, na.last = TRUE, method = "radix"), collapse = "|")
+  if (is.list(cells)) vapply(cells, as_text, "") else cells
 }

@@ -71,7 +71,8 @@ test_that("C++ that uses R's API directly is followed through exceptions, destru
     "SEXP guarded(SEXP x) { Guard out(Rf_allocVector(REALSXP, 3)); return out.value; }",
     "SEXP reset(SEXP x) { SEXP out = Rf_ScalarReal(1); { Reset undo{&out}; } return out; }",
     "SEXP caught(SEXP x) { SEXP out = R_NilValue; try { demand(x, &out); } catch (int) {} return out; }",
-    "SEXP either(SEXP x) { try { if (Rf_length(x)) throw 1; } catch (int) { return R_NilValue; } return Rf_mkString(\"\"); }",
+    "SEXP either(SEXP x) { try { if (Rf_length(x)) throw 1; } catch (int) { return R_NilValue; }",
+    "  return Rf_mkString(\"\"); }",
     "SEXP sorted(SEXP x) { std::sort(REAL(x), REAL(x) + Rf_length(x)); return R_NilValue; }",
     "SEXP stashed(SEXP x) { std::vector<SEXP> all; all.push_back(x); REAL(all[0])[0] = 1; return all[0]; }",
     "}"
