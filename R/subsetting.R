@@ -22,7 +22,7 @@
 #' sapply(b, class)
 #' b[["%sum"]][[1]] == m$twice$x
 #' @name subsetting
-#' @aliases [,Value-method [,Module-method [,Function-method
+#' @aliases [,Value-method [,Module-method [,Function-method $,Module-method
 #' @aliases [,Value,ANY,ANY,ANY-method [,Module,ANY,ANY,ANY-method [,Function,ANY,ANY,ANY-method
 #' @importFrom utils .DollarNames
 #' @exportMethod "["
@@ -81,6 +81,10 @@ check_positions <- function(i, size) {
 
 #' @export
 `$.Module` <- `$.Value`
+
+# Rcpp has a class "Module" too. Once it is loaded, its S4 method would be chosen before the S3 one.
+#' @exportMethod $
+setMethod("$", "Module", `$.Value`)
 
 #' @export
 as.list.Value <- function(x, ...) x[]

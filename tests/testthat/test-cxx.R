@@ -87,3 +87,9 @@ test_that("C++ that uses R's API directly is followed through exceptions, destru
   expect_identical(parameters$accepts[[match("caught", parameters$routine)]], NA_character_)
   expect_false(FALSE %in% parameters$written[match(c("sorted", "stashed"), parameters$routine)])
 })
+
+test_that("a module's functions are found by name while Rcpp's class of the same name is loaded", {
+  skip_if_not_installed("Rcpp")
+  loadNamespace("Rcpp")
+  expect_identical(getName(sample_module()$choose), "choose")
+})
