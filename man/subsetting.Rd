@@ -5,6 +5,7 @@
 \alias{[,Value-method}
 \alias{[,Module-method}
 \alias{[,Function-method}
+\alias{$,Module-method}
 \alias{[,Value,ANY,ANY,ANY-method}
 \alias{[,Module,ANY,ANY,ANY-method}
 \alias{[,Function,ANY,ANY,ANY-method}
