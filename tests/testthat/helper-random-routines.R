@@ -2,7 +2,8 @@
 #
 # Variables come in tiers, and a list holds only objects of the tier below, so that no cycle can form: `r` holds `a` and
 # `b`, which hold `u` and `v`, which start as the arguments or as new vectors. `s` is text and `d` is two extents.
-# In a template, <name> stands for a choice from the rule of that name, and <Name> for one choice that is used throughout.
+# In a template, <name> stands for a choice from the rule of that name, and <Name> for one choice used throughout.
+# @ stands for what the function returns.
 routine_grammar <- list(
   leaf = c("u", "v"),
   list = c("a", "b"),
@@ -12,11 +13,13 @@ routine_grammar <- list(
   word = c('"p"', '"q"', '"w"'),
   type = c("INTSXP", "REALSXP", "STRSXP", "LGLSXP", "VECSXP", "t", "(<test> ? INTSXP : RAWSXP)"),
   size = c("0", "1", "2", "2", "3", "4", "n", "n + 1", "2 * n", "k", "i", "length(<any>)", "length(s)", "nrows(<leaf>)",
-           "ncols(<leaf>)", "INTEGER(d)[0]", "box.count", "counter", "asLogical(size)"),
+           "ncols(<leaf>)", "INTEGER(d)[0]", "box.count", "counter", "asLogical(size)", "n / 2", "(n > k ? n : k)",
+           "(n - k) * (n - k)", "sizes[<index> % 3]", "<either>size_of(<leaf>)", "INTEGER(size)[0]", "flag + 1"),
   test = c("k", "!k", "n > 1", "n == 2", "i == 1", "flag", "!flag", "isReal(<leaf>)", "isNull(<leaf>)",
            "isInteger(<leaf>)", "TYPEOF(<leaf>) == t", "length(<any>) == 2", "isMatrix(<leaf>)", "u == v", "a != b",
            "isString(<leaf>)", "getAttrib(<any>, <attribute>) == R_NilValue", "(unsigned) (n - 1) < 2", "(n & 1)",
-           "(k && n < 3)", "(flag || isNewList(<leaf>))", "counter > 1"),
+           "(k && n < 3)", "(flag || isNewList(<leaf>))", "counter > 1", "n > length(<leaf>)", "n - k == 1",
+           "sizes[1] == n", "isNumeric(<leaf>)", "<either>is_text(<leaf>)", "<either>size_of(<leaf>) > n"),
   attribute = c("R_NamesSymbol", "R_ClassSymbol", "R_DimSymbol", 'install("other")'),
   scalar = c("ScalarReal(1)", "ScalarInteger(n)", "mkString(<word>)"),
   new_leaf = c("<scalar>", "allocVector(<type>, <size>)", "allocVector(<type>, 2)", "allocMatrix(REALSXP, <size>, <size>)", "x", "y"),
@@ -51,13 +54,18 @@ routine_grammar <- list(
     "box.value = <leaf>;", "<leaf> = box.value;", "<either>fill(&box, <leaf>);", "other = box;", "box = other;",
     "kept = <leaf>;", "<leaf> = kept;", "<either>classify_kept();", "counter = <size>;", "<either>count();",
     "flag = <test>;", "flag = 1;", "t = <type>;", "n = <size>;", "box.count = <size>;",
-    'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);"
+    "sizes[<index> % 3] = <size>;", "memset(sizes, 0, sizeof(int));", "<either>grow(sizes + <index> % 3);",
+    "if (n < 5) n++;", "if (n > 0) n--;", "if (n < 5) <either>grow(&n);", "flag = !flag;", "INTEGER(size)[0] = 1;",
+    "shelf[<index> % 2] = <leaf>;", "<leaf> = shelf[<index> % 2];", "{ SEXP first = u; u = v; v = first; }",
+    "(<test> ? small_classify : large_classify)(<any>, <word>);", "hook();", "<either>demand_real(<leaf>, <test>);",
+    "if (<test>) RETURN(@);", 'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);"
   ),
   class = c("mkString(<word>)", "s"),
   write_real = c("REAL(<Leaf>)[0] = 7;", "memset(REAL(<Leaf>), 0, sizeof(double));", "<either>bump(REAL(<Leaf>));"),
   statement = c(
     rep("<step>", 12), "if (<test>) { <statement> <step> }", "if (<test>) { <step> } else { <statement> }",
     "for (int i = 0; i < <rounds>; i++) { <statement> <step> }",
+    "{ int i = <rounds>; do { if (<test>) continue; <step> <step> } while (i-- > 0); }",
     "for (int i = 0; i < <rounds>; i++) { <step> if (<test>) break; <step> }",
     "switch (TYPEOF(<leaf>)) { case INTSXP: <step> case REALSXP: <step> break; default: <step> }"
   ),
@@ -91,6 +99,10 @@ sized_helpers <- c(
   "void @replace(SEXP *x) { PAD *x = allocVector(RAWSXP, 3); }",
   "void @fill(struct box *box, SEXP x) { PAD box->value = x; box->count = 3; }",
   "void @count(void) { PAD counter++; }",
+  "void @grow(int *n) { PAD ++*n; }",
+  "int @size_of(SEXP x) { PAD return isMatrix(x) ? ncols(x) : length(x); }",
+  "int @is_text(SEXP x) { PAD return TYPEOF(x) == STRSXP; }",
+  "void @demand_real(SEXP x, int strict) { PAD if (strict) (void) REAL(x); }",
   "void @bump(double *x) { PAD *x += 1; }"
 )
 
@@ -103,7 +115,8 @@ routine_prelude <- c(
   "#define RETURN(x) { SEXP result = x; UNPROTECT(held); return result; }",
   "#define PUT(x, i, value) if (TYPEOF(x) == VECSXP && i < length(x)) SET_VECTOR_ELT(x, i, value); else (void) 0",
   "#define SET(x, name, value) if (!isNull(x)) setAttrib(x, name, value); else (void) 0",
-  "#define LOCALS int held = 0, i = 0, flag = 0; SEXPTYPE t = REALSXP; struct box box = {u, 1}, other = {v, 2};",
+  "#define LOCALS int held = 0, i = 0, flag = 0; SEXPTYPE t = REALSXP; struct box box = {u, 1}, other = {v, 2}; \\",
+  "  int sizes[] = {1, 2, n}; SEXP shelf[] = {u, v};",
   "struct box { SEXP value; int count; };",
   'static const char *fields[] = {"first", "second", ""};',
   "static SEXP kept; static int counter;",
@@ -116,12 +129,15 @@ routine_prelude <- c(
   "static SEXP labels(int n) { SEXP s = PROTECT(allocVector(STRSXP, n));",
   "  for (int i = 0; i < n && i < 2; i++) SET_STRING_ELT(s, i, mkChar(fields[i])); UNPROTECT(1); return s; }",
   paste("static", sub("PAD", "", sub("@", "small_", sized_helpers))),
-  paste("static __attribute__((noinline))", sub("PAD", "LARGE", sub("@", "large_", sized_helpers)))
+  paste("static __attribute__((noinline))", sub("PAD", "LARGE", sub("@", "large_", sized_helpers))),
+  "void (*hook)(void) = small_classify_kept;"
 )
 
 # A routine does its work itself, or hands some of it to a helper of its own, which may be large or recursive.
 random_routine <- function(name) {
-  statements <- function(most) vapply(rep("<statement>", sample(most, 1)), expand_template, "")
+  statements <- function(most, result = expand_template("<result>")) {
+    gsub("@", result, vapply(rep("<statement>", sample(most, 1)), expand_template, ""), fixed = TRUE)
+  }
   variables <- c("x", "y", "size", "u", "v", "a", "b", "r", "s", "d")
   call <- function(depth) sprintf("%s_helper(%s, n, k, %s)", name, toString(variables), depth)
   target <- sample(c("u", "a", "r"), 1)
@@ -130,7 +146,7 @@ random_routine <- function(name) {
       sprintf("static __attribute__((noinline)) SEXP %s_helper(%s, int n, int k, int depth) { LOCALS",
               name, toString(paste("SEXP", variables))),
       sample(c("", "LARGE", sprintf("if (depth > 0) %s = KEEP(%s);", target, call("depth - 1"))), 1),
-      statements(3), sprintf("RETURN(%s) }", target)
+      statements(4, target), sprintf("RETURN(%s) }", target)
     )
   }
   c(
