@@ -23,6 +23,10 @@
 #' dimensions, even a data frame, has `length(x)` rows and one column. `typeof(x)[n]` is `NULL` when `x` is. Arguments
 #' are taken to be distinct objects, which matters only to a routine that writes to one.
 #'
+#' @section Assumptions:
+#' `coerceVector()` is not given a symbol. R code, and a library that is passed no R object or callback, leave alone the
+#' objects that a running routine keeps in global variables, and the size of an environment that it was given.
+#'
 #' @section Other libraries:
 #' R's API, the C library, BLAS and LAPACK are described by the tables in `system.file("api", package = "Rllvm")`.
 #' To describe other functions, name files of the same form in `options(Rllvm.api = )`.

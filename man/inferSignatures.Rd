@@ -60,6 +60,12 @@ dimensions, even a data frame, has \code{length(x)} rows and one column. \code{t
 are taken to be distinct objects, which matters only to a routine that writes to one.
 }
 
+\section{Assumptions}{
+
+\code{coerceVector()} is not given a symbol. R code, and a library that is passed no R object or callback, leave alone the
+objects that a running routine keeps in global variables, and the size of an environment that it was given.
+}
+
 \section{Other libraries}{
 
 R's API, the C library, BLAS and LAPACK are described by the tables in \code{system.file("api", package = "Rllvm")}.

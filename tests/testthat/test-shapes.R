@@ -109,3 +109,26 @@ test_that("an argument whose parts were handed to a copy is not proven unchanged
   )))
   expect_identical(found$written, c(NA, NA, FALSE))
 })
+
+test_that("callbacks, and helpers that are given one object twice, may change it", {
+  found <- inferSignatures(c_module(c(
+    'static SEXP kept; static void mark(void *data) { classgets(kept, mkString("a")); }',
+    "SEXP called_back(void) { SEXP v = kept = PROTECT(ScalarReal(1)); R_ToplevelExec(mark, NULL); return v; }",
+    paste("static int rows(SEXP a, SEXP b) {", large, "setAttrib(a, R_DimSymbol, R_NilValue); return nrows(b); }"),
+    "SEXP twice(void) { SEXP m = PROTECT(allocMatrix(REALSXP, 2, 3)); return allocVector(RAWSXP, rows(m, m)); }"
+  )))
+  expect_identical(found$class[[1]], NA_character_)
+  expect_identical(found$length, c(1, NA))
+})
+
+test_that("a copy of an environment is the environment", {
+  expect_signatures('SEXP f(SEXP x) { if (!isEnvironment(x)) error("no"); return duplicate(x); }',
+                    "f(x: environment) -> x")
+})
+
+test_that("names that are not UTF-8 are unknown", {
+  found <- inferSignatures(c_module(
+    'SEXP f(void) { return namesgets(PROTECT(ScalarReal(1)), ScalarString(mkCharCE("\\xe9", CE_LATIN1))); }'
+  ))
+  expect_identical(found$names, list(NA_character_))
+})

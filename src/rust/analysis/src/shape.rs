@@ -199,7 +199,8 @@ impl Shape {
     fn strings(&self) -> Option<Vec<Name>> {
         let length = self.constant_length().filter(|length| *length <= MOST_PARTS as i64)?;
         let text = |index| match self.element(index) {
-            Some(element) => element.text.clone(),
+            // Bytes that are not UTF-8 were replaced on reading, so their text is not known.
+            Some(element) => element.text.clone().filter(|text| !text.contains(char::REPLACEMENT_CHARACTER)),
             None => self.rest.is_empty().then(|| "".into()),
         };
         (0..length).map(text).collect()

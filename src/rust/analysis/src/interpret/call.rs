@@ -137,7 +137,9 @@ impl Interpreter<'_> {
             let object = state.object(pointer.object);
             let holds_objects = object.kind.as_constant() != Some(C_MEMORY)
                 || object.slots.iter().any(|slot| slot.1.object().is_some());
-            if object.open && holds_objects {
+            let is_callback =
+                matches!(object.label, Label::Function(_)) && self.may_handle_objects(state, pointer.object);
+            if object.open && holds_objects || is_callback {
                 writes = Writes::CONTENTS;
             }
         }
@@ -182,6 +184,9 @@ impl Interpreter<'_> {
             .collect();
         if pointers(&unlisted).next().is_some() || uses().any(|entry| entry.2.role == Role::Callback) {
             self.call_unknown(&mut state, &unlisted);
+            if uses().any(|entry| entry.2.role == Role::Callback && self.may_handle_objects(&state, entry.1.object)) {
+                self.disturb(&mut state, Writes::CONTENTS);
+            }
         } else if row.raises {
             // R code may call back into the package.
             self.disturb(&mut state, Writes::DATA);
@@ -214,6 +219,13 @@ impl Interpreter<'_> {
             }
         }
         Some((state, value))
+    }
+
+    fn may_handle_objects(&self, state: &State, callback: ObjectId) -> bool {
+        match state.object(callback).label {
+            Label::Function(id) => self.world.effects[id].handles_objects,
+            _ => self.types(state, callback).has(C_MEMORY),
+        }
     }
 
     pub(super) fn callback_collects(&self, state: &State, arguments: &Arguments) -> bool {

@@ -14,6 +14,8 @@ struct Binding<'a> {
     arguments: &'a Arguments,
     /// The state before the call.
     before: State,
+    /// The state once the callee's writes are allowed for. It may have read an argument after any of them.
+    after: State,
     note: Note,
 }
 
@@ -38,7 +40,7 @@ impl Interpreter<'_> {
                 return Vec::new();
             }
         }
-        let binding = Binding { arguments, before: state.clone(), note };
+        let before = state.clone();
         if effects.collects {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
@@ -54,6 +56,7 @@ impl Interpreter<'_> {
             || summary.usage.iter().any(|(path, usage)| !path.is_root() && !usage.writes.is_empty());
         self.disturb(&mut state, summary.writes_open & if may_reach_ours { Writes::CONTENTS } else { Writes::DATA });
 
+        let binding = Binding { arguments, before, after: state.clone(), note };
         let mut outcomes = Vec::new();
         for exit in summary.exits_for_callers() {
             let mut state = state.clone();
@@ -281,7 +284,7 @@ impl Interpreter<'_> {
                     Aspect::Type if path.is_root() => Some(before.object(id).kind.clone()),
                     Aspect::Length if path.is_root() => self.known_length(before, id),
                     Aspect::Rows | Aspect::Columns if path.is_root() => {
-                        Some(self.extent(before, id, i64::from(*aspect == Aspect::Columns)))
+                        Some(self.extent(&binding.after, id, i64::from(*aspect == Aspect::Columns)))
                     }
                     _ => {
                         self.unchanged_input(before, id).map(|own| self.ledger.symbols.input(&own.join(path), *aspect))

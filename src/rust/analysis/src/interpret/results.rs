@@ -25,6 +25,10 @@ impl Interpreter<'_> {
             Source::Number(number) => Linear::from(*number).into(),
             Source::Argument(position) => arguments.get(*position)?.clone()?,
             Source::Fresh | Source::Permanent | Source::Held => self.make(state, outcome, arguments, note).into(),
+            // R never copies an environment or an external pointer.
+            Source::Copy(position) if self.types(state, object(*position)?).within(TypeSet::REFERENCE) => {
+                object(*position)?.into()
+            }
             Source::Copy(position) => {
                 let copy = self.copy(state, object(*position)?, note);
                 state.add(copy).into()
