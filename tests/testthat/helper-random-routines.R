@@ -22,7 +22,8 @@ routine_grammar <- list(
            "sizes[1] == n", "isNumeric(<leaf>)", "<either>is_text(<leaf>)", "<either>size_of(<leaf>) > n"),
   attribute = c("R_NamesSymbol", "R_ClassSymbol", "R_DimSymbol", 'install("other")'),
   scalar = c("ScalarReal(1)", "ScalarInteger(n)", "mkString(<word>)"),
-  new_leaf = c("<scalar>", "allocVector(<type>, <size>)", "allocVector(<type>, 2)", "allocMatrix(REALSXP, <size>, <size>)", "x", "y"),
+  new_leaf = c("<scalar>", "allocVector(<type>, <size>)", "allocVector(<type>, 2)",
+               "allocMatrix(REALSXP, <size>, <size>)", "x", "y"),
   next_leaf = c(
     "<new_leaf>", "<leaf>", "R_NilValue", "duplicate(<leaf>)", "shallow_duplicate(<leaf>)",
     "coerceVector(<leaf>, <type>)", "lengthgets(<leaf>, <size>)", "allocVector(TYPEOF(<leaf>), <size>)",

@@ -2,6 +2,7 @@
 
 is_unknown <- function(claim) is.null(claim) || identical(is.na(claim), TRUE)
 holds <- function(claim, actual) is_unknown(claim) || identical(claim, actual)
+has_type <- function(types, value) is_unknown(types) || typeof(value) %in% types
 text_attribute <- function(value, name) as.character(attr(value, name, exact = TRUE))
 bare_length <- function(value) as.numeric(length(unclass(value)))
 
@@ -21,20 +22,19 @@ fits_alternative <- function(value, alternative, arguments) {
     is.null(claims) || length(claims) == length(actual) && all(as.logical(Map(fits, claims, actual)))
   }
   has_type_of <- function(code) is.na(code) || typeof(evaluate_claim(code, arguments)) == typeof(value)
-  (is_unknown(alternative$types) || typeof(value) %in% alternative$types) &&
-    has_type_of(alternative$sameTypeAs) && has_type_of(alternative$argument) &&
-    (is.null(value) || is_size(alternative$length, bare_length(value))) &&
-    holds(alternative$names, text_attribute(value, "names")) &&
-    holds(alternative$class, text_attribute(value, "class")) &&
-    all_fit(alternative$dim, attr(value, "dim"), is_size) &&
+  all(
+    has_type(alternative$types, value), has_type_of(alternative$sameTypeAs), has_type_of(alternative$argument),
+    is.null(value) || is_size(alternative$length, bare_length(value)),
+    holds(alternative$names, text_attribute(value, "names")), holds(alternative$class, text_attribute(value, "class")),
+    all_fit(alternative$dim, attr(value, "dim"), is_size),
     all_fit(alternative$elements, unclass(value), function(claim, part) fits_alternative(part, claim, arguments))
+  )
 }
 
 # The names of the claims that one run contradicts.
 contradicted <- function(run, signature, parameters) {
   value <- run$value
   elements <- signature$elements[[1]]
-  has_type <- function(types, value) is_unknown(types) || typeof(value) %in% types
   fits <- function(alternative) isTRUE(try(fits_alternative(value, alternative, run$before), silent = TRUE))
   verdicts <- c(written = !any(run$changed & parameters$written %in% FALSE))
   if (run$returned) {

@@ -169,7 +169,7 @@ impl Shape {
     /// The types that R sees. R turns a null pointer from a routine into `NULL`.
     pub fn types(&self) -> TypeSet {
         let null = if self.kinds.has(C_NULL) { TypeSet::of(&[NIL]) } else { TypeSet::NONE };
-        self.kinds - TypeSet::of(&[C_NULL, UNINITIALISED]) | null
+        (self.kinds - TypeSet::of(&[C_NULL, UNINITIALISED])) | null
     }
 
     pub fn is_vector(&self) -> bool {
