@@ -23,6 +23,9 @@
 #'
 #' For `.Call` and `.External`, `written` means that the caller's object, or a part of it, is changed: writing to a copy
 #' does not count. It is `NA` when the object reaches code that is not in the module, such as the package's Fortran.
+#' Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
+#' one may or may not be the pointer that is written through, as in an array that holds several, `written` is `NA`.
+#' Conditions are not weighed for `.C`, so a write on a path that no input takes still counts.
 #' @family routines
 #' @examples
 #' inferParameters(system.file("extdata", "runs", package = "Rllvm"))

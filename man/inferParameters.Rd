@@ -31,6 +31,9 @@ When the code never reads a parameter's data, \code{usedAs} has the types that i
 
 For \code{.Call} and \code{.External}, \code{written} means that the caller's object, or a part of it, is changed: writing to a copy
 does not count. It is \code{NA} when the object reaches code that is not in the module, such as the package's Fortran.
+Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
+one may or may not be the pointer that is written through, as in an array that holds several, \code{written} is \code{NA}.
+Conditions are not weighed for \code{.C}, so a write on a path that no input takes still counts.
 }
 \description{
 Works out, for each parameter of each routine that R calls, which types it must have, what it is read as, and

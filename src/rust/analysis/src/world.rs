@@ -1,7 +1,7 @@
 //! Works through a program from callees to callers, and keeps what is learnt of each function.
 
 use crate::api::{Api, Contract, Source, Word};
-use crate::effects::{Effects, GlobalUse, Scan};
+use crate::effects::{self, Effects, GlobalUse};
 use crate::graph::{Flow, components};
 use crate::interpret::{self, Summary};
 use crate::path::Name;
@@ -37,13 +37,15 @@ impl<'a> World<'a> {
     pub fn new(program: &'a Program, api: &'a Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
         let count = program.functions.len();
         let rows = program.functions.iter().map(|function| api.row(&function.name).filter(|_| !function.is_defined()));
+        let rows: Vec<_> = rows.collect();
+        let (effects, globals) = effects::infer(program, &rows);
         let mut world = Self {
             program,
             api,
-            rows: rows.collect(),
-            effects: vec![Effects::default(); count],
+            rows,
+            effects,
             summaries: Vec::new(),
-            globals: GlobalUse::new(program),
+            globals,
             symbols: FxHashMap::default(),
             flows: (0..count).map(|_| OnceCell::new()).collect(),
             inlined: vec![None; count],
@@ -53,7 +55,6 @@ impl<'a> World<'a> {
         let mut groups = components(count, edges);
         groups.retain(|group| program.functions[group[0]].is_defined());
         let is_recursive = |group: &[FunctionId]| group.len() > 1 || mentions[group[0]].contains(&group[0]);
-        groups.iter().for_each(|group| world.scan(group, is_recursive(group)));
         world.find_symbols();
         world.summaries =
             (0..count).map(|id| Summary::from_effects(&program.functions[id], &world.effects[id])).collect();
@@ -78,17 +79,6 @@ impl<'a> World<'a> {
         functions.sort_unstable();
         functions.dedup();
         functions
-    }
-
-    fn scan(&mut self, group: &[FunctionId], is_recursive: bool) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for id in group {
-                let effects = Scan::run(self.program, &self.rows, &self.effects, &mut self.globals, *id);
-                changed |= is_recursive && effects != self.effects[*id];
-                self.effects[*id] = effects;
-            }
-        }
     }
 
     fn find_symbols(&mut self) {

@@ -93,7 +93,6 @@ impl Summary {
             Region::Beyond(position) => Some(Path::root(position).then(Step::Anywhere)),
             _ => None,
         };
-        let returned = effects.result.iter().chain(&effects.result_holds);
         let exit = Exit { value: None, balance: Some(0), returns: BTreeSet::new() };
         let pointers =
             (0..function.parameters.len()).filter(|position| function.parameters[*position].kind == Kind::Pointer);
@@ -108,7 +107,7 @@ impl Summary {
         Self {
             exits: effects.returns.then_some(exit).into_iter().collect(),
             usage,
-            escaped: effects.leaks.iter().chain(returned).filter_map(path).collect(),
+            escaped: effects.escapes.iter().filter_map(path).collect(),
             writes_open: if effects.writes.iter().any(|region| !matches!(region, Region::Parameter(_))) {
                 writes
             } else {

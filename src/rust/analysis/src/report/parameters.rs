@@ -71,7 +71,12 @@ impl Analysis {
                 .and_then(|parameter| passed_as(parameter.declared.as_ref()?))
                 .or(row.accepts)
                 .unwrap_or_default();
-            row.written = self.effects[entry.function].writes_parameter(position - 1).filter(|_| function.is_defined());
+            row.written = self.effects[entry.function].written.get(position - 1).copied().flatten();
+            // `.C` passes a function or an environment as it is, and the interpreter knows more about objects.
+            let is_object = declared.and_then(|one| one.declared.as_ref()).is_some_and(Declared::is_sexp);
+            if is_object && summary.is_interpreted && row.written.is_none() {
+                row.written = summary.changes(&Path::root(position - 1));
+            }
         } else if function.is_defined() {
             let path = wording.pairlist.map_or(Path::root(position - 1), |pairlist| Path::external(pairlist, position));
             row.written = summary.changes(&path);
