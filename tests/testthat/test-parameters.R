@@ -133,7 +133,8 @@ test_that("callbacks and function pointers are followed", {
 test_that("a long chain of helpers is followed to its end", {
   chain <- sprintf("static void h%d(double *a, double *b) { h%d(a + 1, b); }", 1:2000, 0:1999)
   first <- "static void h0(double *a, double *b) { *b = *a; }"
-  expect_written(paste(c(first, chain, "void f(double *x, double *y) { h2000(x, y); }"), collapse = "\n"), "rW", levels = 0)
+  last <- "void f(double *x, double *y) { h2000(x, y); }"
+  expect_written(paste(c(first, chain, last), collapse = "\n"), "rW", levels = 0)
 })
 
 test_that("for .Call, only a change to the caller's object is a write", {
