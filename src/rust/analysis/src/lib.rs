@@ -5,6 +5,7 @@
 pub mod api;
 mod domain;
 mod effects;
+mod fault;
 mod graph;
 mod interpret;
 mod path;

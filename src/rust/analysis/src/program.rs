@@ -290,6 +290,13 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
+    pub fn instruction(&self, register: Register) -> Option<&Instruction> {
+        self.blocks.iter().find_map(|block| {
+            let found = block.instructions.binary_search_by_key(&register, |one| one.result).ok()?;
+            Some(&block.instructions[found])
+        })
+    }
+
     pub fn variable(&self, register: Register) -> Option<&str> {
         let found = self.variables.binary_search_by_key(&register, |variable| variable.0).ok()?;
         Some(&self.variables[found].1)

@@ -53,7 +53,7 @@ impl Size {
         if let Self::Sum(terms, constant) = self { terms.is_empty().then_some(*constant) } else { None }
     }
 
-    fn of(symbols: &Symbols, facts: &Facts, value: &Linear) -> Option<Self> {
+    pub fn of(symbols: &Symbols, facts: &Facts, value: &Linear) -> Option<Self> {
         if let Some(constant) = facts.range(symbols, value).as_point() {
             return Some(Self::Sum(Vec::new(), constant));
         }

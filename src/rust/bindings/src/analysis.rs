@@ -31,7 +31,7 @@ type Cache = RefCell<Option<(Vec<String>, Rc<Analysis>)>>;
 impl FromR<'_> for Request {
     fn from_r(request: Arg) -> Result<Self> {
         let module = request.element("module");
-        let analysis = analyse(Arg::new("x", &module).get()?, request.field("table_files")?, request.field("tables")?)?;
+        let analysis = analyse(Arg::new("x", &module).get()?, request)?;
         let package = package(request)?;
         let entries = match request.field::<Option<String>>("symbol")? {
             Some(symbol) => analysis.entries_for(&package, &symbol),
@@ -41,14 +41,16 @@ impl FromR<'_> for Request {
     }
 }
 
-fn analyse(module: &Module, files: Vec<String>, tables: Vec<String>) -> Result<Rc<Analysis>> {
+fn analyse(module: &Module, request: Arg) -> Result<Rc<Analysis>> {
+    let (files, tables): (Vec<String>, Vec<String>) = (request.field("table_files")?, request.field("tables")?);
     let cache: Rc<Cache> = module.cached(|| Ok(Cache::default()))?;
     if let Some((_, analysis)) = cache.borrow().as_ref().filter(|known| known.0 == tables) {
         return Ok(analysis.clone());
     }
-    let mut api = std::borrow::Cow::Borrowed(Api::built_in());
+    let mut api = Api::built_in().clone();
+    api.add_symbols(request.field::<Vec<String>>("base_symbols")?);
     for (file, table) in files.iter().zip(&tables) {
-        api.to_mut().add_rows(table).map_err(|error| Error::new(ErrorKind::ApiTable, format!("'{file}', {error}.")))?;
+        api.add_rows(table).map_err(|error| Error::new(ErrorKind::ApiTable, format!("'{file}', {error}.")))?;
     }
     let analysis = Analysis::new(module.lower()?, &api, &|| !is_interrupted());
     let analysis = Rc::new(analysis.ok_or_else(|| Error::new(ErrorKind::Interrupt, "The analysis was interrupted."))?);

@@ -10,6 +10,7 @@ pub mod attributes;
 pub mod constants;
 pub mod control_flow;
 pub mod debuginfo;
+pub mod findings;
 pub mod from_r;
 pub mod handle;
 pub mod instruction;
@@ -29,6 +30,7 @@ extendr_api::extendr_module! {
     use constants;
     use control_flow;
     use debuginfo;
+    use findings;
     use instruction;
     use list;
     use metadata;

@@ -6,7 +6,7 @@ mod parse;
 pub use contract::{Contract, Extent, Guard, Model, Outcome, Place, Role, Source, TypeSource, Use, Word, Writes};
 
 use once_cell::sync::Lazy;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -27,6 +27,8 @@ static BUILT_IN: Lazy<Api> = Lazy::new(|| {
 #[derive(Clone, Debug, Default)]
 pub struct Api {
     rows: FxHashMap<String, Arc<Contract>>,
+    /// The symbols that exist in every R session, so that installing one allocates nothing.
+    symbols: FxHashSet<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -55,12 +57,23 @@ impl Api {
                 [first, ..] if first.starts_with('#') => {}
                 [names, effects, result, arguments] => {
                     let contract = Arc::new(parse::row(effects, result, arguments).map_err(fail)?);
+                    if let (true, Some(Word::Literal(name))) = (contract.is_variable, &contract.result.text) {
+                        self.symbols.insert(name.to_string());
+                    }
                     self.rows.extend(names.split_whitespace().map(|name| (name.to_owned(), contract.clone())));
                 }
                 _ => return Err(fail(format!("a row has 4 columns, separated by tabs, not {}", columns.len()))),
             }
         }
         Ok(())
+    }
+
+    pub fn add_symbols(&mut self, names: impl IntoIterator<Item = String>) {
+        self.symbols.extend(names);
+    }
+
+    pub fn has_symbol(&self, name: &str) -> bool {
+        self.symbols.contains(name)
     }
 
     pub fn row(&self, symbol: &str) -> Option<&Contract> {

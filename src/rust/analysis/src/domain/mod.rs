@@ -13,7 +13,7 @@ mod symbols;
 pub use facts::Facts;
 pub use join::{LoopSymbols, join};
 pub use linear::{Linear, Symbol};
-pub use object::{Event, Key, Label, Life, Note, Notes, Object, ObjectId, Pointer, Value};
+pub use object::{Event, Key, Label, Life, Note, Notes, Object, ObjectId, Pointer, Value, Variable};
 pub use range::Range;
 pub use state::{Ledger, Outline, Protection, State};
 pub use symbols::{Definition, Symbols};

@@ -50,6 +50,7 @@ impl Interpreter<'_> {
         let mut after = Vec::with_capacity(before);
         for mut state in states {
             let arguments = self.arguments(&mut state, call);
+            self.watch_arguments(&mut state, call, callee, &arguments);
             let outcomes = match self.world.rows[callee] {
                 Some(row) => self.apply_row(state, row, &arguments, note).into_iter().collect(),
                 None => self.replay(state, callee, &arguments, note),
@@ -87,6 +88,7 @@ impl Interpreter<'_> {
         let liveness = &self.world.flow(site.function).expect("it is being run").liveness;
         for state in &mut states {
             let arguments = self.arguments(state, call);
+            self.watch_arguments(state, call, callee, &arguments);
             liveness.dying_after(instruction.result).iter().for_each(|register| drop(state.take(*register)));
             state.push_frame();
             (0..)
@@ -156,10 +158,21 @@ impl Interpreter<'_> {
     ) -> Option<(State, Option<Value>)> {
         let uses =
             || pointers(arguments).filter_map(|(position, pointer)| Some((position, pointer, row.use_of(position)?)));
-        for (_, pointer, parameter) in uses().filter(|entry| entry.2.role != Role::Ignored) {
+        for (position, pointer, parameter) in uses().filter(|entry| entry.2.role != Role::Ignored) {
+            if let Some(wanted) = parameter.accepts {
+                self.watch_type(&state, pointer.object, wanted, note, position);
+            }
+            if parameter.into.is_some() {
+                self.watch_stored(&state, pointer.object, note, position);
+            }
             self.inspect(&mut state, pointer, parameter, arguments, note).then_some(())?;
         }
-        if row.collects || self.callback_collects(&state, arguments) {
+        self.moves_protect_stack |= self.callers.is_empty() && row.moves_protect_stack();
+        if row.raises {
+            self.watch_jump(&state, note, &[]);
+        }
+        let installed = pointer_at(arguments, 0).filter(|_| row.result.source == Source::Permanent).and_then(|name| self.text(&state, name));
+        if row.collects && !installed.is_some_and(|name| self.world.api.has_symbol(&name)) || self.callback_collects(&state, arguments) {
             let guarded: Vec<ObjectId> =
                 uses().filter(|entry| entry.2.guard == Guard::Callee).map(|entry| entry.1.object).collect();
             self.collect(&mut state, &guarded, note);
@@ -265,6 +278,8 @@ impl Interpreter<'_> {
         if !parameter.writes.is_empty() {
             // SET_REAL_ELT and its like change only data.
             let is_plain = parameter.index.is_some() && self.types(state, pointer.object).within(TypeSet::PLAIN);
+            // R changes environments and external pointers in place, so the caller expects it.
+            state.object_mut(pointer.object).checked |= parameter.used_as.overlaps(TypeSet::REFERENCE);
             self.write(state, pointer, if is_plain { Writes::DATA } else { parameter.writes });
         }
         if parameter.role == Role::Freed {

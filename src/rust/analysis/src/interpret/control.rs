@@ -58,6 +58,8 @@ impl Interpreter<'_> {
     fn enter_loop(&mut self, call: &mut Activation, id: usize, states: Vec<State>) -> Vec<State> {
         let looped = &call.flow.loops[id];
         let mut states = self.merge(states);
+        self.site.function = call.id;
+        looped.counter.into_iter().for_each(|counter| self.watch_loop(counter, &states));
         let limit = if looped.is_quiet && looped.counter.is_some() { MOST_UNROLLED_QUIET } else { MOST_UNROLLED };
         let rounds = |state: &State| {
             let counter = looped.counter?;
@@ -102,6 +104,7 @@ impl Interpreter<'_> {
     /// `from` is the `return` statement that jumped to an epilogue.
     fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
         let block = &call.function.blocks[id];
+        let counter = call.flow.loop_headed_by(id).and_then(|looped| call.flow.loops[looped].counter);
         for instruction in &block.instructions {
             self.fuel = self.fuel.saturating_sub(states.len());
             if states.is_empty() || self.fuel == 0 {
@@ -113,6 +116,9 @@ impl Interpreter<'_> {
                     let thrown = self.throw(state, invoke);
                     self.follow(call, id, handler, thrown);
                 }
+            }
+            if let Some(counter) = counter.filter(|counter| counter.test == instruction.result) {
+                self.watch_test(counter, instruction, &mut states);
             }
             states = self.execute(instruction, states);
             for state in &mut states {
@@ -139,6 +145,9 @@ impl Interpreter<'_> {
             Terminator::Unreachable => return,
             Terminator::Return(value) => {
                 let value = value.map(|value| self.value(&mut state, value, call.function.result));
+                if let Some(returned) = value.as_ref().and_then(Value::object) {
+                    self.touch(&mut state, returned);
+                }
                 state.keep_registers(|_| false);
                 value.into_iter().for_each(|value| state.set(RESULT, value));
                 return call.returned.push((state, self.site.location));

@@ -136,6 +136,7 @@ impl Interpreter<'_> {
 
     /// Notes that the element at `index` must exist.
     pub(super) fn index(&mut self, state: &mut State, id: ObjectId, index: &Linear) {
+        self.watch_index(state, id, index);
         let length = state.object(id).length.as_ref().and_then(Linear::as_symbol);
         if let Some(crate::domain::Definition::Input(path, Aspect::Length)) =
             length.map(|length| self.ledger.symbols.definition(length).clone())
@@ -205,7 +206,9 @@ impl Interpreter<'_> {
             self.writes_open |= writes;
             self.writes_foreign |= object.foreign;
         }
-        let (location, is_checked) = (self.outermost(), object.checked);
+        let is_checked = object.checked || object.inputs.is_empty() || self.types(state, id).within(TypeSet::REFERENCE);
+        let location = self.outermost();
+        self.watch_write(state, id, object.inputs.iter().filter(|_| !is_checked).cloned());
         self.record(state, id, |usage| usage.note_write(writes, location, is_checked));
     }
 

@@ -12,6 +12,7 @@ mod protection;
 mod replay;
 mod results;
 mod summary;
+mod watch;
 
 pub use summary::{Problem, Summary, Usage};
 
@@ -64,6 +65,10 @@ struct Interpreter<'a> {
     writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     writes_foreign: bool,
+    /// It calls PROTECT or its like itself.
+    moves_protect_stack: bool,
+    is_balance_known: bool,
+    watch: watch::Watch,
 }
 
 pub fn summarise(world: &World, id: FunctionId) -> Summary {
@@ -87,6 +92,9 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             usage: BTreeMap::new(),
             writes_open: Writes::empty(),
             writes_foreign: false,
+            moves_protect_stack: false,
+            is_balance_known: true,
+            watch: watch::Watch::default(),
         };
         let start = interpreter.start();
         let exits = interpreter.run(id, vec![start]);

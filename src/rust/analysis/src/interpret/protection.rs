@@ -58,6 +58,7 @@ impl Interpreter<'_> {
     /// The garbage collector may run, while the callee keeps `guarded` alive.
     pub(super) fn collect(&mut self, state: &mut State, guarded: &[ObjectId], call: Note) {
         state.collected = true;
+        let call = self.outermost_call(call);
         if state.objects().all(|id| state.object(id).life != Life::Mortal) {
             return;
         }
@@ -71,6 +72,7 @@ impl Interpreter<'_> {
 
     /// The object, or its data, is used.
     pub(super) fn touch(&mut self, state: &mut State, id: ObjectId) {
+        self.watch_use(state, id);
         if state.collected && state.object(id).exact {
             self.record(state, id, |usage| usage.used_after_collection = true);
         }

@@ -36,11 +36,18 @@ impl Interpreter<'_> {
         }
         for (position, pointer) in pointers(arguments) {
             self.touch(&mut state, pointer.object);
+            if let Some(wanted) = summary.usage.get(&Path::root(position)).and_then(|usage| usage.accepts) {
+                self.watch_type(&state, pointer.object, wanted, note, position);
+            }
             if !self.pass_on(&mut state, summary, position, pointer.object) {
                 return Vec::new();
             }
         }
         let before = state.clone();
+        if effects.raises {
+            let freed: Vec<ObjectId> = state.owned.iter().map(|owned| owned.1).filter(|_| effects.frees && pointers(arguments).next().is_some()).collect();
+            self.watch_jump(&state, note, &freed);
+        }
         if effects.collects {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
@@ -170,6 +177,7 @@ impl Interpreter<'_> {
         self.writes_foreign |= !object.exact;
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
+            self.watch_write(state, id, (!object.checked).then(|| written.clone()));
             self.usage.entry(written).or_default().note_write(usage.writes, location, object.checked);
         }
     }

@@ -5,19 +5,23 @@ use super::{Interpreter, RESULT};
 use crate::api::Writes;
 use crate::domain::{Note, State};
 use crate::effects::{Effects, Region};
+use crate::fault::Fault;
 use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{Function, FunctionId, Kind, Location, Register};
 use crate::shape::Part;
 use crate::types::TypeSet;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A caller follows up to this many ways of returning separately.
+const MOST_EXITS: usize = 4;
+
 /// The default is a function that does nothing and never returns.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     /// The different ways in which it returns.
     pub exits: Vec<Exit>,
-    /// One exit that covers them all, where there are several.
-    pub any_exit: Option<Exit>,
+    /// One exit for each balance, to stand in for `exits` when they are many.
+    pub merged_exits: Vec<Exit>,
     pub usage: BTreeMap<Path, Usage>,
     /// The inputs that untracked pointers may reach.
     pub escaped: BTreeSet<Path>,
@@ -25,7 +29,10 @@ pub struct Summary {
     pub writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     pub writes_foreign: bool,
-    pub is_interpreted: bool,
+    /// It calls PROTECT or its like itself.
+    pub moves_protect_stack: bool,
+    pub is_balance_unknown: bool,
+    pub faults: Vec<Fault>,
     pub problem: Option<Problem>,
 }
 
@@ -151,8 +158,7 @@ impl Summary {
     }
 
     pub fn exits_for_callers(&self) -> &[Exit] {
-        const MOST: usize = 4;
-        if self.exits.len() > MOST { self.any_exit.as_slice() } else { &self.exits }
+        if self.merged_exits.is_empty() { &self.exits } else { &self.merged_exits }
     }
 
     /// Whether the input, or a part of it, is changed. `Some(false)` only when proven.
@@ -168,7 +174,7 @@ impl Summary {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn summary(&mut self, id: FunctionId, mut returned: Vec<Returned>) -> Summary {
+    pub(super) fn summary(&mut self, id: FunctionId, returned: Vec<Returned>) -> Summary {
         for position in 0..self.world.program.functions[id].parameters.len() {
             self.usage.entry(Path::root(position)).or_default();
         }
@@ -183,8 +189,9 @@ impl Interpreter<'_> {
             usage.least_length = states().map(least).min().flatten().unwrap_or(0);
         }
         let mut exits: Vec<Exit> = Vec::new();
-        for (state, location) in &mut returned {
-            let exit = self.exit(state, [*location].into());
+        let balances = self.watch_returns(&returned);
+        for ((state, location), balance) in returned.iter().zip(&balances) {
+            let exit = self.exit(state, *balance, [*location].into());
             let absorbs = |known: &mut &mut Exit| match (&mut known.value, &exit.value) {
                 _ if known.balance != exit.balance => false,
                 (Some(own), Some(other)) => own.absorb(other),
@@ -198,27 +205,32 @@ impl Interpreter<'_> {
                 }
             };
         }
-        let states = returned.into_iter().map(|exit| exit.0).filter(|_| exits.len() > 1);
-        let any_state = states.reduce(|all, state| self.join(all, state, None));
+        let mut by_balance: BTreeMap<Option<i64>, State> = BTreeMap::new();
+        for ((state, _), balance) in returned.into_iter().zip(balances).filter(|_| exits.len() > MOST_EXITS) {
+            let merged = by_balance.remove(&balance).into_iter().fold(state, |state, known| self.join(known, state, None));
+            by_balance.insert(balance, merged);
+        }
         Summary {
-            any_exit: any_state.map(|mut state| self.exit(&mut state, BTreeSet::new())),
+            merged_exits: by_balance.iter().map(|(balance, state)| self.exit(state, *balance, BTreeSet::new())).collect(),
             exits,
             usage,
             escaped: std::mem::take(&mut self.ledger.escaped),
             writes_open: self.writes_open,
             writes_foreign: self.writes_foreign,
-            is_interpreted: true,
+            moves_protect_stack: self.moves_protect_stack,
+            is_balance_unknown: !self.is_balance_known,
+            faults: std::mem::take(&mut self.watch).into_faults(),
             problem: None,
         }
     }
 
-    fn exit(&mut self, state: &mut State, returns: BTreeSet<Location>) -> Exit {
+    fn exit(&mut self, state: &State, balance: Option<i64>, returns: BTreeSet<Location>) -> Exit {
         let value = state.get(RESULT).cloned();
         let part = value.as_ref().map(|value| Part::of(&self.ledger.symbols, state, value));
         // An input inside the result can be reached through it.
         if let Some(id) = value.and_then(|value| value.object()) {
             self.escape_parts(&mut state.clone(), id, |_| true);
         }
-        Exit { value: part, balance: self.range(state, &state.depth).as_point(), returns }
+        Exit { value: part, balance, returns }
     }
 }

@@ -140,7 +140,7 @@ impl Analysis {
         if entries.is_empty() { vec![self.unregistered(id)] } else { entries }
     }
 
-    fn unregistered(&self, function: FunctionId) -> Entry {
+    pub(super) fn unregistered(&self, function: FunctionId) -> Entry {
         let name = self.program.functions[function].source_name.clone();
         Entry { function, name, interface: self.likely_interface(function), registration: None }
     }

@@ -2,12 +2,15 @@
 
 mod entries;
 mod explanation;
+mod findings;
 mod parameters;
 mod signature;
 mod tables;
 mod wording;
 
 pub use entries::{Entry, Interface, Package, RCall};
+pub use crate::fault::Check;
+pub use findings::{Finding, Findings, Gap};
 pub use parameters::Parameter;
 pub use signature::{Alternative, Signature};
 pub(crate) use tables::registered;
