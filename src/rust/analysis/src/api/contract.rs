@@ -35,6 +35,7 @@ pub enum Model {
     CopyMemory,
     SetMemory,
     CompareText,
+    Inherits,
     Register,
 }
 

@@ -21,6 +21,8 @@ pub fn row(effects: &str, result: &str, arguments: &str) -> Parsed<Contract> {
         parameters: Vec::new(),
     };
     words.finish()?;
+    // Nothing can be used after a collection from which there is no return.
+    contract.collects &= !contract.never_returns;
     for argument in arguments {
         let mut parameter = reader.parameter(argument.trim_start_matches("..."))?;
         if !parameter.writes.is_empty() {
@@ -218,6 +220,7 @@ fn model(name: &str) -> Parsed<Model> {
         "copy_memory" => Model::CopyMemory,
         "set_memory" => Model::SetMemory,
         "compare_text" => Model::CompareText,
+        "inherits" => Model::Inherits,
         "register" => Model::Register,
         _ => return Err(format!("`{name}` is not a model")),
     })

@@ -52,6 +52,7 @@ impl Interpreter<'_> {
             };
             self.run_block(&mut call, block, states, None);
         }
+        self.watch.leave_loops(id, |_| false);
         call.returned
     }
 
@@ -104,7 +105,11 @@ impl Interpreter<'_> {
     /// `from` is the `return` statement that jumped to an epilogue.
     fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
         let block = &call.function.blocks[id];
-        let counter = call.flow.loop_headed_by(id).and_then(|looped| call.flow.loops[looped].counter);
+        let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
+        // An epilogue is run at once, before the rest of the loop that returns.
+        if !matches!(block.terminator, Terminator::Return(_)) {
+            self.watch.leave_loops(call.id, |looped| call.flow.contains(looped, id));
+        }
         for instruction in &block.instructions {
             self.fuel = self.fuel.saturating_sub(states.len());
             if states.is_empty() || self.fuel == 0 {
@@ -117,8 +122,8 @@ impl Interpreter<'_> {
                     self.follow(call, id, handler, thrown);
                 }
             }
-            if let Some(counter) = counter.filter(|counter| counter.test == instruction.result) {
-                self.watch_test(counter, instruction, &mut states);
+            if let Some((looped, counter)) = counter.filter(|(_, counter)| counter.test == instruction.result) {
+                self.watch_test(looped, counter, instruction, &mut states);
             }
             states = self.execute(instruction, states);
             for state in &mut states {

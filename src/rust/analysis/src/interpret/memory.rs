@@ -3,7 +3,7 @@
 use super::Interpreter;
 use crate::api::Writes;
 use crate::domain::{Event, Key, Label, Linear, Object, ObjectId, Pointer, Range, State, Value};
-use crate::path::{Aspect, Name, Step};
+use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{GlobalId, Kind, Operand};
 use crate::types::{C_MEMORY, C_NULL, SYMBOL, TypeSet};
 
@@ -28,6 +28,10 @@ impl Interpreter<'_> {
         }
         let address = self.pointer(state, address);
         self.access(state, &address, size);
+        // R's private headers read the reference count straight from the object.
+        if !address.interior && state.object(address.object).exact_input().is_some_and(|path| self.is_declared_object(path)) {
+            state.object_mut(address.object).checked = true;
+        }
         if kind == Kind::Float {
             return None;
         }
@@ -36,6 +40,11 @@ impl Interpreter<'_> {
             return Some(self.unknown(state, kind, Event::Load));
         }
         Some(self.read(state, &address, kind, size))
+    }
+
+    fn is_declared_object(&self, path: &Path) -> bool {
+        let function = &self.world.program.functions[self.callers.first().unwrap_or(&self.site).function];
+        function.parameters[path.parameter].declared.as_ref().is_some_and(|declared| declared.is_sexp())
     }
 
     /// One of R's variables, or one in which the package keeps a symbol.

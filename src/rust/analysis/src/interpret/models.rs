@@ -4,7 +4,8 @@ use super::Interpreter;
 use super::call::{Arguments, number_at, object_at, pointer_at};
 use crate::api::{Model, Writes};
 use crate::domain::{Event, Key, Label, Life, Linear, Note, Object, ObjectId, Pointer, Range, State, Value};
-use crate::path::{Name, Path, Step};
+use crate::shape::Part;
+use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{Kind, Operand};
 use crate::types::{CHAR, NIL, STRING, TypeSet};
 
@@ -58,6 +59,7 @@ impl Interpreter<'_> {
                     arguments.len(),
                 );
             }
+            Model::Inherits => return self.inherits(state, first?, pointer_at(arguments, 1)?).map(|answer| Some(answer.into())),
             Model::SetAttributes | Model::Register => return None,
         }
         Some(None)
@@ -159,6 +161,19 @@ impl Interpreter<'_> {
             object.set_slot(Key::attribute("class"), class.into());
         }
         state.add(object)
+    }
+
+    fn inherits(&mut self, state: &State, id: ObjectId, name: &Pointer) -> Option<Linear> {
+        let name = self.text(state, name)?;
+        if let Some(path) = self.unchanged_input(state, id) {
+            let class = path.then(Step::Attribute("class".into())).then(Step::Field(name));
+            let has_class = self.ledger.symbols.input(&class, Aspect::Number);
+            return Some(self.lies_in(state, &has_class, Range::point(0).complement()));
+        }
+        // An S4 object also inherits from classes that only R code knows, so all attributes must be known.
+        let part = Part::of(&self.ledger.symbols, state, &id.into());
+        let class = part.shape().filter(|shape| shape.all_attributes || shape.types() == TypeSet::of(&[NIL]))?.class()?;
+        Some(i64::from(class.contains(&name)).into())
     }
 
     fn reshape(&mut self, state: &mut State, id: ObjectId, value: &Linear, is_type: bool) {

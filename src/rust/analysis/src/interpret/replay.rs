@@ -48,7 +48,7 @@ impl Interpreter<'_> {
             let freed: Vec<ObjectId> = state.owned.iter().map(|owned| owned.1).filter(|_| effects.frees && pointers(arguments).next().is_some()).collect();
             self.watch_jump(&state, note, &freed);
         }
-        if effects.collects {
+        if summary.collects {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
         for (position, pointer) in pointers(arguments) {

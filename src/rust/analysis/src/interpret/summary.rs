@@ -29,6 +29,8 @@ pub struct Summary {
     pub writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     pub writes_foreign: bool,
+    /// It may collect on a path that returns.
+    pub collects: bool,
     /// It calls PROTECT or its like itself.
     pub moves_protect_stack: bool,
     pub is_balance_unknown: bool,
@@ -121,6 +123,7 @@ impl Summary {
                 Writes::empty()
             },
             writes_foreign: effects.writes.contains(&Region::Unknown),
+            collects: effects.collects,
             ..Self::default()
         }
     }
@@ -138,6 +141,7 @@ impl Summary {
             summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.writes)).collect()
         };
         exits(self) == exits(other)
+            && self.collects == other.collects
             && effects(self) == effects(other)
             && (&self.escaped, self.writes_open, self.writes_foreign)
                 == (&other.escaped, other.writes_open, other.writes_foreign)
@@ -189,6 +193,7 @@ impl Interpreter<'_> {
             usage.least_length = states().map(least).min().flatten().unwrap_or(0);
         }
         let mut exits: Vec<Exit> = Vec::new();
+        let collects = returned.iter().any(|exit| exit.0.collected);
         let balances = self.watch_returns(&returned);
         for ((state, location), balance) in returned.iter().zip(&balances) {
             let exit = self.exit(state, *balance, [*location].into());
@@ -217,6 +222,7 @@ impl Interpreter<'_> {
             escaped: std::mem::take(&mut self.ledger.escaped),
             writes_open: self.writes_open,
             writes_foreign: self.writes_foreign,
+            collects,
             moves_protect_stack: self.moves_protect_stack,
             is_balance_unknown: !self.is_balance_known,
             faults: std::mem::take(&mut self.watch).into_faults(),

@@ -19,6 +19,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// One place at which something is checked: the outermost call, the instruction, and which argument.
 type Place = (Check, Register, Site, usize);
 
+/// Stands for the argument in a place at which only a change of length clears a suspicion.
+const STEADY_LENGTH: usize = 1;
+
 #[derive(Default)]
 pub(super) struct Watch {
     faults: Vec<Fault>,
@@ -27,8 +30,18 @@ pub(super) struct Watch {
     passed: FxHashSet<Place>,
     /// The first value of each loop's counter, by function and test.
     starts: FxHashMap<(FunctionId, Register), Option<Linear>>,
-    /// The first and last values of the symbols that count rounds.
-    extremes: FxHashMap<Symbol, Vec<Linear>>,
+    counts: Vec<Count>,
+    /// The length that each indexed object had when first seen.
+    lengths: FxHashMap<Place, Option<i64>>,
+}
+
+/// A symbol that counts the rounds of a loop in progress.
+struct Count {
+    symbol: Symbol,
+    function: FunctionId,
+    looped: usize,
+    /// Its first and last values.
+    extremes: Vec<Linear>,
 }
 
 impl Watch {
@@ -37,6 +50,11 @@ impl Watch {
             self.add(fault);
         }
         self.faults
+    }
+
+    /// Forgets the counters of the loops that `function` has left.
+    pub fn leave_loops(&mut self, function: FunctionId, is_inside: impl Fn(usize) -> bool) {
+        self.counts.retain(|count| count.function != function || is_inside(count.looped));
     }
 
     fn add(&mut self, fault: Fault) {
@@ -165,16 +183,16 @@ impl Interpreter<'_> {
     }
 
     /// `test` is the comparison at the head of a counting loop.
-    pub(super) fn watch_test(&mut self, counter: Counter, test: &Instruction, states: &mut [State]) {
+    pub(super) fn watch_test(&mut self, looped: usize, counter: Counter, test: &Instruction, states: &mut [State]) {
         let Operation::Compare { left, right, kind, .. } = test.operation else { return };
         for state in states {
             let value = self.number(state, if counter.step > 0 { left } else { right }, kind);
             let bound = self.number(state, counter.bound, kind);
-            self.watch_counter(counter, &value, &bound);
+            self.watch_counter(looped, counter, &value, &bound);
         }
     }
 
-    fn watch_counter(&mut self, counter: Counter, value: &Linear, bound: &Linear) {
+    fn watch_counter(&mut self, looped: usize, counter: Counter, value: &Linear, bound: &Linear) {
         let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| counter.runs_to_the_end) else { return };
         let first = self.watch.starts.get(&(self.site.function, counter.test)).cloned().flatten();
         // In its first round, a counter is still some other variable.
@@ -182,7 +200,8 @@ impl Interpreter<'_> {
             return;
         }
         let extremes = first.into_iter().chain([bound.shifted(counter.last)]).map(|extreme| extreme.shifted(-value.constant));
-        self.watch.extremes.insert(symbol, extremes.collect());
+        self.watch.counts.retain(|count| count.symbol != symbol);
+        self.watch.counts.push(Count { symbol, function: self.site.function, looped, extremes: extremes.collect() });
     }
 
     pub(super) fn watch_index(&mut self, state: &State, id: ObjectId, index: &Linear) {
@@ -192,14 +211,18 @@ impl Interpreter<'_> {
         let is_negative = |index: &Linear| index.as_constant().is_some_and(|index| index < 0);
         // A loop reaches its counter's first and last values, unless a test on the way excludes them.
         let reached = index.terms.iter().find_map(|(symbol, factor)| {
-            self.watch.extremes.get(symbol)?.iter().find_map(|extreme| {
+            self.watch.counts.iter().find(|count| count.symbol == *symbol)?.extremes.iter().find_map(|extreme| {
                 let distance = extreme.minus(&(*symbol).into())?;
                 let index = index.plus_times(i64::from(*factor), &distance).filter(|index| is_beyond(index) || is_negative(index))?;
                 self.assume(&mut state.clone(), &distance, &Range::point(0)).then_some(index)
             })
         });
-        // An empty vector often stands for a case that the caller has ruled out.
-        let is_enough = reached.is_some() || is_beyond(index) && length != Some(&0.into());
+        let is_plain = reached.is_some() || is_beyond(index);
+        // A length that is constant on only some paths is usually a count, on a path that counted too few.
+        let (constant, steady) = (length.and_then(Linear::as_constant), self.place(Check::IndexOutOfBounds, STEADY_LENGTH));
+        if *self.watch.lengths.entry(steady).or_insert(constant) != constant {
+            self.watch.passed.insert(steady);
+        }
         let index = reached.as_ref().unwrap_or(index);
         let is_below = self.range(state, index).highest().is_some_and(|highest| highest < 0);
         let is_above = excess(index).is_some_and(|excess| self.range(state, &excess).lowest() >= Some(0));
@@ -209,7 +232,9 @@ impl Interpreter<'_> {
         }
         let size = |value| Size::of(&self.ledger.symbols, &state.facts, value);
         let kind = Kind::OutOfBounds { index: size(index), length: length.and_then(size), is_negative: is_below };
-        self.suspect(self.fault(state, id, kind), 0, is_enough && !state.blurred);
+        let is_plain = is_plain && !state.blurred;
+        let evidence = if is_plain { STEADY_LENGTH } else { 0 };
+        self.suspect(self.fault(state, id, kind), evidence, is_plain && constant.is_none());
     }
 
     pub(super) fn watch_write(&mut self, state: &State, id: ObjectId, inputs: impl IntoIterator<Item = Path>) {

@@ -184,11 +184,10 @@ impl Writer<'_> {
                 (message, fix, vec![(fault.location, "C evaluates these arguments in any order".to_owned())])
             }
             Kind::Leak { raiser, .. } => {
-                let names: Vec<String> = same.iter().map(|fault| self.name(&fault.subject)).collect();
                 let mut steps: Vec<_> = same.iter().flat_map(|fault| fault.subject.origins.iter().take(1)).map(|note| (note.location, "allocated here".to_owned())).collect();
                 steps.push((raiser.location, "may jump out".to_owned()));
-                let verb = if names.len() == 1 { "is" } else { "are" };
-                let message = format!("{} {verb} never freed if {} raises an R error", names.join(", "), self.origin(raiser.event));
+                let others = if same.len() == 1 { "is".to_owned() } else { format!("and {} are", count_of(same.len() as i64 - 1, "other block")) };
+                let message = format!("{name} {others} never freed if {} jumps out", self.origin(raiser.event));
                 (message, "Allocate with R_alloc(), which R reclaims, or free the memory before the error.".to_owned(), steps)
             }
             _ => self.misuse(fault),
