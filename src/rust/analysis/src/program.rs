@@ -198,6 +198,10 @@ pub enum Operator {
     And,
     Or,
     Xor,
+    Maximum,
+    Minimum,
+    /// Of the left operand.
+    Absolute,
 }
 
 /// The other orderings are written by swapping the operands.

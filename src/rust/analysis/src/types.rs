@@ -5,6 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 pub const NIL: i64 = 0;
 pub const SYMBOL: i64 = 1;
+pub const PROMISE: i64 = 5;
 pub const CHAR: i64 = 9;
 pub const INTEGER: i64 = 13;
 pub const STRING: i64 = 16;

@@ -262,6 +262,9 @@ fn fold(operator: Operator, a: i64, b: i64, bits: u32) -> Option<i64> {
         Operator::And => a & b,
         Operator::Or => a | b,
         Operator::Xor => a ^ b,
+        Operator::Maximum => a.max(b),
+        Operator::Minimum => a.min(b),
+        Operator::Absolute => a.wrapping_abs(),
     };
     Some(wrap(result, bits))
 }

@@ -4,7 +4,7 @@ use super::{Interpreter, RESULT};
 use crate::api::{Contract, Guard, Place, Role, Source, Use, Writes};
 use crate::domain::{Event, Key, Label, Note, ObjectId, Pointer, State, Value};
 use crate::program::{Call, FunctionId, Instruction, Kind};
-use crate::types::{C_MEMORY, CHAR, NIL, SYMBOL, TypeSet};
+use crate::types::{C_MEMORY, CHAR, NIL, PROMISE, SYMBOL, TypeSet};
 
 /// The values passed to a call. A floating-point number is usually not tracked.
 pub(super) type Arguments = [Option<Value>];
@@ -215,6 +215,11 @@ impl Interpreter<'_> {
         }
         let value = self.produce(&mut state, row, arguments, note);
         let made = value.as_ref().and_then(Value::object);
+        // The value of a promise or a variable is kept where it was found.
+        let is_lookup = |id| self.types(&state, id).within(TypeSet::of(&[PROMISE, SYMBOL]));
+        if let Some(made) = made.filter(|_| row.raises && object_at(arguments, 0).is_some_and(is_lookup)) {
+            state.make_safe(made);
+        }
         let may_be_given = made.is_some_and(|made| {
             matches!(row.result.source, Source::Fresh | Source::Held)
                 && state.object(made).foreign

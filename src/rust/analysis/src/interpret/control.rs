@@ -27,6 +27,8 @@ struct Activation<'a> {
     /// The rounds left to each loop that is being unrolled.
     unrolling: FxHashMap<usize, i64>,
     returned: Vec<Returned>,
+    /// The caller is on its way to an error.
+    is_doomed: bool,
 }
 
 impl Interpreter<'_> {
@@ -41,6 +43,7 @@ impl Interpreter<'_> {
             heads: FxHashMap::default(),
             unrolling: FxHashMap::default(),
             returned: Vec::new(),
+            is_doomed: self.is_doomed,
         };
         while let Some((position, states)) = call.waiting.pop_first().filter(|_| self.fuel > 0) {
             let (block, states) = match call.flow.stops[position] {
@@ -53,6 +56,7 @@ impl Interpreter<'_> {
             self.run_block(&mut call, block, states, None);
         }
         self.watch.leave_loops(id, |_| false);
+        self.is_doomed = call.is_doomed;
         call.returned
     }
 
@@ -105,6 +109,7 @@ impl Interpreter<'_> {
     /// `from` is the `return` statement that jumped to an epilogue.
     fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
         let block = &call.function.blocks[id];
+        self.is_doomed = call.is_doomed || !call.flow.can_return[id];
         let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
         // An epilogue is run at once, before the rest of the loop that returns.
         if !matches!(block.terminator, Terminator::Return(_)) {

@@ -22,6 +22,8 @@ impl Interpreter<'_> {
         }
         let mut outlined: Vec<(Outline, State)> =
             states.into_iter().map(|state| (state.outline(true), state)).collect();
+        // Where protection differs, any fact that a merge loses may be the one that explains why.
+        let is_diverse = outlined.iter().any(|entry| entry.0[..PROTECTION] != outlined[0].0[..PROTECTION]);
         for compared in (0..=4).rev() {
             let mut surplus = if compared == 4 { usize::MAX } else { outlined.len().saturating_sub(most) };
             let mut kept: Vec<(Outline, State)> = Vec::new();
@@ -30,7 +32,7 @@ impl Interpreter<'_> {
                     Some(other) => {
                         surplus -= 1;
                         other.1 = self.join(std::mem::take(&mut other.1), state, None);
-                        other.1.blurred |= other.0[..PROTECTION] != outline[..PROTECTION];
+                        other.1.blurred |= is_diverse && other.0 != outline;
                     }
                     None => kept.push((outline, state)),
                 }

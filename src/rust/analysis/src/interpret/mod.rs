@@ -68,6 +68,8 @@ struct Interpreter<'a> {
     /// It calls PROTECT or its like itself.
     moves_protect_stack: bool,
     is_balance_known: bool,
+    /// Every path from here ends in an error.
+    is_doomed: bool,
     watch: watch::Watch,
 }
 
@@ -94,6 +96,7 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             writes_foreign: false,
             moves_protect_stack: false,
             is_balance_known: true,
+            is_doomed: false,
             watch: watch::Watch::default(),
         };
         let start = interpreter.start();

@@ -111,11 +111,19 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn watch_use(&mut self, state: &mut State, id: ObjectId) {
-        let Life::Stale(collector) = state.object(id).life else { return };
+        let Life::Stale(collector) = state.object(id).life else {
+            if state.blurred {
+                self.watch.passed.insert(self.place(Check::UnprotectedValue, variable_of(state, id)));
+            }
+            return;
+        };
         let used = self.outermost();
         let is_passed = collector.location == used && self.site.register != RESULT;
         let fault = self.fault(state, id, Kind::Unprotected { collector, used, is_passed });
-        self.report(Fault { location: collector.location, ..fault });
+        // What an error message is built from is not worth a finding.
+        if !self.is_doomed {
+            self.suspect(Fault { location: collector.location, ..fault }, variable_of(state, id), !state.blurred);
+        }
         // Its parts were lost with it, and one PROTECT saves them all.
         let mut waiting = vec![id];
         while let Some(id) = waiting.pop() {
@@ -162,10 +170,21 @@ impl Interpreter<'_> {
         if found.overlaps(wanted) || !found.within(TypeSet::OBJECT) {
             self.watch.passed.insert(self.place(Check::WrongAccessor, argument));
         } else {
+            // Code that has an accessor for this type too is choosing between them, by some test that is not followed.
+            let chooses = self.has_accessor_for(found);
+            if chooses && !self.callers.is_empty() {
+                return;
+            }
             // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
-            let is_enough = !state.blurred && found != TypeSet::of(&[NIL]) && state.object(id).kind.as_constant().is_some();
+            let is_enough = !chooses && !state.blurred && found != TypeSet::of(&[NIL]) && state.object(id).kind.as_constant().is_some();
             self.suspect(self.fault(state, id, Kind::WrongAccessor { accessor, found, wanted }), argument, is_enough);
         }
+    }
+
+    fn has_accessor_for(&self, types: TypeSet) -> bool {
+        let calls = self.world.program.functions[self.site.function].instructions().filter_map(Instruction::as_call);
+        let mut rows = calls.filter_map(|call| self.world.rows[call.callee.function()?]);
+        rows.any(|row| row.parameters.first().is_some_and(|first| first.accepts.is_some() && first.used_as.overlaps(types)))
     }
 
     pub(super) fn watch_stored(&mut self, state: &State, id: ObjectId, setter: Note, argument: usize) {
@@ -185,6 +204,8 @@ impl Interpreter<'_> {
     /// `test` is the comparison at the head of a counting loop.
     pub(super) fn watch_test(&mut self, looped: usize, counter: Counter, test: &Instruction, states: &mut [State]) {
         let Operation::Compare { left, right, kind, .. } = test.operation else { return };
+        // A loop's symbols may change their meaning from one pass to the next.
+        self.watch.leave_loops(self.site.function, |other| other != looped);
         for state in states {
             let value = self.number(state, if counter.step > 0 { left } else { right }, kind);
             let bound = self.number(state, counter.bound, kind);
@@ -210,7 +231,7 @@ impl Interpreter<'_> {
         let is_beyond = |index: &Linear| excess(index).and_then(|excess| excess.as_constant()).is_some_and(|excess| excess >= 0);
         let is_negative = |index: &Linear| index.as_constant().is_some_and(|index| index < 0);
         // A loop reaches its counter's first and last values, unless a test on the way excludes them.
-        let reached = index.terms.iter().find_map(|(symbol, factor)| {
+        let reached = index.terms.iter().filter(|term| term.1 > 0).find_map(|(symbol, factor)| {
             self.watch.counts.iter().find(|count| count.symbol == *symbol)?.extremes.iter().find_map(|extreme| {
                 let distance = extreme.minus(&(*symbol).into())?;
                 let index = index.plus_times(i64::from(*factor), &distance).filter(|index| is_beyond(index) || is_negative(index))?;
@@ -280,4 +301,9 @@ impl Interpreter<'_> {
         }
         balances
     }
+}
+
+/// Tells apart the objects that one instruction uses.
+fn variable_of(state: &State, id: ObjectId) -> usize {
+    state.object(id).variable.map_or(0, |(_, register)| register as usize + 1)
 }

@@ -157,6 +157,7 @@ impl Writer<'_> {
             Kind::Imbalance { change, is_deeper, held } => {
                 let count = change.map_or("some objects".to_owned(), |change| count_of(change.abs(), "object"));
                 steps.extend(held.iter().map(|location| (*location, "protected here".to_owned())));
+                steps.extend(self.uneven_helpers());
                 steps.extend(same.iter().map(|fault| (fault.location, "returns here".to_owned())));
                 let routine = &self.wording.function.source_name;
                 let (message, fix) = match (is_deeper, change) {
@@ -192,6 +193,16 @@ impl Writer<'_> {
             }
             _ => self.misuse(fault),
         }
+    }
+
+    /// The returns at which the routine's helpers leave the stack otherwise than at their others.
+    fn uneven_helpers(&self) -> Vec<(Location, String)> {
+        let callees = self.wording.function.instructions().filter_map(|one| one.as_call()?.callee.function());
+        let summaries = callees.map(|callee| (callee, &self.analysis.summaries[callee]));
+        let uneven = summaries.filter(|(_, summary)| summary.exits.iter().any(|exit| exit.balance == Some(0)));
+        let faults = uneven.flat_map(|(callee, summary)| summary.faults.iter().map(move |fault| (callee, fault)));
+        let step = |(callee, fault): (FunctionId, &Fault)| (fault.location, format!("{} is not balanced here", called(&self.analysis.program, callee)));
+        faults.filter(|entry| entry.1.kind.check() == Check::ProtectImbalance).map(step).take(3).collect()
     }
 
     fn misuse(&self, fault: &Fault) -> Text {
