@@ -17,6 +17,7 @@
 #' | `rllvm_link_error` | Modules cannot be linked. |
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
 #' | `rllvm_api_table_error` | A file in `options(Rllvm.api)` has a row that cannot be understood. |
+#' | `rllvm_dependency_error` | Something optional that the call needs is not installed. |
 #' | `rllvm_interrupt_error` | The user interrupted an analysis. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |
 #'

@@ -58,7 +58,10 @@
 #' signatures
 #' signatures[c("routine", "types", "length")]
 #' @export
-inferSignatures <- function(x) report_frame(rs_signatures(analysis_request(x)), "rllvm_signatures")
+inferSignatures <- function(x) {
+  request <- analysis_request(x)
+  report_frame(with_user_paths(rs_signatures(request), request$facts), "rllvm_signatures")
+}
 
 #' @export
 print.rllvm_signatures <- function(x, ...) {

@@ -1,34 +1,53 @@
 # Shows lines of the user's source beside notes about them.
 
-# The path at which a file named in debug info can be opened.
+# The path at which a file named in debug info can be opened, relative if it is below the working directory.
 source_path <- function(files, facts) {
-  if (is.null(facts$root)) return(files)
-  ifelse(startsWith(files, "/"), files, file.path(facts$root, files))
+  on_disk <- !is.na(files) & files != text_file_name
+  if (is.null(facts$root) || !any(on_disk)) return(files)
+  files[on_disk] <- relative_path(absolute_path(files[on_disk], facts$root), normalizePath(getwd()))
+  files
 }
 
-# A function from a file and a line to its text, or NA, that reads each file once.
+with_user_paths <- function(columns, facts) {
+  columns$file <- source_path(columns$file, facts)
+  columns
+}
+
+# A function from a file's name in debug info to its lines, that reads each file once.
 source_reader <- function(facts) {
   files <- facts$sources
-  function(file, line) {
-    if (is.na(file)) return(NA_character_)
+  function(file) {
+    if (is.na(file)) return(character())
     if (is.null(files[[file]])) {
       path <- source_path(file, facts)
       files[[file]] <<- if (utils::file_test("-f", path)) read_text(path) else character()
     }
-    files[[file]][line]
+    files[[file]]
   }
 }
 
 # Adds the column `code` to columns that have `file` and `line`.
 with_code <- function(steps, reader) {
-  c(steps, list(code = vapply(seq_along(steps$file), function(row) reader(steps$file[row], steps$line[row]), "")))
+  c(steps, list(code = vapply(seq_along(steps$file), function(row) reader(steps$file[row])[steps$line[row]], "")))
 }
+
+# `file:line`, as a link where the console has them.
+location_text <- function(file, line) {
+  text <- paste0(plain_text(file), ":", line)
+  if (!file.exists(file)) return(text)
+  url <- paste0("file://", encode_path(normalizePath(file)))
+  as.character(cli::style_hyperlink(text, url, params = c(line = line, col = 1L)))
+}
+
+encode_path <- function(path) gsub("%2F", "/", utils::URLencode(enc2utf8(path), TRUE, repeated = TRUE), fixed = TRUE)
+
+# Control characters in the source would act on the terminal.
+plain_text <- function(text) gsub("[[:cntrl:]]", " ", text)
 
 # Lines of the form `12 | code   note`. A file other than `current` is named above its lines.
 annotated_source <- function(steps, current = NA_character_) {
   if (nrow(steps) == 0L) return(character())
-  # Control characters in the source would act on the terminal.
-  code <- trimws(gsub("[[:cntrl:]]", " ", ifelse(is.na(steps$code), "", steps$code)))
+  code <- trimws(plain_text(ifelse(is.na(steps$code), "", steps$code)))
   previous <- c(current, steps$file[-nrow(steps)])
   is_new_file <- !is.na(steps$file) & (is.na(previous) | steps$file != previous)
   is_repeat <- c(FALSE, diff(steps$line) %in% 0L) & !is_new_file
@@ -41,5 +60,5 @@ annotated_source <- function(steps, current = NA_character_) {
     margin <- paste0("  ", strrep(" ", nchar(number[1])), " |   ^ ")
     paste0(ifelse(nzchar(code), paste0("  ", number, " | ", code, "\n"), ""), margin, steps$note)
   }
-  paste0(ifelse(is_new_file, paste0(steps$file, "\n"), ""), lines)
+  paste0(ifelse(is_new_file, paste0("  ", plain_text(steps$file), "\n"), ""), lines)
 }

@@ -4,21 +4,53 @@
 \alias{checkRoutines}
 \title{Check how native code uses R's C API}
 \usage{
-checkRoutines(x)
+checkRoutines(x, checks = NULL)
 }
 \arguments{
 \item{x}{A \code{Module}, a \code{Function}, the paths of C or C++ files, the path of an IR file, or a package's source
 directory or \code{.tar.gz}. A package is read by \code{\link[=readPackage]{readPackage()}}, which runs its build scripts. To ask several
 questions, read it once and pass the module, which remembers its analysis.}
+
+\item{checks}{The names of the \link{checks} to report. \code{NULL} is all of them.}
 }
 \value{
-A data frame with a row for each finding.
+A data frame with a row for each finding. It prints as annotated source.\tabular{ll}{
+   Column \tab Meaning \cr
+   \code{check} \tab One of the \link{checks}. \cr
+   \code{severity} \tab \code{"error"} if it can crash R or make a call fail; \code{"warning"} if it wastes memory, or may be meant. \cr
+   \code{routine} \tab The function in which the fault shows. \cr
+   \code{file}, \code{line}, \code{column} \tab Where. For a tarball, \code{file} is relative to the package. \cr
+   \code{message}, \code{fix} \tab What is wrong, and what to do. \cr
+   \code{steps} \tab A list column of data frames of \code{file}, \code{line}, \code{note} and \code{code}: the lines that lead there. \cr
+}
+
+
+The attribute \code{notAnalysed} is a data frame of \code{routine}, \code{file}, \code{line} and \code{reason}, for what could not be checked.
 }
 \description{
-Check how native code uses R's C API
+Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
+\link{checks} explains each kind with an example. A fault is reported only on evidence, and once. What could not be
+followed is listed apart.
+}
+\section{Suppressing a finding}{
+
+A comment \verb{// rllvm: ignore CHECK} on the finding's line, or alone on the line above, suppresses it. Separate several
+checks with commas. In R code, the comment starts with \verb{#}.
+}
+
+\examples{
+checkRoutines(compileIR(text = "#include <Rinternals.h>
+SEXP labelled(void) {
+    SEXP out = allocVector(REALSXP, 1);
+    SEXP names = PROTECT(mkString(\"total\"));
+    setAttrib(out, R_NamesSymbol, names);
+    UNPROTECT(1);
+    return out;
+}"))
 }
 \seealso{
 Other routines: 
+\code{\link{checkPackages}()},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()}

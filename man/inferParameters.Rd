@@ -44,6 +44,7 @@ inferParameters(system.file("extdata", "runs", package = "Rllvm"))
 }
 \seealso{
 Other routines: 
+\code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{explainType}()},
 \code{\link{inferSignatures}()}

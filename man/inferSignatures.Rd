@@ -79,6 +79,7 @@ signatures[c("routine", "types", "length")]
 }
 \seealso{
 Other routines: 
+\code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()}

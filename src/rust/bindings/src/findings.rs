@@ -22,6 +22,8 @@ fn findings(request: Request) -> Result<Robj> {
         ("column", columns.into()),
         ("message", text(|row| &row.message)),
         ("fix", text(|row| &row.fix)),
+        ("name", strings(rows.iter().map(|row| row.name.as_ref()))),
+        ("unresolved", rows.iter().map(|row| row.is_unresolved).collect::<Vec<_>>().into()),
         ("steps", list_of(rows, |row| step_columns(&row.steps))),
     ]);
     let [file, line] = place_columns(gaps.iter().map(|gap| gap.line.as_ref()));

@@ -19,6 +19,10 @@ pub struct Finding {
     pub message: String,
     pub fix: String,
     pub steps: Vec<Step>,
+    /// The name in the row of a table at fault. Debug info locates only the table.
+    pub name: Option<String>,
+    /// It concerns a routine that is not in the module, and may be in code that was not compiled.
+    pub is_unresolved: bool,
 }
 
 /// Something that could not be checked.
@@ -43,7 +47,7 @@ impl Analysis {
         let callbacks = self.callbacks();
         let mut report = Findings::default();
         let mut shared_causes = FxHashSet::default();
-        for (id, function) in self.program.functions.iter().enumerate().filter(|entry| entry.1.is_defined()) {
+        for (id, function) in self.program.functions.iter().enumerate().filter(|entry| entry.1.is_defined() && !self.program.is_library(entry.0)) {
             let (summary, entry) = (&self.summaries[id], entry_of.get(&id).copied());
             let must_balance = entry.is_some() || callbacks.contains(&id);
             let unbalanced = (must_balance && summary.is_balance_unknown).then(|| "the depth of the protect stack could not be followed".to_owned());
@@ -63,6 +67,7 @@ impl Analysis {
             let faults: Vec<&Fault> = summary.faults.iter().filter(&mut applies).collect();
             report.findings.extend(one_of_each(faults).into_iter().map(|same| writer.finding(&same)));
         }
+        report.findings.extend(self.registration_findings(&entries, package));
         report.findings.sort_by(|a, b| (&a.line, a.check).cmp(&(&b.line, b.check)));
         report
     }
@@ -146,6 +151,8 @@ impl Writer<'_> {
             line: self.analysis.line(fault.location),
             message,
             fix,
+            name: None,
+            is_unresolved: false,
             steps: steps.into_iter().map(|(location, note)| Step { line: self.analysis.line(location), note }).collect(),
         }
     }
@@ -270,6 +277,6 @@ impl Writer<'_> {
     }
 }
 
-fn count_of(count: i64, noun: &str) -> String {
+pub(super) fn count_of(count: i64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

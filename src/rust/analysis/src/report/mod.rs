@@ -4,6 +4,7 @@ mod entries;
 mod explanation;
 mod findings;
 mod parameters;
+mod registration;
 mod signature;
 mod tables;
 mod wording;

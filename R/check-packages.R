@@ -1,0 +1,76 @@
+#' Check many packages
+#'
+#' Runs [checkRoutines()] on each package, as a future. The plan that you have set with [future::plan()] decides where:
+#' in this session, on local workers, or on a cluster whose machines have Rllvm and can see `paths`.
+#'
+#' @param paths Source directories or `.tar.gz` files. Their build scripts are run; see [readPackage()].
+#' @inheritParams checkRoutines
+#' @return The findings of [checkRoutines()], with the first column `package`. A package that cannot be checked has one
+#'   row, with `check` `NA`, `severity` `"failure"`, and the cause in `message`. The result is plain data.
+#' @family routines
+#' @examplesIf requireNamespace("future", quietly = TRUE)
+#' checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-package"))
+#' @export
+checkPackages <- function(paths, checks = NULL) {
+  check_strings(paths, "paths")
+  checks <- chosen_checks(checks)
+  need_package("future", "checkPackages()")
+  # A worker may have another working directory.
+  locations <- normalizePath(paths, mustWork = FALSE)
+  settings <- list(Rllvm.api = normalizePath(api_table_files()), Rllvm.threads = getOption("Rllvm.threads"))
+  home <- getwd()
+  cli::cli_progress_bar("Checking packages", total = length(paths))
+  futures <- results <- vector("list", length(paths))
+  collect <- function(index) {
+    results[[index]] <<- tryCatch(future::value(futures[[index]]), error = failure_row)
+    futures[index] <<- list(NULL)
+    cli::cli_progress_update(.envir = caller)
+  }
+  caller <- environment()
+  for (index in seq_along(paths)) {
+    job <- bquote(utils::getFromNamespace("check_one_package", "Rllvm")(.(locations[index]), .(checks), .(settings), .(home)))
+    futures[[index]] <- future::future(job, substitute = FALSE, globals = FALSE, seed = NULL)
+    started <- which(!vapply(futures, is.null, NA))
+    for (done in started[vapply(futures[started], is_settled, NA)]) collect(done)
+  }
+  for (index in which(!vapply(futures, is.null, NA))) collect(index)
+  cli::cli_progress_done()
+
+  packages <- sub("_[^_]*[.](tar|tgz).*$", "", basename(locations))
+  stack <- function(parts, empty) {
+    counts <- vapply(parts, nrow, 0L)
+    c(list(package = rep(packages, counts)), as.list(do.call(rbind, c(list(empty), lapply(parts, as.data.frame)))))
+  }
+  none <- failure_row(simpleError(""))
+  findings_frame(stack(results, as.data.frame(none)[0L, ]), stack(lapply(results, attr, "notAnalysed"), attr(none, "notAnalysed")))
+}
+
+# A worker that has died is settled too: asking for its value gives the error.
+is_settled <- function(future) tryCatch(future::resolved(future), error = function(e) TRUE)
+
+check_one_package <- function(path, checks, settings, home) {
+  old <- options(c(settings, list(cli.progress_show_after = Inf)))
+  on.exit(options(old))
+  if (dir.exists(home)) {
+    previous <- setwd(home)
+    on.exit(setwd(previous), add = TRUE)
+  }
+  # Files that fail are listed in the result.
+  quietly <- function(code) suppressMessages(suppressWarnings(code, classes = "rllvm_compile_warning"))
+  tryCatch(checkRoutines(quietly(readPackage(path)), checks), error = failure_row)
+}
+
+failure_row <- function(error) {
+  steps <- data.frame(file = character(), line = integer(), note = character(), code = character())
+  row <- list(
+    check = NA_character_, severity = "failure", routine = NA_character_, file = NA_character_, line = NA_integer_,
+    column = NA_integer_, message = conditionMessage(error), fix = NA_character_, steps = list(steps)
+  )
+  findings_frame(row, gap_table(NA, character(), NA, ""))
+}
+
+need_package <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    rllvm_abort("dependency", purpose, " needs the package ", package, ": install.packages(\"", package, "\").")
+  }
+}

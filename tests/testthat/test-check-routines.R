@@ -1,0 +1,110 @@
+test_that("each planted fault is found once, on its line", {
+  file <- test_path("fixtures", "faults.c")
+  lines <- readLines(file)
+  marked <- grep("; /\\* [a-z-]+ \\*/$", lines)
+  found <- checkRoutines(file)
+  expect_identical(paste(found$line, found$check), paste(marked, sub(".*/\\* ([a-z-]+) \\*/", "\\1", lines[marked])))
+  expect_identical(nrow(attr(found, "notAnalysed")), 0L)
+})
+
+test_that("correct idioms are silent, optimised or not", {
+  for (level in c(0, 2)) {
+    found <- checkRoutines(compileIR(test_path("fixtures", "idioms.c"), optimize = level))
+    expect_identical(paste(found$routine, found$line, found$check), character())
+  }
+})
+
+unprotected <- c(
+  "SEXP f(int n) {",
+  "  SEXP out = allocVector(REALSXP, n);",
+  "  SEXP nms = allocVector(STRSXP, n);",
+  "  setAttrib(out, R_NamesSymbol, nms);",
+  "  return out; }"
+)
+
+test_that("a finding prints with its lines and its fix", {
+  expect_identical(capture.output(checkRoutines(c_module(unprotected))), c(
+    "<text>:8: `out` is not protected when allocVector() runs [unprotected-value]",
+    "  7 | SEXP out = allocVector(REALSXP, n);   made here",
+    "  8 | SEXP nms = allocVector(STRSXP, n);    may collect it",
+    "  9 | setAttrib(out, R_NamesSymbol, nms);   used here",
+    "Wrap line 7 in PROTECT() and release it after its last use.",
+    "",
+    "1 finding."
+  ))
+})
+
+test_that("a comment suppresses one finding, and `checks` selects", {
+  count <- function(code, ...) nrow(checkRoutines(c_module(code), ...))
+  on_line <- function(comment) replace(unprotected, 3, paste(unprotected[3], comment))
+  expect_identical(count(on_line("// rllvm: ignore unprotected-value")), 0L)
+  expect_identical(count(on_line("/* rllvm: ignore null-return, unprotected-value */")), 0L)
+  expect_identical(count(append(unprotected, "  // rllvm: ignore unprotected-value", 2)), 0L)
+  expect_identical(count(on_line("// rllvm: ignore null-return")), 1L)
+  expect_identical(count(unprotected, checks = "null-return"), 0L)
+  expect_error(count(unprotected, checks = "nul-return"), "is not a check", class = "rllvm_argument_error")
+})
+
+test_that("a fault in a helper is reported once, however many routines call it", {
+  found <- checkRoutines(c_module(c(
+    paste("static", unprotected[1]), unprotected[-1],
+    "static SEXP leaky(SEXP x) { PROTECT(x); if (isNull(x)) return x; UNPROTECT(1); return x; }",
+    "SEXP a(SEXP x) { f(1); return leaky(x); } SEXP b(SEXP x) { f(2); return leaky(x); }"
+  )))
+  expect_identical(paste(found$check, found$routine), c("unprotected-value f", "protect-imbalance a"))
+})
+
+test_that("what cannot be followed is listed apart", {
+  found <- checkRoutines(c_module("int count(void); SEXP f(SEXP x) { PROTECT(x); UNPROTECT(count()); return x; }"))
+  expect_identical(nrow(found), 0L)
+  expect_identical(attr(found, "notAnalysed")$routine, "f")
+})
+
+test_that("tables, definitions and R code are compared, at the user's own paths", {
+  package <- local_source_package(
+    name = "it's {a} pròbe",
+    NAMESPACE = 'useDynLib(probe, .registration = TRUE, .fixes = "C_")',
+    `src/init.c` = c(
+      "#include <Rinternals.h>", "#include <R_ext/Rdynload.h>",
+      "SEXP one(SEXP x) { return x; } SEXP two(SEXP x, SEXP y) { return x; } SEXP loose(SEXP x) { return x; }",
+      "void plain(int *x) {} SEXP third(SEXP args) { return CADDDR(args); }",
+      "static R_NativePrimitiveArgType types[] = {REALSXP};",
+      "static const R_CallMethodDef calls[] = {",
+      '  {"one", (DL_FUNC) one, 1},',
+      '  {"two", (DL_FUNC) two, 3},',
+      '  {"as_call", (DL_FUNC) plain, 1},',
+      "#ifdef _WIN32", '  {"windows", (DL_FUNC) one, 1},', "#endif",
+      "  {NULL, NULL, 0}};",
+      'static const R_CMethodDef cs[] = {{"plain", (DL_FUNC) plain, 1, types}, {NULL, NULL, 0}};',
+      'static const R_ExternalMethodDef externals[] = {{"third", (DL_FUNC) third, 2}, {NULL, NULL, 0}};',
+      "void R_init_probe(DllInfo *dll) { R_registerRoutines(dll, cs, calls, NULL, externals); }"
+    ),
+    `R/calls.R` = c(
+      "fine <- function(x, ...) list(.Call(C_one, x), .Call(C_one, ...), .Call(C_two, x, x), .Call(x))",
+      "extra <- function(x) .Call(C_one, x, x)",
+      "unknown <- function(x) .Call(C_none, x)",
+      'other <- function(x) .C("one", x, PACKAGE = "probe")',
+      "unlisted <- function(x) .Call(C_loose, x)",
+      "elsewhere <- function(x) list(.Call(C_windows, x), .Call('theirs', x, PACKAGE = 'stats'))"
+    )
+  )
+  found <- checkRoutines(package)
+  expect_identical(found$file, file.path(package, rep(c("R/calls.R", "src/init.c"), c(4, 4))))
+  expect_identical(found$line, c(2:5, 8L, 9L, 14L, 15L))
+  expect_identical(found$message, c(
+    ".Call() passes 2 arguments to `one`, which takes 1",
+    ".Call() calls `none`, which the package neither registers nor defines",
+    ".C() calls `one`, which is a .Call routine",
+    ".Call() uses `C_loose`, but `loose` is not registered",
+    "`two` is registered for .Call with 3 arguments, but takes 2",
+    "`as_call` is registered for .Call but its parameter 1 is not a SEXP",
+    "`plain` is registered for .C with argument 1 as double, but declares it `int *`",
+    "`third` is registered for .External with 2 arguments, but reads argument 3"
+  ))
+  expect_identical(attr(found, "notAnalysed")$routine, "windows")
+  expect_output(print(found), "it's {a} pr", fixed = TRUE)
+})
+
+test_that("the example package is clean", {
+  expect_output(print(checkRoutines(example_package())), "^No findings.$")
+})
