@@ -27,6 +27,7 @@ checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-pack
 \seealso{
 Other routines: 
 \code{\link{checkRoutines}()},
+\code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()}

@@ -51,6 +51,7 @@ SEXP labelled(void) {
 \seealso{
 Other routines: 
 \code{\link{checkPackages}()},
+\code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()}

@@ -25,6 +25,7 @@ explainType(module$find_runs)
 Other routines: 
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
+\code{\link{checks}},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()}
 }

@@ -46,6 +46,7 @@ inferParameters(system.file("extdata", "runs", package = "Rllvm"))
 Other routines: 
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
+\code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferSignatures}()}
 }

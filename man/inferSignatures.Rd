@@ -81,6 +81,7 @@ signatures[c("routine", "types", "length")]
 Other routines: 
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
+\code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()}
 }

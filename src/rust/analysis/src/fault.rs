@@ -76,16 +76,43 @@ pub struct Subject {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     /// `change` is `None` when only its sign is known.
-    Imbalance { change: Option<i64>, is_deeper: bool, held: Vec<Location> },
+    Imbalance {
+        change: Option<i64>,
+        is_deeper: bool,
+        held: Vec<Location>,
+    },
     /// `used` is in the same function as the collecting call.
-    Unprotected { collector: Note, used: Location, is_passed: bool },
-    Arguments { callee: FunctionId, other: Note },
-    WrongAccessor { accessor: Note, found: TypeSet, wanted: TypeSet },
-    OutOfBounds { index: Option<Size>, length: Option<Size>, is_negative: bool },
-    Mutated { input: Path, is_converted: bool },
+    Unprotected {
+        collector: Note,
+        used: Location,
+        is_passed: bool,
+    },
+    Arguments {
+        callee: FunctionId,
+        other: Note,
+    },
+    WrongAccessor {
+        accessor: Note,
+        found: TypeSet,
+        wanted: TypeSet,
+    },
+    OutOfBounds {
+        index: Option<Size>,
+        length: Option<Size>,
+        is_negative: bool,
+    },
+    Mutated {
+        input: Path,
+        is_converted: bool,
+    },
     NullReturned,
-    NullStored { setter: Note },
-    Leak { allocated: Location, raiser: Note },
+    NullStored {
+        setter: Note,
+    },
+    Leak {
+        allocated: Location,
+        raiser: Note,
+    },
 }
 
 impl Kind {
@@ -106,13 +133,17 @@ impl Kind {
 impl Fault {
     /// Whether two faults have one cause, so that one change mends both.
     pub fn is_same(&self, other: &Self) -> bool {
-        let same_origin = || self.subject.origins.iter().any(|own| other.subject.origins.iter().any(|note| note == own));
+        let same_origin =
+            || self.subject.origins.iter().any(|own| other.subject.origins.iter().any(|note| note == own));
         match (&self.kind, &other.kind) {
-            (Kind::Unprotected { .. }, Kind::Unprotected { .. }) => same_origin() && self.subject.variable == other.subject.variable,
+            (Kind::Unprotected { .. }, Kind::Unprotected { .. }) => {
+                same_origin() && self.subject.variable == other.subject.variable
+            }
             (Kind::Mutated { input: a, .. }, Kind::Mutated { input: b, .. }) => a == b,
             (Kind::Leak { allocated: a, .. }, Kind::Leak { allocated: b, .. }) => a == b,
             (Kind::Imbalance { .. }, Kind::Imbalance { .. }) => self.location == other.location,
-            (Kind::OutOfBounds { .. }, Kind::OutOfBounds { .. }) | (Kind::WrongAccessor { .. }, Kind::WrongAccessor { .. }) => {
+            (Kind::OutOfBounds { .. }, Kind::OutOfBounds { .. })
+            | (Kind::WrongAccessor { .. }, Kind::WrongAccessor { .. }) => {
                 self.inner == other.inner || same_origin() && self.location.line == other.location.line
             }
             (own, theirs) => own.check() == theirs.check() && self.inner == other.inner,

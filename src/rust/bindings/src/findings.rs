@@ -12,7 +12,8 @@ fn findings(request: Request) -> Result<Robj> {
     let (rows, gaps) = (&report.findings, &report.gaps);
     let text = |cell: fn(&Finding) -> &str| strings(rows.iter().map(|row| Some(cell(row))));
     let [file, line] = place_columns(rows.iter().map(|row| row.line.as_ref()));
-    let columns: Vec<Option<i32>> = rows.iter().map(|row| Some(row.line.as_ref()?.column as i32).filter(|column| *column > 0)).collect();
+    let columns: Vec<Option<i32>> =
+        rows.iter().map(|row| Some(row.line.as_ref()?.column as i32).filter(|column| *column > 0)).collect();
     let findings = named_list([
         ("check", text(|row| row.check.name())),
         ("severity", text(|row| row.check.severity())),

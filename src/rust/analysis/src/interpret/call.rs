@@ -171,8 +171,12 @@ impl Interpreter<'_> {
         if row.raises {
             self.watch_jump(&state, note, &[]);
         }
-        let installed = pointer_at(arguments, 0).filter(|_| row.result.source == Source::Permanent).and_then(|name| self.text(&state, name));
-        if row.collects && !installed.is_some_and(|name| self.world.api.has_symbol(&name)) || self.callback_collects(&state, arguments) {
+        let installed = pointer_at(arguments, 0)
+            .filter(|_| row.result.source == Source::Permanent)
+            .and_then(|name| self.text(&state, name));
+        if row.collects && !installed.is_some_and(|name| self.world.api.has_symbol(&name))
+            || self.callback_collects(&state, arguments)
+        {
             let guarded: Vec<ObjectId> =
                 uses().filter(|entry| entry.2.guard == Guard::Callee).map(|entry| entry.1.object).collect();
             self.collect(&mut state, &guarded, note);
@@ -322,6 +326,11 @@ impl Interpreter<'_> {
             _ => self.part(state, holder, place, arguments, note),
         });
         match self.key(state, last, arguments) {
+            // A slot holds a placeholder for NULL, which getAttrib() would give.
+            Some(key) if matches!(last, Place::Slot(_)) && self.types(state, value) == TypeSet::of(&[NIL]) => {
+                let placeholder = self.add_foreign(state, TypeSet::of(&[NIL, SYMBOL]), note.event);
+                self.set_child(state, holder, key, placeholder);
+            }
             Some(Key::Attribute(name)) if &*name != ".Data" => self.set_attribute(state, holder, &name, value, note),
             Some(Key::Attribute(_)) | None => {
                 self.write(state, &holder.into(), Writes::ATTRIBUTES);

@@ -181,6 +181,7 @@ impl Interpreter<'_> {
         for (target, range) in edges.into_iter().filter(|edge| !edge.1.meet(&possible).is_empty()) {
             let mut state = state.clone();
             if self.assume(&mut state, &value, &range) {
+                self.watch_allocations(&mut state);
                 taken.push((target, state));
             }
         }

@@ -29,7 +29,9 @@ impl Interpreter<'_> {
         let address = self.pointer(state, address);
         self.access(state, &address, size);
         // R's private headers read the reference count straight from the object.
-        if !address.interior && state.object(address.object).exact_input().is_some_and(|path| self.is_declared_object(path)) {
+        if !address.interior
+            && state.object(address.object).exact_input().is_some_and(|path| self.is_declared_object(path))
+        {
             state.object_mut(address.object).checked = true;
         }
         if kind == Kind::Float {
@@ -217,6 +219,11 @@ impl Interpreter<'_> {
         }
         let is_checked = object.checked || object.inputs.is_empty() || self.types(state, id).within(TypeSet::REFERENCE);
         let location = self.outermost();
+        // A copy of an environment or external pointer is the original.
+        if let Some(original) = self.type_source(state, id).filter(|_| self.types(state, id).within(TypeSet::REFERENCE))
+        {
+            self.usage.entry(original).or_default().note_write(writes, location, true);
+        }
         self.watch_write(state, id, object.inputs.iter().filter(|_| !is_checked).cloned());
         self.record(state, id, |usage| usage.note_write(writes, location, is_checked));
     }

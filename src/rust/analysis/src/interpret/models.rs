@@ -4,9 +4,9 @@ use super::Interpreter;
 use super::call::{Arguments, number_at, object_at, pointer_at};
 use crate::api::{Model, Writes};
 use crate::domain::{Event, Key, Label, Life, Linear, Note, Object, ObjectId, Pointer, Range, State, Value};
-use crate::shape::Part;
 use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{Kind, Operand};
+use crate::shape::Part;
 use crate::types::{CHAR, NIL, STRING, TypeSet};
 
 const EXPRESSION: i64 = 20;
@@ -59,7 +59,9 @@ impl Interpreter<'_> {
                     arguments.len(),
                 );
             }
-            Model::Inherits => return self.inherits(state, first?, pointer_at(arguments, 1)?).map(|answer| Some(answer.into())),
+            Model::Inherits => {
+                return self.inherits(state, first?, pointer_at(arguments, 1)?).map(|answer| Some(answer.into()));
+            }
             Model::SetAttributes | Model::Register => return None,
         }
         Some(None)
@@ -172,7 +174,8 @@ impl Interpreter<'_> {
         }
         // An S4 object also inherits from classes that only R code knows, so all attributes must be known.
         let part = Part::of(&self.ledger.symbols, state, &id.into());
-        let class = part.shape().filter(|shape| shape.all_attributes || shape.types() == TypeSet::of(&[NIL]))?.class()?;
+        let class =
+            part.shape().filter(|shape| shape.all_attributes || shape.types() == TypeSet::of(&[NIL]))?.class()?;
         Some(i64::from(class.contains(&name)).into())
     }
 

@@ -46,7 +46,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn type_source(&self, state: &State, id: ObjectId) -> Option<Path> {
+    pub(super) fn type_source(&self, state: &State, id: ObjectId) -> Option<Path> {
         match self.ledger.symbols.definition(state.object(id).kind.as_symbol()?) {
             Definition::Input(path, Aspect::Type) => Some(path.clone()),
             _ => None,
@@ -154,6 +154,10 @@ impl Interpreter<'_> {
         };
         let path = self.unchanged_input(state, id).map(|path| path.then(step.clone()));
         if let Some(path) = path.filter(|path| path.is_definite() && !matches!(step, Step::Field(_))) {
+            if step == Step::Car {
+                // Even if it is only passed on, it is an argument of a `.External` routine.
+                self.usage.entry(path.clone()).or_default();
+            }
             let child = self.input_object(path, note);
             self.assume(state, &child.kind, &possible.into());
             return Object { checked: state.object(id).checked, ..child };

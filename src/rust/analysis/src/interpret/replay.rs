@@ -45,7 +45,12 @@ impl Interpreter<'_> {
         }
         let before = state.clone();
         if effects.raises {
-            let freed: Vec<ObjectId> = state.owned.iter().map(|owned| owned.1).filter(|_| effects.frees && pointers(arguments).next().is_some()).collect();
+            let freed: Vec<ObjectId> = state
+                .owned
+                .iter()
+                .map(|owned| owned.1)
+                .filter(|_| effects.frees && pointers(arguments).next().is_some())
+                .collect();
             self.watch_jump(&state, note, &freed);
         }
         if summary.collects {

@@ -34,6 +34,7 @@ pub struct Summary {
     /// It calls PROTECT or its like itself.
     pub moves_protect_stack: bool,
     pub is_balance_unknown: bool,
+    pub is_interpreted: bool,
     pub faults: Vec<Fault>,
     pub problem: Option<Problem>,
 }
@@ -212,11 +213,15 @@ impl Interpreter<'_> {
         }
         let mut by_balance: BTreeMap<Option<i64>, State> = BTreeMap::new();
         for ((state, _), balance) in returned.into_iter().zip(balances).filter(|_| exits.len() > MOST_EXITS) {
-            let merged = by_balance.remove(&balance).into_iter().fold(state, |state, known| self.join(known, state, None));
+            let merged =
+                by_balance.remove(&balance).into_iter().fold(state, |state, known| self.join(known, state, None));
             by_balance.insert(balance, merged);
         }
         Summary {
-            merged_exits: by_balance.iter().map(|(balance, state)| self.exit(state, *balance, BTreeSet::new())).collect(),
+            merged_exits: by_balance
+                .iter()
+                .map(|(balance, state)| self.exit(state, *balance, BTreeSet::new()))
+                .collect(),
             exits,
             usage,
             escaped: std::mem::take(&mut self.ledger.escaped),
@@ -224,6 +229,7 @@ impl Interpreter<'_> {
             writes_foreign: self.writes_foreign,
             collects,
             moves_protect_stack: self.moves_protect_stack,
+            is_interpreted: true,
             is_balance_unknown: !self.is_balance_known,
             faults: std::mem::take(&mut self.watch).into_faults(),
             problem: None,

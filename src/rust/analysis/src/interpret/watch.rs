@@ -46,7 +46,11 @@ struct Count {
 
 impl Watch {
     pub fn into_faults(mut self) -> Vec<Fault> {
-        for (_, fault) in std::mem::take(&mut self.suspected).into_iter().filter(|entry| !self.passed.contains(&entry.0)).collect::<Vec<_>>() {
+        for (_, fault) in std::mem::take(&mut self.suspected)
+            .into_iter()
+            .filter(|entry| !self.passed.contains(&entry.0))
+            .collect::<Vec<_>>()
+        {
             self.add(fault);
         }
         self.faults
@@ -68,7 +72,8 @@ impl Watch {
 impl Interpreter<'_> {
     fn fault(&self, state: &State, id: ObjectId, kind: Kind) -> Fault {
         let object = state.object(id);
-        let subject = Subject { variable: object.variable, input: object.inputs.first().cloned(), origins: object.notes.clone() };
+        let subject =
+            Subject { variable: object.variable, input: object.inputs.first().cloned(), origins: object.notes.clone() };
         Fault { location: self.outermost(), inner: self.site.location, subject, kind }
     }
 
@@ -76,7 +81,9 @@ impl Interpreter<'_> {
     fn belongs_to_helper(&self, fault: &Fault) -> bool {
         let helpers = self.callers.iter().chain([&self.site]).skip(1);
         let is_same = |own: &Fault| match (&own.kind, &fault.kind) {
-            (Kind::Unprotected { .. }, Kind::Unprotected { .. }) => own.subject.origins.iter().any(|note| fault.subject.origins.iter().any(|other| other == note)),
+            (Kind::Unprotected { .. }, Kind::Unprotected { .. }) => {
+                own.subject.origins.iter().any(|note| fault.subject.origins.iter().any(|other| other == note))
+            }
             (Kind::Mutated { .. }, _) => false,
             _ => own.is_same(fault),
         };
@@ -105,7 +112,9 @@ impl Interpreter<'_> {
     /// The call that is running, as the function being summarised sees it.
     pub(super) fn outermost_call(&self, own: Note) -> Note {
         match (self.callers.first(), self.callers.get(1)) {
-            (Some(first), next) => Note { location: first.location, event: Event::Call(next.unwrap_or(&self.site).function) },
+            (Some(first), next) => {
+                Note { location: first.location, event: Event::Call(next.unwrap_or(&self.site).function) }
+            }
             _ => own,
         }
     }
@@ -135,16 +144,24 @@ impl Interpreter<'_> {
     }
 
     /// A new object in one argument may be made before another argument allocates.
-    pub(super) fn watch_arguments(&mut self, state: &mut State, call: &Call, callee: FunctionId, arguments: &Arguments) {
+    pub(super) fn watch_arguments(
+        &mut self,
+        state: &mut State,
+        call: &Call,
+        callee: FunctionId,
+        arguments: &Arguments,
+    ) {
         if call.arguments.iter().filter(|argument| !argument.nested_calls.is_empty()).count() < 2 {
             return;
         }
         let alive = state.survivors(&[]);
         for (position, argument) in call.arguments.iter().enumerate() {
-            let is_made_here = argument.nested_calls.first().is_some_and(|made| argument.value == Operand::Register(*made));
+            let is_made_here =
+                argument.nested_calls.first().is_some_and(|made| argument.value == Operand::Register(*made));
             let Some(id) = object_at(arguments, position).filter(|id| is_made_here && !alive[*id]) else { continue };
             let others = call.arguments.iter().enumerate().filter(|other| other.0 != position);
-            if let Some(other) = others.flat_map(|other| &other.1.nested_calls).find_map(|inner| self.collector(*inner)) {
+            if let Some(other) = others.flat_map(|other| &other.1.nested_calls).find_map(|inner| self.collector(*inner))
+            {
                 self.report(self.fault(state, id, Kind::Arguments { callee, other }));
                 state.object_mut(id).life = Life::Safe;
             }
@@ -158,7 +175,10 @@ impl Interpreter<'_> {
         let callee = call.callee.function()?;
         let name = call.arguments.first().and_then(|argument| world.program.text_at(argument.value));
         let collects = match world.rows[callee] {
-            Some(row) => row.collects && !(row.result.source == Source::Permanent && name.is_some_and(|name| world.api.has_symbol(&name))),
+            Some(row) => {
+                row.collects
+                    && !(row.result.source == Source::Permanent && name.is_some_and(|name| world.api.has_symbol(&name)))
+            }
             None => world.effects[callee].collects,
         };
         collects.then_some(Note { location: instruction.location, event: Event::Call(callee) })
@@ -176,7 +196,10 @@ impl Interpreter<'_> {
                 return;
             }
             // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
-            let is_enough = !chooses && !state.blurred && found != TypeSet::of(&[NIL]) && state.object(id).kind.as_constant().is_some();
+            let is_enough = !chooses
+                && !state.blurred
+                && found != TypeSet::of(&[NIL])
+                && state.object(id).kind.as_constant().is_some();
             self.suspect(self.fault(state, id, Kind::WrongAccessor { accessor, found, wanted }), argument, is_enough);
         }
     }
@@ -184,7 +207,9 @@ impl Interpreter<'_> {
     fn has_accessor_for(&self, types: TypeSet) -> bool {
         let calls = self.world.program.functions[self.site.function].instructions().filter_map(Instruction::as_call);
         let mut rows = calls.filter_map(|call| self.world.rows[call.callee.function()?]);
-        rows.any(|row| row.parameters.first().is_some_and(|first| first.accepts.is_some() && first.used_as.overlaps(types)))
+        rows.any(|row| {
+            row.parameters.first().is_some_and(|first| first.accepts.is_some() && first.used_as.overlaps(types))
+        })
     }
 
     pub(super) fn watch_stored(&mut self, state: &State, id: ObjectId, setter: Note, argument: usize) {
@@ -214,13 +239,16 @@ impl Interpreter<'_> {
     }
 
     fn watch_counter(&mut self, looped: usize, counter: Counter, value: &Linear, bound: &Linear) {
-        let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| counter.runs_to_the_end) else { return };
+        let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| counter.runs_to_the_end) else {
+            return;
+        };
         let first = self.watch.starts.get(&(self.site.function, counter.test)).cloned().flatten();
         // In its first round, a counter is still some other variable.
         if first.as_ref().is_some_and(|first| first.terms == value.terms) {
             return;
         }
-        let extremes = first.into_iter().chain([bound.shifted(counter.last)]).map(|extreme| extreme.shifted(-value.constant));
+        let extremes =
+            first.into_iter().chain([bound.shifted(counter.last)]).map(|extreme| extreme.shifted(-value.constant));
         self.watch.counts.retain(|count| count.symbol != symbol);
         self.watch.counts.push(Count { symbol, function: self.site.function, looped, extremes: extremes.collect() });
     }
@@ -228,19 +256,23 @@ impl Interpreter<'_> {
     pub(super) fn watch_index(&mut self, state: &State, id: ObjectId, index: &Linear) {
         let length = state.object(id).length.as_ref().filter(|_| self.types(state, id).within(TypeSet::VECTOR));
         let excess = |index: &Linear| index.minus(length?);
-        let is_beyond = |index: &Linear| excess(index).and_then(|excess| excess.as_constant()).is_some_and(|excess| excess >= 0);
+        let is_beyond =
+            |index: &Linear| excess(index).and_then(|excess| excess.as_constant()).is_some_and(|excess| excess >= 0);
         let is_negative = |index: &Linear| index.as_constant().is_some_and(|index| index < 0);
         // A loop reaches its counter's first and last values, unless a test on the way excludes them.
         let reached = index.terms.iter().filter(|term| term.1 > 0).find_map(|(symbol, factor)| {
             self.watch.counts.iter().find(|count| count.symbol == *symbol)?.extremes.iter().find_map(|extreme| {
                 let distance = extreme.minus(&(*symbol).into())?;
-                let index = index.plus_times(i64::from(*factor), &distance).filter(|index| is_beyond(index) || is_negative(index))?;
+                let index = index
+                    .plus_times(i64::from(*factor), &distance)
+                    .filter(|index| is_beyond(index) || is_negative(index))?;
                 self.assume(&mut state.clone(), &distance, &Range::point(0)).then_some(index)
             })
         });
         let is_plain = reached.is_some() || is_beyond(index);
         // A length that is constant on only some paths is usually a count, on a path that counted too few.
-        let (constant, steady) = (length.and_then(Linear::as_constant), self.place(Check::IndexOutOfBounds, STEADY_LENGTH));
+        let (constant, steady) =
+            (length.and_then(Linear::as_constant), self.place(Check::IndexOutOfBounds, STEADY_LENGTH));
         if *self.watch.lengths.entry(steady).or_insert(constant) != constant {
             self.watch.passed.insert(steady);
         }
@@ -266,21 +298,32 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Once an allocation has failed, a leak is the least of the trouble.
+    pub(super) fn watch_allocations(&self, state: &mut State) {
+        if state.owned.iter().any(|owned| self.types(state, owned.1) == TypeSet::of(&[C_NULL])) {
+            state.owned.clear();
+        }
+    }
+
     /// An R error may jump out here. The callee looks after `passed`.
     pub(super) fn watch_jump(&mut self, state: &State, raiser: Note, passed: &[ObjectId]) {
-        // Once an allocation has failed, a leak is the least of the trouble.
-        if state.blurred || state.owned.iter().any(|owned| self.types(state, owned.1) == TypeSet::of(&[C_NULL])) {
+        if state.blurred {
             return;
         }
         for (allocated, id) in state.owned.iter().filter(|owned| !passed.contains(&owned.1)) {
-            self.report(self.fault(state, *id, Kind::Leak { allocated: *allocated, raiser: self.outermost_call(raiser) }));
+            self.report(self.fault(
+                state,
+                *id,
+                Kind::Leak { allocated: *allocated, raiser: self.outermost_call(raiser) },
+            ));
         }
     }
 
     /// Gives the balance with which callers should reckon for each state.
     pub(super) fn watch_returns(&mut self, returned: &[Returned]) -> Vec<Option<i64>> {
         let depths: Vec<Range> = returned.iter().map(|exit| self.range(&exit.0, &exit.0.depth)).collect();
-        let balanced: FxHashSet<Location> = returned.iter().zip(&depths).filter(|(_, depth)| depth.contains(0)).map(|(exit, _)| exit.1).collect();
+        let balanced: FxHashSet<Location> =
+            returned.iter().zip(&depths).filter(|(_, depth)| depth.contains(0)).map(|(exit, _)| exit.1).collect();
         let mut balances = Vec::new();
         for ((state, location), depth) in returned.iter().zip(depths) {
             self.site = Site { register: RESULT, location: *location, ..self.site };

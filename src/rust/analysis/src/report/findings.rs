@@ -47,20 +47,37 @@ impl Analysis {
         let callbacks = self.callbacks();
         let mut report = Findings::default();
         let mut shared_causes = FxHashSet::default();
-        for (id, function) in self.program.functions.iter().enumerate().filter(|entry| entry.1.is_defined() && !self.program.is_library(entry.0)) {
+        for (id, function) in self
+            .program
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|entry| entry.1.is_defined() && !self.program.is_library(entry.0))
+        {
             let (summary, entry) = (&self.summaries[id], entry_of.get(&id).copied());
             let must_balance = entry.is_some() || callbacks.contains(&id);
-            let unbalanced = (must_balance && summary.is_balance_unknown).then(|| "the depth of the protect stack could not be followed".to_owned());
+            let unbalanced = (must_balance
+                && summary.is_balance_unknown
+                && !summary.faults.iter().any(|fault| fault.kind.check() == Check::ProtectImbalance))
+            .then(|| "the depth of the protect stack could not be followed".to_owned());
             if let Some(reason) = self.problem(id).or(unbalanced) {
-                report.gaps.push(Gap { routine: function.source_name.clone(), line: self.line(function.location), reason });
+                report.gaps.push(Gap {
+                    routine: function.source_name.clone(),
+                    line: self.line(function.location),
+                    reason,
+                });
             }
             let helper = self.unregistered(id);
             let writer = Writer { analysis: self, wording: Wording::new(&self.program, entry.unwrap_or(&helper)) };
             let takes_objects = entry.is_some_and(|entry| entry.interface.passes_objects());
             let mut arguments_changed = FxHashSet::default();
             let mut applies = |fault: &&Fault| match &fault.kind {
-                Kind::Imbalance { .. } => must_balance && self.shared_cause(id).is_none_or(|helper| shared_causes.insert(helper)),
-                Kind::Mutated { input, .. } => takes_objects && writer.argument(input).is_some_and(|argument| arguments_changed.insert(argument)),
+                Kind::Imbalance { .. } => {
+                    must_balance && self.shared_cause(id).is_none_or(|helper| shared_causes.insert(helper))
+                }
+                Kind::Mutated { input, .. } => {
+                    takes_objects && writer.argument(input).is_some_and(|argument| arguments_changed.insert(argument))
+                }
                 Kind::NullReturned => takes_objects,
                 _ => true,
             };
@@ -75,7 +92,8 @@ impl Analysis {
     /// Functions that are called through pointers, and so can pass no balance to their callers.
     fn callbacks(&self) -> FxHashSet<FunctionId> {
         let mut found = FxHashSet::default();
-        let cells = self.program.globals.iter().flat_map(|global| &global.contents).flat_map(|contents| &contents.cells);
+        let cells =
+            self.program.globals.iter().flat_map(|global| &global.contents).flat_map(|contents| &contents.cells);
         found.extend(cells.filter_map(|cell| cell.2.function()));
         for instruction in self.program.functions.iter().flat_map(|function| function.instructions()) {
             match instruction.as_call() {
@@ -90,10 +108,16 @@ impl Analysis {
     /// mends every such routine.
     fn shared_cause(&self, id: FunctionId) -> Option<FunctionId> {
         let callees = |id: FunctionId| {
-            self.program.functions[id].instructions().filter_map(Instruction::as_call).map(|call| call.callee).filter_map(Operand::function)
+            self.program.functions[id]
+                .instructions()
+                .filter_map(Instruction::as_call)
+                .map(|call| call.callee)
+                .filter_map(Operand::function)
         };
-        let is_unbalanced = |callee: &FunctionId| self.summaries[*callee].exits.iter().any(|exit| exit.balance != Some(0));
-        let next = |id: &FunctionId| callees(*id).find(is_unbalanced).filter(|_| !self.summaries[*id].moves_protect_stack);
+        let is_unbalanced =
+            |callee: &FunctionId| self.summaries[*callee].exits.iter().any(|exit| exit.balance != Some(0));
+        let next =
+            |id: &FunctionId| callees(*id).find(is_unbalanced).filter(|_| !self.summaries[*id].moves_protect_stack);
         std::iter::successors(Some(id), next).take(self.program.functions.len()).skip(1).last()
     }
 }
@@ -140,7 +164,9 @@ impl Writer<'_> {
     fn finding(&self, same: &[&Fault]) -> Finding {
         let fault = same[0];
         let (message, fix, mut steps) = match fault.kind {
-            Kind::Imbalance { .. } | Kind::Unprotected { .. } | Kind::Arguments { .. } | Kind::Leak { .. } => self.lifetime(same),
+            Kind::Imbalance { .. } | Kind::Unprotected { .. } | Kind::Arguments { .. } | Kind::Leak { .. } => {
+                self.lifetime(same)
+            }
             _ => self.misuse(fault),
         };
         let mut seen = FxHashSet::default();
@@ -153,7 +179,10 @@ impl Writer<'_> {
             fix,
             name: None,
             is_unresolved: false,
-            steps: steps.into_iter().map(|(location, note)| Step { line: self.analysis.line(location), note }).collect(),
+            steps: steps
+                .into_iter()
+                .map(|(location, note)| Step { line: self.analysis.line(location), note })
+                .collect(),
         }
     }
 
@@ -168,9 +197,18 @@ impl Writer<'_> {
                 steps.extend(same.iter().map(|fault| (fault.location, "returns here".to_owned())));
                 let routine = &self.wording.function.source_name;
                 let (message, fix) = match (is_deeper, change) {
-                    (true, Some(change)) => (format!("returns with {count} still protected"), format!("Release {change} more with UNPROTECT() on this path.")),
-                    (true, None) => (format!("returns with {count} still protected"), "Release each PROTECT() on this path.".to_owned()),
-                    (false, _) => (format!("releases {count} more than it protected"), "Lower the count in UNPROTECT() on this path, or add the missing PROTECT().".to_owned()),
+                    (true, Some(change)) => (
+                        format!("returns with {count} still protected"),
+                        format!("Release {change} more with UNPROTECT() on this path."),
+                    ),
+                    (true, None) => (
+                        format!("returns with {count} still protected"),
+                        "Release each PROTECT() on this path.".to_owned(),
+                    ),
+                    (false, _) => (
+                        format!("releases {count} more than it protected"),
+                        "Lower the count in UNPROTECT() on this path, or add the missing PROTECT().".to_owned(),
+                    ),
                 };
                 (format!("{routine}() {message}"), fix, steps)
             }
@@ -192,11 +230,23 @@ impl Writer<'_> {
                 (message, fix, vec![(fault.location, "C evaluates these arguments in any order".to_owned())])
             }
             Kind::Leak { raiser, .. } => {
-                let mut steps: Vec<_> = same.iter().flat_map(|fault| fault.subject.origins.iter().take(1)).map(|note| (note.location, "allocated here".to_owned())).collect();
+                let mut steps: Vec<_> = same
+                    .iter()
+                    .flat_map(|fault| fault.subject.origins.iter().take(1))
+                    .map(|note| (note.location, "allocated here".to_owned()))
+                    .collect();
                 steps.push((raiser.location, "may jump out".to_owned()));
-                let others = if same.len() == 1 { "is".to_owned() } else { format!("and {} are", count_of(same.len() as i64 - 1, "other block")) };
+                let others = if same.len() == 1 {
+                    "is".to_owned()
+                } else {
+                    format!("and {} are", count_of(same.len() as i64 - 1, "other block"))
+                };
                 let message = format!("{name} {others} never freed if {} jumps out", self.origin(raiser.event));
-                (message, "Allocate with R_alloc(), which R reclaims, or free the memory before the error.".to_owned(), steps)
+                (
+                    message,
+                    "Allocate with R_alloc(), which R reclaims, or free the memory before the error.".to_owned(),
+                    steps,
+                )
             }
             _ => self.misuse(fault),
         }
@@ -208,7 +258,9 @@ impl Writer<'_> {
         let summaries = callees.map(|callee| (callee, &self.analysis.summaries[callee]));
         let uneven = summaries.filter(|(_, summary)| summary.exits.iter().any(|exit| exit.balance == Some(0)));
         let faults = uneven.flat_map(|(callee, summary)| summary.faults.iter().map(move |fault| (callee, fault)));
-        let step = |(callee, fault): (FunctionId, &Fault)| (fault.location, format!("{} is not balanced here", called(&self.analysis.program, callee)));
+        let step = |(callee, fault): (FunctionId, &Fault)| {
+            (fault.location, format!("{} is not balanced here", called(&self.analysis.program, callee)))
+        };
         faults.filter(|entry| entry.1.kind.check() == Check::ProtectImbalance).map(step).take(3).collect()
     }
 
@@ -218,7 +270,11 @@ impl Writer<'_> {
             Kind::WrongAccessor { accessor, found, wanted } => {
                 let found = if found.is_informative() { found.to_string() } else { "of another type".to_owned() };
                 let call = self.origin(accessor.event);
-                (format!("{name} is {found}, but {call} needs {wanted}"), "Use the accessor for its type, or give it the type that is needed.", format!("used as {wanted}"))
+                (
+                    format!("{name} is {found}, but {call} needs {wanted}"),
+                    "Use the accessor for its type, or give it the type that is needed.",
+                    format!("used as {wanted}"),
+                )
             }
             Kind::OutOfBounds { index, length, is_negative } => {
                 let text = |size: &Option<Size>| size.as_ref().map(|size| self.wording.size(size));
@@ -236,12 +292,22 @@ impl Writer<'_> {
                 steps.retain(|_| *is_converted);
                 steps.iter_mut().for_each(|step| step.1 = "may be the argument itself".to_owned());
                 let message = format!("{part}the caller's `{}` is changed in place", self.wording.input(&argument));
-                (message, "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.", "written here".to_owned())
+                (
+                    message,
+                    "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.",
+                    "written here".to_owned(),
+                )
             }
-            Kind::NullStored { setter } => {
-                (format!("a C null pointer is given to {}", self.origin(setter.event)), "Use R_NilValue for R's NULL.", "stored here".to_owned())
-            }
-            _ => ("a C null pointer is returned to R".to_owned(), "Use R_NilValue for R's NULL.", "returns a null pointer".to_owned()),
+            Kind::NullStored { setter } => (
+                format!("a C null pointer is given to {}", self.origin(setter.event)),
+                "Use R_NilValue for R's NULL.",
+                "stored here".to_owned(),
+            ),
+            _ => (
+                "a C null pointer is returned to R".to_owned(),
+                "Use R_NilValue for R's NULL.",
+                "returns a null pointer".to_owned(),
+            ),
         };
         steps.extend((fault.inner != fault.location).then(|| (fault.location, "through this call".to_owned())));
         steps.push((fault.inner, last));
@@ -253,10 +319,14 @@ impl Writer<'_> {
     }
 
     fn name(&self, subject: &Subject) -> String {
-        let variable = subject.variable.and_then(|(function, register)| self.analysis.program.functions[function].variable(register));
+        let variable = subject
+            .variable
+            .and_then(|(function, register)| self.analysis.program.functions[function].variable(register));
         match (variable, &subject.input, subject.origins.iter().next()) {
             (Some(variable), ..) => format!("`{variable}`"),
-            (_, Some(input), Some(note)) if note.event == Event::Parameter => format!("`{}`", self.wording.input(input)),
+            (_, Some(input), Some(note)) if note.event == Event::Parameter => {
+                format!("`{}`", self.wording.input(input))
+            }
             (.., Some(note)) => format!("the result of {}", self.origin(note.event)),
             _ => "an object".to_owned(),
         }

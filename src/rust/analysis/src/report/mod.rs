@@ -9,8 +9,8 @@ mod signature;
 mod tables;
 mod wording;
 
-pub use entries::{Entry, Interface, Package, RCall};
 pub use crate::fault::Check;
+pub use entries::{Entry, Interface, Package, RCall};
 pub use findings::{Finding, Findings, Gap};
 pub use parameters::Parameter;
 pub use signature::{Alternative, Signature};

@@ -18,7 +18,10 @@ impl Analysis {
 
     fn table_finding(&self, entry: &Entry) -> Option<Finding> {
         let (registration, function) = (entry.registration.as_ref()?, &self.program.functions[entry.function]);
-        let problem = self.arity_problem(entry).or_else(|| declaration_problem(entry, function)).or_else(|| type_problem(entry, function))?;
+        let problem = self
+            .arity_problem(entry)
+            .or_else(|| declaration_problem(entry, function))
+            .or_else(|| type_problem(entry, function))?;
         let step = |location, note: &str| Step { line: self.line(location), note: note.to_owned() };
         let defined = function.is_defined().then(|| step(function.location, "defined here"));
         Some(Finding {
@@ -37,7 +40,8 @@ impl Analysis {
         let (arity, wording) = (entry.registration.as_ref()?.arity?, Wording::new(&self.program, entry));
         let actual = match wording.pairlist {
             Some(_) => {
-                let read = self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0));
+                let read =
+                    self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0));
                 read.max().filter(|last| *last > arity).map(|last| format!("reads argument {last}"))
             }
             None => fixed_arity(wording.function).filter(|count| *count != arity).map(|count| format!("takes {count}")),
@@ -73,16 +77,30 @@ impl Analysis {
         let registered = entry.registration.as_ref().and_then(|registration| registration.arity);
         let defined = fixed_arity(function).filter(|_| entry.interface != Interface::External);
         // When the two disagree, that is the fault, and it is reported for the table.
-        let wrong_count = call.arguments.filter(|given| Some(*given) != registered && Some(*given) != defined).zip(registered.or(defined));
-        let passes_alike = call.interface == entry.interface || !call.interface.passes_objects() && !entry.interface.passes_objects();
+        let wrong_count = call
+            .arguments
+            .filter(|given| Some(*given) != registered && Some(*given) != defined)
+            .zip(registered.or(defined));
+        let passes_alike =
+            call.interface == entry.interface || !call.interface.passes_objects() && !entry.interface.passes_objects();
         finding.message = match wrong_count {
-            _ if !passes_alike => format!("{interface}() calls `{}`, which is a {} routine", entry.name, entry.interface.name()),
-            Some((given, wanted)) => format!("{interface}() passes {} to `{}`, which takes {wanted}", count_of(given as i64, "argument"), entry.name),
-            None if self.is_left_out(call, entry, package) => format!("{interface}() uses `{}`, but `{}` is not registered", call.target, entry.name),
+            _ if !passes_alike => {
+                format!("{interface}() calls `{}`, which is a {} routine", entry.name, entry.interface.name())
+            }
+            Some((given, wanted)) => format!(
+                "{interface}() passes {} to `{}`, which takes {wanted}",
+                count_of(given as i64, "argument"),
+                entry.name
+            ),
+            None if self.is_left_out(call, entry, package) => {
+                format!("{interface}() uses `{}`, but `{}` is not registered", call.target, entry.name)
+            }
             None => return None,
         };
         finding.routine.clone_from(&function.source_name);
-        finding.steps.extend(self.line(function.location).map(|line| Step { line: Some(line), note: "defined here".to_owned() }));
+        finding.steps.extend(
+            self.line(function.location).map(|line| Step { line: Some(line), note: "defined here".to_owned() }),
+        );
         Some(finding)
     }
 
@@ -104,12 +122,17 @@ fn declaration_problem(entry: &Entry, function: &Function) -> Option<String> {
         kind == Kind::Pointer && (is_object || !entry.interface.passes_objects())
     };
     let wanted = if entry.interface.passes_objects() { "a SEXP" } else { "a pointer" };
-    if let Some(position) = function.parameters.iter().position(|parameter| !suits(parameter.kind, &parameter.declared)) {
+    if let Some(position) = function.parameters.iter().position(|parameter| !suits(parameter.kind, &parameter.declared))
+    {
         return Some(format!("but its parameter {} is not {wanted}", position + 1));
     }
     match entry.interface {
-        Interface::Call | Interface::External if !suits(function.result, &function.declared_result) => Some("but does not return a SEXP".to_owned()),
-        Interface::External if ![0, 1, 4].contains(&function.parameters.len()) => Some("but does not take its arguments as one pairlist".to_owned()),
+        Interface::Call | Interface::External if !suits(function.result, &function.declared_result) => {
+            Some("but does not return a SEXP".to_owned())
+        }
+        Interface::External if ![0, 1, 4].contains(&function.parameters.len()) => {
+            Some("but does not take its arguments as one pairlist".to_owned())
+        }
         Interface::C | Interface::Fortran if function.declared_result.as_ref().is_some_and(Declared::is_sexp) => {
             Some("but returns a SEXP, as a .Call routine does".to_owned())
         }
@@ -121,11 +144,16 @@ fn type_problem(entry: &Entry, function: &Function) -> Option<String> {
     let registration = entry.registration.as_ref()?;
     let types = registration.types.as_ref()?;
     if let Some(arity) = registration.arity.filter(|arity| types.len() < *arity) {
-        return Some(format!("with {}, but only {}", count_of(arity as i64, "argument"), count_of(types.len() as i64, "type")));
+        return Some(format!(
+            "with {}, but only {}",
+            count_of(arity as i64, "argument"),
+            count_of(types.len() as i64, "type")
+        ));
     }
     (1..).zip(types.iter().zip(&function.parameters)).find_map(|(position, (code, parameter))| {
         let (registered, declared) = (registered_types(*code)?, parameter.declared.as_ref()?);
         let spelt = format!("{} {}", declared.base, "*".repeat(declared.pointers as usize));
-        (!passed_as(declared)?.overlaps(registered)).then(|| format!("with argument {position} as {registered}, but declares it `{spelt}`"))
+        (!passed_as(declared)?.overlaps(registered))
+            .then(|| format!("with argument {position} as {registered}, but declares it `{spelt}`"))
     })
 }

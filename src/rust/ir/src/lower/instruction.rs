@@ -23,7 +23,8 @@ const IGNORED: [&str; 8] = [
 ];
 /// Intrinsics that give their first argument.
 const TRANSPARENT: [&str; 2] = ["llvm.expect.", "llvm.threadlocal.address"];
-const ARITHMETIC: [(&str, Operator); 3] = [("llvm.smax.", Operator::Maximum), ("llvm.smin.", Operator::Minimum), ("llvm.abs.", Operator::Absolute)];
+const ARITHMETIC: [(&str, Operator); 3] =
+    [("llvm.smax.", Operator::Maximum), ("llvm.smin.", Operator::Minimum), ("llvm.abs.", Operator::Absolute)];
 /// Added to an opcode's number, so that each comparison and intrinsic has a tag of its own.
 const TAG_STEP: u32 = 128;
 
@@ -152,8 +153,15 @@ impl<'m> Body<'_, 'm> {
                 return None;
             } else if is_among(&TRANSPARENT) {
                 return operands().next().map(Operation::Copy);
-            } else if let Some((_, operator)) = ARITHMETIC.iter().find(|known| is_among(&[known.0]) && matches!(kind_of(call), Kind::Integer(2..))) {
-                return Some(Operation::Arithmetic { operator: *operator, left: operands().next()?, right: operands().nth(1)?, wraps: true });
+            } else if let Some((_, operator)) =
+                ARITHMETIC.iter().find(|known| is_among(&[known.0]) && matches!(kind_of(call), Kind::Integer(2..)))
+            {
+                return Some(Operation::Arithmetic {
+                    operator: *operator,
+                    left: operands().next()?,
+                    right: operands().nth(1)?,
+                    wraps: true,
+                });
             } else if is_pure || is_among(&["llvm.stacksave", "llvm.objectsize."]) {
                 let which = Operand::Integer(self.lowering.functions[&intrinsic.raw()] as i64);
                 return Some(Operation::Pure {
