@@ -17,6 +17,7 @@ pub mod instruction;
 pub mod list;
 pub mod metadata;
 pub mod module;
+pub mod must_execute;
 pub mod read;
 pub mod signatures;
 pub mod table;
@@ -35,6 +36,7 @@ extendr_api::extendr_module! {
     use list;
     use metadata;
     use module;
+    use must_execute;
     use read;
     use signatures;
     use table;

@@ -17,6 +17,7 @@ pub mod location;
 mod lower;
 pub mod metadata;
 pub mod module;
+pub mod must_execute;
 pub mod node;
 pub mod passes;
 pub mod properties;
