@@ -12,6 +12,8 @@ use std::cell::OnceCell;
 /// A helper that costs no more than this many instructions is interpreted anew at each call, which
 /// keeps everything that its arguments imply. Larger ones are replaced by their summaries.
 const INLINE_OBJECT_HELPER: usize = 700;
+/// Nor may it take more fuel than this, as nested loops do.
+const INLINE_WORK: usize = 1200;
 const INLINE_PLAIN_HELPER: usize = 40;
 const DEEPEST_INLINE: usize = 10;
 /// Rounds in which the summaries of a few mutually recursive functions may settle.
@@ -66,7 +68,10 @@ impl<'a> World<'a> {
                 world.summarise_recursive(group);
             } else {
                 world.summarise(group[0]);
-                world.inlined[group[0]] = world.inline_cost(group[0]);
+            }
+            // A function that calls itself is interpreted in place once, and its inner calls use its summary.
+            if let [id] = group[..] {
+                world.inlined[id] = world.inline_cost(id);
             }
         }
         Some(world)
@@ -158,7 +163,11 @@ impl<'a> World<'a> {
         let (size, depth) =
             callees.fold((function.register_count, 1), |own, callee| (own.0 + callee.0, own.1.max(callee.1 + 1)));
         let is_cheap = match self.needs_interpreting(id) {
-            true => size <= INLINE_OBJECT_HELPER && self.summaries[id].problem.is_none(),
+            true => {
+                size <= INLINE_OBJECT_HELPER
+                    && self.summaries[id].problem.is_none()
+                    && self.summaries[id].work <= INLINE_WORK
+            }
             // What a library does with objects and the protect stack is its own affair.
             false if self.effects[id].handles_objects => false,
             false => size <= INLINE_PLAIN_HELPER && self.flow(id).is_some_and(|flow| flow.loops.is_empty()),

@@ -20,6 +20,16 @@ impl Interpreter<'_> {
     ) -> Linear {
         let Kind::Integer(bits @ ..=64) = kind else { return self.ledger.symbols.any() };
         let [a, b] = values;
+        if let (Operator::And, Some(mask @ 1..)) = (operator, b.as_constant())
+            && mask & (mask + 1) == 0
+        {
+            // Multiples of the next power of two do not reach the low bits.
+            let mut low = a.clone();
+            low.terms.retain(|term| i64::from(term.1) & mask != 0);
+            if self.range(state, &low).within(&Range::between(0, mask)) {
+                return low;
+            }
+        }
         let symbols = &mut self.ledger.symbols;
         let is_truth = |value| state.facts.range(symbols, value).within(&Range::boolean());
         let exact = match operator {

@@ -49,6 +49,10 @@ impl Interpreter<'_> {
             let (block, states) = match call.flow.stops[position] {
                 Stop::Block(block) => match call.flow.loop_headed_by(block) {
                     Some(id) => (block, self.enter_loop(&mut call, id, states)),
+                    // Inside a loop that only computes, a constant is no flag.
+                    None if call.flow.loop_of[block].is_some_and(|id| call.flow.loops[id].is_quiet) => {
+                        (block, self.merge_numbers(states))
+                    }
                     None => (block, self.merge(states)),
                 },
                 Stop::Repeat(id) => (call.flow.loops[id].head, self.repeat_loop(&mut call, id, states)),

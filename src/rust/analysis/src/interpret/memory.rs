@@ -28,11 +28,8 @@ impl Interpreter<'_> {
         }
         let address = self.pointer(state, address);
         self.access(state, &address, size);
-        // R's private headers read the reference count straight from the object.
-        if !address.interior
-            && state.object(address.object).exact_input().is_some_and(|path| self.is_declared_object(path))
-        {
-            state.object_mut(address.object).checked = true;
+        if let Some(header) = self.header(state, &address).filter(|_| kind == Kind::Integer(64)) {
+            return Some(header.into());
         }
         if kind == Kind::Float {
             return None;
@@ -42,6 +39,23 @@ impl Interpreter<'_> {
             return Some(self.unknown(state, kind, Event::Load));
         }
         Some(self.read(state, &address, kind, size))
+    }
+
+    /// R's private headers read an object's type and reference count straight from its first word.
+    fn header(&mut self, state: &mut State, address: &Pointer) -> Option<Linear> {
+        let id = address.object;
+        if address.interior || address.offset != Some(0.into()) {
+            return None;
+        }
+        let is_declared =
+            state.object(id).exact_input().is_some_and(|path| path.is_root() && self.is_declared_object(path));
+        if !(is_declared || self.types(state, id).within(TypeSet::OBJECT)) || !self.require(state, id, TypeSet::OBJECT)
+        {
+            return None;
+        }
+        state.object_mut(id).checked = true;
+        // The type is the low five bits.
+        state.object(id).kind.plus_times(32, &self.ledger.symbols.any())
     }
 
     fn is_declared_object(&self, path: &Path) -> bool {

@@ -13,15 +13,21 @@ const PROTECTION: usize = 2;
 impl Interpreter<'_> {
     /// Merges states that differ in nothing important, then in ever more important things until few are left.
     pub(super) fn merge(&mut self, states: Vec<State>) -> Vec<State> {
-        self.merge_to(states, self.effort.states)
+        self.merge_by(states, true)
     }
 
-    pub(super) fn merge_to(&mut self, states: Vec<State>, most: usize) -> Vec<State> {
+    /// Also merges states that differ only in constants.
+    pub(super) fn merge_numbers(&mut self, states: Vec<State>) -> Vec<State> {
+        self.merge_by(states, false)
+    }
+
+    fn merge_by(&mut self, states: Vec<State>, flags: bool) -> Vec<State> {
+        let most = self.effort.states;
         if states.len() < 2 {
             return states;
         }
         let mut outlined: Vec<(Outline, State)> =
-            states.into_iter().map(|state| (state.outline(true), state)).collect();
+            states.into_iter().map(|state| (state.outline(flags), state)).collect();
         // Where protection differs, any fact that a merge loses may be the one that explains why.
         let is_diverse = outlined.iter().any(|entry| entry.0[..PROTECTION] != outlined[0].0[..PROTECTION]);
         for compared in (0..=4).rev() {

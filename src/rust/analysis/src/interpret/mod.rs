@@ -19,7 +19,7 @@ pub use summary::{Problem, Summary, Usage};
 use crate::api::Writes;
 use crate::domain::{Event, Ledger, Linear, Note, Object, ObjectId, Range, State, Value};
 use crate::path::{Aspect, Path};
-use crate::program::{FunctionId, Kind, Location, Register};
+use crate::program::{Function, FunctionId, Kind, Location, Register};
 use crate::types::TypeSet;
 use crate::world::World;
 use std::collections::BTreeMap;
@@ -42,7 +42,13 @@ const EFFORTS: [Effort; 3] = [
     Effort { states: 2, expands: true, fuel_per_instruction: 150 },
     Effort { states: 1, expands: false, fuel_per_instruction: 300 },
 ];
-const SPARE_FUEL: usize = 60_000;
+const SPARE_FUEL: usize = 30_000;
+
+impl Effort {
+    fn fuel(self, function: &Function) -> usize {
+        SPARE_FUEL + self.fuel_per_instruction * (function.register_count + function.blocks.len())
+    }
+}
 
 /// An instruction that is being run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,7 +94,7 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             world,
             ledger: Ledger::default(),
             effort,
-            fuel: SPARE_FUEL + effort.fuel_per_instruction * (function.register_count + function.blocks.len()),
+            fuel: effort.fuel(function),
             site: Site { function: id, register: 0, location: function.location },
             callers: Vec::new(),
             usage: BTreeMap::new(),

@@ -35,6 +35,8 @@ pub struct Summary {
     pub moves_protect_stack: bool,
     pub is_balance_unknown: bool,
     pub is_interpreted: bool,
+    /// The fuel that interpreting it took.
+    pub work: usize,
     pub faults: Vec<Fault>,
     pub problem: Option<Problem>,
 }
@@ -230,6 +232,7 @@ impl Interpreter<'_> {
             collects,
             moves_protect_stack: self.moves_protect_stack,
             is_interpreted: true,
+            work: self.effort.fuel(&self.world.program.functions[id]) - self.fuel,
             is_balance_unknown: !self.is_balance_known,
             faults: std::mem::take(&mut self.watch).into_faults(),
             problem: None,
