@@ -42,6 +42,7 @@ rs_enclosing_block <- function(object) unwrap(.Call(wrap__enclosing_block, objec
 rs_enclosing_function <- function(object) unwrap(.Call(wrap__enclosing_function, object))
 rs_enclosing_module <- function(obj) unwrap(.Call(wrap__enclosing_module, obj))
 rs_entry_block <- function(fun) unwrap(.Call(wrap__entry_block, fun))
+rs_evaluate_function <- function(f, arguments, commit) unwrap(.Call(wrap__evaluate_function, f, arguments, commit))
 rs_explanation <- function(request) unwrap(.Call(wrap__explanation, request))
 rs_findings <- function(request) unwrap(.Call(wrap__findings, request))
 rs_first_non_phi <- function(block) unwrap(.Call(wrap__first_non_phi, block))

@@ -91,4 +91,8 @@ checkForAllContext(always, function(i) getName(getParent(i)) != "then")
 getMustBeExecutedNextInstruction(getTerminator(b$entry))
 getName(findForwardJoinPoint(b$entry))
 }
+\seealso{
+Other LLVM's analyses: 
+\code{\link{evaluateFunction}()}
+}
 \concept{LLVM's analyses}

@@ -107,16 +107,21 @@ fn hold_shared(literal: Literal) -> Result<Robj> {
     SHARED.with(|shared| hold(literal, shared))
 }
 
-fn number_constant(val: Arg, ty: Type) -> Result<Robj> {
+/// Gives `take` a number, or a string of digits, as a literal of type `ty`.
+pub fn with_number<T>(val: Arg, ty: Type, take: impl FnOnce(Literal) -> Result<T>) -> Result<T> {
     if val.object.is_string() {
-        return hold_shared(Literal::Digits(&val.get::<String>()?, ty));
+        return take(Literal::Digits(&val.get::<String>()?, ty));
     }
     // A double is read as it is, so that an NA keeps its bits.
     let number = match val.object.is_real().then(|| val.object.as_real_slice()).flatten() {
         Some(&[number]) => number,
         _ => val.get()?,
     };
-    hold_shared(Literal::Number(number, ty))
+    take(Literal::Number(number, ty))
+}
+
+fn number_constant(val: Arg, ty: Type) -> Result<Robj> {
+    with_number(val, ty, hold_shared)
 }
 
 fn string_constant(val: String, ty: Option<Type>) -> Result<Robj> {

@@ -10,6 +10,7 @@ pub mod attributes;
 pub mod constants;
 pub mod control_flow;
 pub mod debuginfo;
+pub mod evaluator;
 pub mod findings;
 pub mod from_r;
 pub mod handle;
@@ -31,6 +32,7 @@ extendr_api::extendr_module! {
     use constants;
     use control_flow;
     use debuginfo;
+    use evaluator;
     use findings;
     use instruction;
     use list;

@@ -47,6 +47,11 @@ pub fn read(value: Constant) -> Result<Datum> {
     } else {
         value
     };
+    read_operand(constant)
+}
+
+/// The data in a constant, for which a global variable is an address.
+pub fn read_operand(constant: Constant) -> Result<Datum> {
     let mut budget = MAX_ELEMENTS;
     read_nested(constant, 0, &mut budget)
 }

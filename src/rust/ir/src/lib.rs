@@ -8,6 +8,7 @@ pub mod contain;
 pub mod control_flow;
 pub mod debuginfo;
 pub mod error;
+pub mod evaluator;
 pub mod ffi;
 pub mod function;
 pub mod handles;
