@@ -44,6 +44,7 @@ getBasicBlockIndex(phi, getEntryBlock(f))
 }
 \seealso{
 Other control flow: 
+\code{\link{DominatorTree}()},
 \code{\link{getCondition}()},
 \code{\link{getSuccessors}()}
 }

@@ -33,6 +33,7 @@ getCases(choice)
 }
 \seealso{
 Other control flow: 
+\code{\link{DominatorTree}()},
 \code{\link{blocks}()},
 \code{\link{getSuccessors}()}
 }

@@ -56,6 +56,7 @@ getSuccessor(getTerminator(b$entry), 2)
 }
 \seealso{
 Other control flow: 
+\code{\link{DominatorTree}()},
 \code{\link{blocks}()},
 \code{\link{getCondition}()}
 }
