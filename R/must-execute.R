@@ -69,11 +69,15 @@ checkForAllContext <- function(point, predicate, interBlock = TRUE, forward = TR
 
 #' @rdname mustExecute
 #' @export
-getMustBeExecutedNextInstruction <- function(inst, interBlock = TRUE) rs_must_execute_next(inst, interBlock)
+getMustBeExecutedNextInstruction <- function(inst, interBlock = TRUE) { # nolint: object_length_linter.
+  rs_must_execute_next(inst, interBlock)
+}
 
 #' @rdname mustExecute
 #' @export
-getMustBeExecutedPrevInstruction <- function(inst, interBlock = TRUE) rs_must_execute_previous(inst, interBlock)
+getMustBeExecutedPrevInstruction <- function(inst, interBlock = TRUE) { # nolint: object_length_linter.
+  rs_must_execute_previous(inst, interBlock)
+}
 
 #' @rdname mustExecute
 #' @export

@@ -32,6 +32,18 @@ test_that("a call gives its value and the globals that changed, and leaves the m
   expect_identical(as(evaluated, "character"), before)
 })
 
+test_that("the addresses computed on the way do not stay as users of a global, unless they are returned", {
+  m <- parseIR("@g = global [4 x i32] zeroinitializer
+    define ptr @at(i64 %i) { %p = getelementptr i32, ptr @g, i64 %i  ret ptr %p }
+    define void @set(i64 %i) { %p = call ptr @at(i64 %i)  store i32 1, ptr %p  ret void }")
+  users <- getAllUsers(m[["g"]])
+  expect_true(evaluateFunction(m$set, 2)$ok)
+  expect_identical(getAllUsers(m[["g"]]), users)
+  address <- evaluateFunction(m$at, 2)$value
+  expect_true(evaluateFunction(m$set, 2)$ok)
+  expect_match(as.character(address), "getelementptr")
+})
+
 test_that("arguments and results are converted exactly", {
   value <- function(...) evaluateFunction(...)$value
   expect_identical(value(evaluated$minus, b = 1, 5), 4L)
@@ -105,7 +117,9 @@ test_that("bad calls are errors", {
   expect_refusal(evaluateFunction(evaluated$add, m = 1), "no parameter `m`")
   expect_refusal(evaluateFunction(evaluated$minus, a = 1, a = 2), "twice")
   expect_refusal(evaluateFunction(evaluated$add, 1, commit = NA), "`commit`")
-  for (bad in list(1.5, 2^40, NA, NULL, 1:2, "one", list(1))) expect_refusal(evaluateFunction(evaluated$add, bad), "`n`")
+  for (bad in list(1.5, 2^40, NA, NULL, 1:2, "one", list(1))) {
+    expect_refusal(evaluateFunction(evaluated$add, bad), "`n`")
+  }
   expect_refusal(evaluateFunction(evaluated$add, evaluated[["total"]]), "type i32, not ptr")
   expect_refusal(evaluateFunction(evaluated$peek, 1), "NULL or a Constant")
   expect_refusal(evaluateFunction(evaluated$peek, global_of("global i32 0")), "another module")

@@ -55,6 +55,7 @@ fn evaluate_function(f: Function, arguments: Arg, commit: bool) -> Result<Robj> 
     if commit {
         effects.commit();
     }
+    f.module().drop_unused_constants();
     Ok(result)
 }
 

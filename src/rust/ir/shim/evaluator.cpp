@@ -70,6 +70,31 @@ Verdict rllvm_evaluate(LLVMValueRef ref, Constant *const *arguments, size_t coun
   return refersToLocal(results) ? LocalEscapes : Evaluated;
 }
 
+// Unlike Constant::removeDeadConstantUsers(), this spares the constants that have handles.
+void rllvm_drop_unused_constants(LLVMModuleRef module) {
+  SetVector<Constant *> unused;
+  auto consider = [&](Value *value) {
+    if (isa<ConstantExpr, ConstantAggregate>(value) && value->use_empty() &&
+        !value->hasValueHandle() && !value->isUsedByMetadata())
+      unused.insert(cast<Constant>(value));
+  };
+  SetVector<Value *> reached;
+  for (GlobalValue &global : unwrap(module)->global_values())
+    reached.insert(&global);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    consider(reached[i]);
+    for (User *user : reached[i]->users())
+      if (isa<Constant>(user))
+        reached.insert(user);
+  }
+  while (!unused.empty()) {
+    Constant *constant = unused.pop_back_val();
+    SmallVector<Value *> operands(constant->operand_values());
+    constant->destroyConstant();
+    for_each(operands, consider);
+  }
+}
+
 // The same as `Trait` in Rust.
 enum Trait : uint8_t { Volatile, Foldable, Modelled, Interposable, Readable, Writable, CopiesArgument };
 

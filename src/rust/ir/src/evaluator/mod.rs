@@ -7,10 +7,10 @@ use std::ptr;
 
 use crate::contain::{Budget, contain};
 use crate::llvm_sys::core::{LLVMSetInitializer, LLVMTypeOf};
-use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use crate::must_execute::push_value;
 use crate::value::{Constant, Function, GlobalVariable};
-use crate::{Error, Result, Value};
+use crate::{Error, Module, Result, Value};
 
 /// The evaluator recurses on calls, can take exponential time, and unpacks arrays of any size.
 const BUDGET: Budget = Budget { seconds: 10, bytes: 1 << 30 };
@@ -34,6 +34,7 @@ unsafe extern "C" {
         invariants: *mut c_void,
         push: unsafe extern "C" fn(*mut c_void, LLVMValueRef),
     ) -> Verdict;
+    fn rllvm_drop_unused_constants(module: LLVMModuleRef);
 }
 
 /// What a call does.
@@ -57,6 +58,15 @@ impl Effects<'_> {
             unsafe { LLVMSetInitializer(global.raw(), initializer.raw()) };
             global.module().mark_edited();
         }
+    }
+}
+
+impl Module {
+    /// Deletes the addresses that an evaluation computed, which would show as users of their
+    /// globals. Like an edit, it ends the life of any constant without a use or a handle.
+    pub fn drop_unused_constants(&self) {
+        // SAFETY: the module is live.
+        unsafe { rllvm_drop_unused_constants(self.raw()) }
     }
 }
 

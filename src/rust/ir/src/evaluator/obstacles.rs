@@ -92,7 +92,7 @@ fn call_obstacle(call: Call, callee: Option<Function>) -> Option<Obstacle> {
     Some(match () {
         _ if has(call, Trait::Modelled) => return None,
         _ if name.starts_with("llvm.memset") => {
-            Possible("calls `memset`, which can only zero what is already zero".into())
+            Possible("calls `memset`, which is evaluated only on memory that is already zero".into())
         }
         _ if name.starts_with("llvm.") => Firm(format!("calls the intrinsic `{name}`, which the evaluator lacks")),
         _ if callee.is_declaration() && has(call, Trait::Foldable) => {
