@@ -138,14 +138,15 @@ impl Interpreter<'_> {
 
     fn collect_in_callee(&mut self, state: &mut State, summary: &Summary, arguments: &Arguments, note: Note) {
         let usage = |position| summary.usage.get(&Path::root(position));
-        let is_guarded = |position| {
-            usage(position).is_none_or(|usage| usage.protected) || summary.escaped.contains(&Path::root(position))
+        let is_kept = |position| summary.escaped.contains(&Path::root(position));
+        // A pointer to an object's data cannot keep the object alive.
+        let is_guarded = |(position, pointer): &(usize, &Pointer)| {
+            !pointer.interior && (usage(*position).is_none_or(|usage| usage.protected) || is_kept(*position))
         };
-        let guarded: Vec<ObjectId> =
-            pointers(arguments).filter(|entry| is_guarded(entry.0)).map(|entry| entry.1.object).collect();
+        let guarded: Vec<ObjectId> = pointers(arguments).filter(is_guarded).map(|entry| entry.1.object).collect();
         self.collect(state, &guarded, note);
-        for (position, pointer) in pointers(arguments).filter(|entry| !is_guarded(entry.0)) {
-            if usage(position).is_some_and(|usage| usage.used_after_collection) {
+        for (position, pointer) in pointers(arguments).filter(|entry| !is_guarded(entry)) {
+            if is_kept(position) || usage(position).is_some_and(|usage| usage.used_after_collection) {
                 self.touch(state, pointer.object);
             }
         }
