@@ -55,6 +55,14 @@ is_complete_llvm() {
         [ -x "$("$1" --bindir)/clang" ]
 }
 
+# ensure_polly LLVM_CONFIG: Polly is optional, so it is installed only where apt already offers it.
+ensure_polly() {
+    local package
+    package="libpolly-$("$1" --version | cut -d. -f1)-dev"
+    [ ! -f "$("$1" --includedir)/polly/ScopInfo.h" ] && have apt-cache && is_offered "$package" || return 0
+    (install "$package") || echo "Going on without $package, which getScops() and virtualUses() need." >&2
+}
+
 ensure_rust() {
     local advice="Get Rust from https://rustup.rs, open a new shell, and run this again."
     have cargo || die "Rllvm's core is written in Rust, and cargo was not found." "$advice"
@@ -69,13 +77,16 @@ ensure_llvm() {
     # The user's own choice is for configure to judge.
     [ -z "${LLVM_CONFIG:-}" ] || return 0
     for config in "${llvm_versions[@]/#/llvm-config-}" llvm-config; do
-        if is_complete_llvm "$config"; then return; fi
+        if is_complete_llvm "$config"; then
+            ensure_polly "$config"
+            return
+        fi
     done
     refresh "LLVM ${llvm_versions[0]} and its clang"
     for version in "${llvm_versions[@]}"; do
         if is_offered "llvm-$version-dev" && is_offered "clang-$version"; then
             install "llvm-$version-dev" "clang-$version"
-            if is_offered "libpolly-$version-dev"; then install "libpolly-$version-dev"; fi
+            ensure_polly "llvm-config-$version"
             return
         fi
     done

@@ -22,6 +22,7 @@ pub mod metadata;
 pub mod module;
 pub mod must_execute;
 pub mod read;
+pub mod scops;
 pub mod signatures;
 pub mod table;
 pub mod to_r;
@@ -44,6 +45,7 @@ extendr_api::extendr_module! {
     use module;
     use must_execute;
     use read;
+    use scops;
     use signatures;
     use table;
     use types;

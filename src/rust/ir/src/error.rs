@@ -10,6 +10,8 @@ pub enum ErrorKind {
     ApiTable,
     /// An argument of the wrong class, length or value.
     Argument,
+    /// Something optional that is not installed.
+    Dependency,
     File,
     /// A subscript that is out of range.
     Index,
@@ -34,6 +36,7 @@ impl ErrorKind {
         match self {
             Self::ApiTable => "api_table",
             Self::Argument => "argument",
+            Self::Dependency => "dependency",
             Self::File => "file",
             Self::Index => "index",
             Self::Internal => "internal",

@@ -26,6 +26,7 @@ pub mod node;
 pub mod passes;
 pub mod properties;
 pub mod read;
+pub mod scops;
 pub mod symbols;
 pub mod table;
 pub mod types;
