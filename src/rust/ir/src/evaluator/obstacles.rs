@@ -144,11 +144,11 @@ pub(super) fn find(root: Function) -> Vec<String> {
     for function in functions {
         let Some(entry) = function.blocks().next() else { continue };
         let (blocks, back_edges) = explore(entry, Block::successors);
-        let reachable: FxHashSet<_> = blocks.into_iter().collect();
-        let latches: FxHashSet<_> = back_edges.into_iter().filter_map(|(latch, _)| latch.terminator()).collect();
+        let reachable: FxHashSet<_> = blocks.into_iter().map(Value::raw).collect();
+        let latches: FxHashSet<_> = back_edges.into_iter().filter_map(|(latch, _)| latch.terminator()).map(Value::raw).collect();
         let mut said = FxHashSet::default();
-        for at in function.blocks().filter(|block| reachable.contains(block)).flat_map(Block::instructions) {
-            let looping = latches.contains(&at).then(|| Firm("has a loop".into()));
+        for at in function.blocks().filter(|block| reachable.contains(&block.raw())).flat_map(Block::instructions) {
+            let looping = latches.contains(&at.raw()).then(|| Firm("has a loop".into()));
             let recursion = callee(at).filter(|&callee| recursive.contains(&(function, callee)));
             let recursion =
                 recursion.map(|callee| Firm(format!("has recursion, through its call to `{}`", callee.name())));
