@@ -49,7 +49,7 @@ fn flow_parent<'a>(function: Function<'a>, post: bool, block: Arg<'a>) -> Result
 fn flow_parents(function: Function, post: bool) -> Result<Vec<Option<i32>>> {
     let flow = Flow::of(function)?;
     let numbers = flow.block_numbers();
-    Ok(flow.points().map(|point| flow.parent(post, point).map(|parent| numbers[&parent] as i32 + 1)).collect())
+    Ok(flow.points().map(|point| flow.parent(post, point).map(|parent| numbers[&parent.raw()] as i32 + 1)).collect())
 }
 
 fn flow_edges(function: Function) -> Result<Robj> {
@@ -70,11 +70,11 @@ fn flow_texts(function: Function, instructions: bool) -> Result<Robj> {
 fn flow_marks<'a>(function: Function<'a>, marked: Vec<crate::handle::Node<'a>>) -> Result<Vec<bool>> {
     let flow = Flow::of(function)?;
     let own = |node: crate::handle::Node<'a>| node.cast().filter(|&value| flow.point(value).is_some());
-    let marked: Option<rustc_hash::FxHashSet<Value>> = marked.into_iter().map(own).collect();
+    let marked: Option<rustc_hash::FxHashSet<_>> = marked.into_iter().map(|node| own(node).map(Value::raw)).collect();
     let message = || format!("`highlight` must hold blocks or instructions of `{}`.", function.name());
     let marked = marked.ok_or_else(|| Error::argument(message()))?;
     let marks = function.blocks().flat_map(|block| block.instructions().map(move |one| [block.any(), one.any()]));
-    Ok(marks.map(|values| values.iter().any(|value| marked.contains(value))).collect())
+    Ok(marks.map(|values| values.iter().any(|value| marked.contains(&value.raw()))).collect())
 }
 
 fn call_graph(module: &Module) -> Result<Robj> {

@@ -42,8 +42,8 @@ fn edge_labels(terminator: Instruction) -> Vec<String> {
 }
 
 impl<'m> Flow<'m> {
-    pub fn block_numbers(&self) -> FxHashMap<Block<'m>, usize> {
-        self.function().blocks().zip(0..).collect()
+    pub fn block_numbers(&self) -> FxHashMap<LLVMValueRef, usize> {
+        self.function().blocks().map(Value::raw).zip(0..).collect()
     }
 
     pub fn edges(&self) -> Vec<BlockEdge> {
@@ -52,7 +52,7 @@ impl<'m> Flow<'m> {
         for (from, &point) in points.iter().enumerate() {
             let mut labels = point.block.terminator().map(edge_labels).unwrap_or_default().into_iter();
             for successor in point.block.successors() {
-                let to = numbers[&successor];
+                let to = numbers[&successor.raw()];
                 let back = self.is_reachable(point) && self.dominates(false, points[to], point);
                 edges.push(BlockEdge { from, to, label: labels.next(), back });
             }
@@ -87,13 +87,13 @@ impl<'m> CallGraph<'m> {
         // SAFETY: the value is a function.
         let is_ordinary = |function: &Function| unsafe { LLVMGetIntrinsicID(function.raw()) } == 0;
         let functions: Vec<_> = module.functions().filter(is_ordinary).collect();
-        let numbers: FxHashMap<_, _> = functions.iter().copied().zip(0..).collect();
+        let numbers: FxHashMap<_, _> = functions.iter().map(|function| function.raw()).zip(0..).collect();
         let (mut indirect, mut calls) = (vec![0; functions.len()], BTreeMap::new());
         for (caller, function) in functions.iter().enumerate() {
             for call in function.instructions().filter_map(Value::cast) {
                 // SAFETY: what a live value stands for is live, and in the same module.
                 let callee: Value = unsafe { Value::from_raw(module, rllvm_behind_aliases(Call::callee(call).raw())) };
-                match callee.cast().map(|callee: Function| numbers.get(&callee)) {
+                match callee.cast().map(|callee: Function| numbers.get(&callee.raw())) {
                     Some(Some(&callee)) => *calls.entry((caller, callee)).or_default() += 1,
                     None if callee.cast::<class::InlineAsm>().is_none() => indirect[caller] += 1,
                     _ => {}
