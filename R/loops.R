@@ -117,7 +117,7 @@ loop_table <- function(loops, fun) {
 #' |---|---|
 #' | `getHeader()` | The block through which the loop is entered. |
 #' | `getLoopBlocks()`, `numBlocks()` | Its blocks, header first, with those of inner loops; and their number. |
-#' | `getGuardBranch()`, `isGuarded()` | The branch around a simplified, rotated loop, or `NULL`; and if it has one. |
+#' | `getLatches()`, `numBackEdges()` | The blocks that branch back to the header, one an edge; and their number. |
 #' | `latch()` | The only latch, or `NULL`. |
 #' | `getExitingBlocks()`, `getExitBlocks()` | The blocks inside that branch out, and those outside that they reach. |
 #' | `preHeader()` | The only block that enters the loop, provided that it goes nowhere else; or `NULL`. |

@@ -77,7 +77,7 @@ See the table.
    Function \tab Gives \cr
    \code{getHeader()} \tab The block through which the loop is entered. \cr
    \code{getLoopBlocks()}, \code{numBlocks()} \tab Its blocks, header first, with those of inner loops; and their number. \cr
-   \code{getGuardBranch()}, \code{isGuarded()} \tab The branch around a simplified, rotated loop, or \code{NULL}; and if it has one. \cr
+   \code{getLatches()}, \code{numBackEdges()} \tab The blocks that branch back to the header, one an edge; and their number. \cr
    \code{latch()} \tab The only latch, or \code{NULL}. \cr
    \code{getExitingBlocks()}, \code{getExitBlocks()} \tab The blocks inside that branch out, and those outside that they reach. \cr
    \code{preHeader()} \tab The only block that enters the loop, provided that it goes nowhere else; or \code{NULL}. \cr
