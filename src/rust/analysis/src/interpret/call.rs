@@ -299,7 +299,8 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn disown(&self, state: &mut State, id: ObjectId) {
+    pub(super) fn disown(&mut self, state: &mut State, id: ObjectId) {
+        self.record(state, id, |usage| usage.freed = true);
         let twins = state.twins(id);
         state.owned.retain(|owned| owned.1 != id && !twins.contains(&owned.1));
     }

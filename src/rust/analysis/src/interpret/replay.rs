@@ -45,19 +45,17 @@ impl Interpreter<'_> {
         }
         let before = state.clone();
         if effects.raises {
-            let freed: Vec<ObjectId> = state
-                .owned
-                .iter()
-                .map(|owned| owned.1)
-                .filter(|_| effects.frees && pointers(arguments).next().is_some())
-                .collect();
+            // A callee that frees what it is given may do so before it jumps.
+            let frees =
+                pointers(arguments).any(|(position, _)| inputs_of(summary, position).any(|entry| entry.1.freed));
+            let freed: Vec<ObjectId> = state.owned.iter().map(|owned| owned.1).filter(|_| frees).collect();
             self.watch_jump(&state, note, &freed);
         }
         if summary.collects {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
         for (position, pointer) in pointers(arguments) {
-            self.apply_writes(&mut state, summary, position, pointer, effects.frees);
+            self.apply_writes(&mut state, summary, position, pointer);
         }
         if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
         {
@@ -152,7 +150,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn apply_writes(&mut self, state: &mut State, summary: &Summary, position: usize, pointer: &Pointer, frees: bool) {
+    fn apply_writes(&mut self, state: &mut State, summary: &Summary, position: usize, pointer: &Pointer) {
         let id = pointer.object;
         for (path, usage) in inputs_of(summary, position).filter(|entry| !entry.1.writes.is_empty()) {
             let was_checked = state.object(id).checked;
@@ -163,7 +161,7 @@ impl Interpreter<'_> {
                 self.write_inside(state, id, path, usage);
             }
             state.object_mut(id).checked = was_checked;
-            if frees {
+            if usage.freed {
                 self.disown(state, id);
             }
         }

@@ -75,6 +75,8 @@ pub struct Usage {
     /// The first write that no reference check precedes.
     pub unchecked_write: Option<Location>,
     pub protected: bool,
+    /// It may be given to `free()`.
+    pub freed: bool,
     pub used_after_collection: bool,
     /// The calls that test or demand its type.
     pub evidence: BTreeSet<Note>,
@@ -114,6 +116,7 @@ impl Summary {
             // With no record of reference checks, a write is not held against the function.
             usage.entry(written).or_default().note_write(writes, function.location, effects.handles_objects);
         }
+        usage.values_mut().for_each(|usage| usage.freed = effects.frees && !usage.writes.is_empty());
         // Nothing says that it leaves its arguments unprotected.
         usage.values_mut().for_each(|usage| usage.protected = effects.handles_objects);
         Self {
