@@ -34,7 +34,7 @@ check: setup-dev ## Run R CMD check, less the tests; a warning fails it
 lint: setup-dev src/Makevars ## Run rustfmt, clippy and lintr
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy $(WORKSPACE) --all-targets -- -D warnings
-	Rscript -e 'lints <- c(lintr::lint_package(), lintr::lint_dir("tools"))' \
+	Rscript -e 'lints <- c(lintr::lint_package(), lintr::lint_dir("tools"), lintr::lint_dir("bench"))' \
 		-e 'for (lint in lints) print(lint)' -e 'quit(status = length(lints) > 0)'
 
 docs: setup-dev ## Regenerate R/wrappers.R, NAMESPACE and man/

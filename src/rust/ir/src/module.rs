@@ -59,7 +59,7 @@ pub struct Module {
     pub(crate) context: Rc<Context>,
     edits: Cell<u64>,
     verified: Cell<bool>,
-    analysis: RefCell<Option<Rc<dyn Any>>>,
+    analysis: RefCell<Vec<Rc<dyn Any>>>,
     host: Cell<*mut c_void>,
 }
 
@@ -123,14 +123,14 @@ impl Module {
         self.analysis.take();
     }
 
-    /// The result of `analyse`, which runs again only after an edit or for another `T`.
+    /// The result of `analyse`, which runs again only after an edit. There is one result for each `T`.
     pub fn cached<T: Any>(&self, analyse: impl FnOnce() -> Result<T>) -> Result<Rc<T>> {
-        let known = self.analysis.borrow().clone();
-        if let Some(result) = known.and_then(|any| any.downcast().ok()) {
+        let known = self.analysis.borrow().iter().find_map(|any| any.clone().downcast().ok());
+        if let Some(result) = known {
             return Ok(result);
         }
         let result = Rc::new(analyse()?);
-        self.analysis.replace(Some(result.clone()));
+        self.analysis.borrow_mut().push(result.clone());
         Ok(result)
     }
 
