@@ -16,6 +16,8 @@
 #' | `rllvm_build_error` | A package's `configure` or `make` fails, or a package in its `LinkingTo` is missing. |
 #' | `rllvm_link_error` | Modules cannot be linked. |
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
+#' | `rllvm_target_error` | LLVM has no such target triple, cpu or feature. |
+#' | `rllvm_codegen_error` | LLVM cannot generate machine code for the module. |
 #' | `rllvm_api_table_error` | A file in `options(Rllvm.api)` has a row that cannot be understood. |
 #' | `rllvm_dependency_error` | Something optional that the call needs is not installed. |
 #' | `rllvm_interrupt_error` | The user interrupted an analysis. |

@@ -21,6 +21,8 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
    \code{rllvm_build_error} \tab A package's \code{configure} or \code{make} fails, or a package in its \code{LinkingTo} is missing. \cr
    \code{rllvm_link_error} \tab Modules cannot be linked. \cr
    \code{rllvm_pass_error} \tab A pass pipeline cannot be run. \cr
+   \code{rllvm_target_error} \tab LLVM has no such target triple, cpu or feature. \cr
+   \code{rllvm_codegen_error} \tab LLVM cannot generate machine code for the module. \cr
    \code{rllvm_api_table_error} \tab A file in \code{options(Rllvm.api)} has a row that cannot be understood. \cr
    \code{rllvm_dependency_error} \tab Something optional that the call needs is not installed. \cr
    \code{rllvm_interrupt_error} \tab The user interrupted an analysis. \cr

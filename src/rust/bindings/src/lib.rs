@@ -24,6 +24,7 @@ pub mod must_execute;
 pub mod read;
 pub mod scops;
 pub mod signatures;
+pub mod stack;
 pub mod table;
 pub mod to_r;
 pub mod types;
@@ -47,6 +48,7 @@ extendr_api::extendr_module! {
     use read;
     use scops;
     use signatures;
+    use stack;
     use table;
     use types;
     use value;

@@ -12,6 +12,8 @@ pub enum ErrorKind {
     Argument,
     /// Something optional that is not installed.
     Dependency,
+    /// IR that the code generator cannot compile.
+    Codegen,
     File,
     /// A subscript that is out of range.
     Index,
@@ -24,6 +26,8 @@ pub enum ErrorKind {
     Pass,
     /// A handle whose value was deleted, or that was restored from a file.
     StaleHandle,
+    /// A triple, cpu or feature that LLVM does not have.
+    Target,
     /// A module that LLVM's verifier rejects.
     Verify,
     /// IR that is too old or too new for this LLVM.
@@ -37,6 +41,7 @@ impl ErrorKind {
             Self::ApiTable => "api_table",
             Self::Argument => "argument",
             Self::Dependency => "dependency",
+            Self::Codegen => "codegen",
             Self::File => "file",
             Self::Index => "index",
             Self::Internal => "internal",
@@ -45,6 +50,7 @@ impl ErrorKind {
             Self::Parse => "parse",
             Self::Pass => "pass",
             Self::StaleHandle => "stale_handle",
+            Self::Target => "target",
             Self::Verify => "verify",
             Self::Version => "version",
         }

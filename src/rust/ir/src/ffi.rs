@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 
-use crate::llvm_sys::core::LLVMDisposeMessage;
+use crate::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMDisposeMessage, LLVMGetBufferSize, LLVMGetBufferStart};
+use crate::llvm_sys::prelude::LLVMMemoryBufferRef;
 
 /// Copies and frees a string that LLVM or the shim allocated. Null gives "".
 ///
@@ -18,6 +19,19 @@ pub unsafe fn take_message(message: *mut c_char) -> String {
         let text = CStr::from_ptr(message).to_string_lossy().into_owned();
         LLVMDisposeMessage(message);
         text
+    }
+}
+
+/// Copies and frees a memory buffer.
+///
+/// # Safety
+/// `buffer` is live, and the caller gives up owning it.
+pub unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+    // SAFETY: the bytes are copied before the buffer is freed.
+    unsafe {
+        let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        bytes
     }
 }
 
