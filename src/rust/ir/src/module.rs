@@ -53,13 +53,13 @@ extern "C" fn collect(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
 }
 
 pub struct Module {
-    // Fields drop in order: the handles and the module need their context.
+    // Fields drop in order: analyses need the module, and the handles and the module need their context.
+    analysis: RefCell<Vec<Rc<dyn Any>>>,
     pub(crate) handles: RefCell<HandleTable>,
     inner: inkwell::module::Module<'static>,
     pub(crate) context: Rc<Context>,
     edits: Cell<u64>,
     verified: Cell<bool>,
-    analysis: RefCell<Vec<Rc<dyn Any>>>,
     host: Cell<*mut c_void>,
 }
 
