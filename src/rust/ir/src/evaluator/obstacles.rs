@@ -145,7 +145,8 @@ pub(super) fn find(root: Function) -> Vec<String> {
         let Some(entry) = function.blocks().next() else { continue };
         let (blocks, back_edges) = explore(entry, Block::successors);
         let reachable: FxHashSet<_> = blocks.into_iter().map(Value::raw).collect();
-        let latches: FxHashSet<_> = back_edges.into_iter().filter_map(|(latch, _)| latch.terminator()).map(Value::raw).collect();
+        let latches: FxHashSet<_> =
+            back_edges.into_iter().filter_map(|(latch, _)| latch.terminator()).map(Value::raw).collect();
         let mut said = FxHashSet::default();
         for at in function.blocks().filter(|block| reachable.contains(&block.raw())).flat_map(Block::instructions) {
             let looping = latches.contains(&at.raw()).then(|| Firm("has a loop".into()));

@@ -2,12 +2,12 @@
 
 use std::ffi::c_char;
 use std::path::Path;
+use std::ptr;
 use std::rc::Rc;
-use std::{ptr, slice};
 
 use super::{blame_version, leading_number, too_new, too_old};
 use crate::contain::{Budget, contain};
-use crate::ffi::take_message;
+use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
 use crate::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use crate::llvm_sys::core::*;
@@ -49,14 +49,8 @@ impl Module {
 
     pub fn bitcode(&self) -> Result<Vec<u8>> {
         self.verify()?;
-        // SAFETY: the module is valid, and the buffer is copied before it is freed.
-        unsafe {
-            let buffer = LLVMWriteBitcodeToMemoryBuffer(self.raw());
-            let start = LLVMGetBufferStart(buffer).cast::<u8>();
-            let bytes = slice::from_raw_parts(start, LLVMGetBufferSize(buffer)).to_vec();
-            LLVMDisposeMemoryBuffer(buffer);
-            Ok(bytes)
-        }
+        // SAFETY: the module is valid, and the buffer is ours to free.
+        Ok(unsafe { take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.raw())) })
     }
 
     pub fn write_bitcode(&self, path: &Path) -> Result<()> {
