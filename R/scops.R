@@ -27,7 +27,8 @@
 #'     load that is hoisted out of the SCoP has `NA` as its `statement`.
 #'   * `rejected`: the natural loops that are in no SCoP. Each has its header `loop`, its `loopLine`, and the first
 #'     obstacle that Polly met in the smallest region around it: a `kind`, a `reason`, a `detail` in terms of the IR,
-#'     and the obstacle's `file` and `line`, or else the loop's.
+#'     and the obstacle's `file` and `line`, or else the loop's. The kinds are Polly's, with three more: `"NoRegion"`
+#'     (no region holds the loop), `"Dismissed"` (its model was given up) and `"Unexplained"` (Polly logged nothing).
 #' @seealso [virtualUses()]
 #' @examples
 #' m <- compileIR(text = "

@@ -24,7 +24,8 @@ for scalars that pass between statements), the \code{base} value and the \code{r
 load that is hoisted out of the SCoP has \code{NA} as its \code{statement}.
 \item \code{rejected}: the natural loops that are in no SCoP. Each has its header \code{loop}, its \code{loopLine}, and the first
 obstacle that Polly met in the smallest region around it: a \code{kind}, a \code{reason}, a \code{detail} in terms of the IR,
-and the obstacle's \code{file} and \code{line}, or else the loop's.
+and the obstacle's \code{file} and \code{line}, or else the loop's. The kinds are Polly's, with three more: \code{"NoRegion"}
+(no region holds the loop), \code{"Dismissed"} (its model was given up) and \code{"Unexplained"} (Polly logged nothing).
 }
 }
 \description{

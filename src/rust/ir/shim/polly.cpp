@@ -41,6 +41,14 @@ const char *kindName(VirtualUse::UseKind kind) {
   return "";
 }
 
+// An affine branch is part of the domains. Any other belongs to the statement that covers its
+// region, although Polly's own map omits the branch that opens the region.
+ScopStmt *statementOf(Scop &scop, Instruction &instruction) {
+  if (!instruction.isTerminator()) return scop.getStmtFor(&instruction);
+  ScopStmt *last = scop.getLastStmtFor(instruction.getParent());
+  return last && last->isRegionStmt() ? last : nullptr;
+}
+
 // A place in the source. Line 0 is unknown.
 struct Place {
   StringRef file;
@@ -113,12 +121,13 @@ class Report {
   }
 
   void addUses(StringRef id, ScopStmt &statement, Instruction &user, bool isVirtual) {
-    // The branch of a block statement is no instruction to Polly: it is part of the domains.
-    if (polly::isIgnoredIntrinsic(&user) || (user.isTerminator() && statement.isBlockStmt())) return;
+    if (polly::isIgnoredIntrinsic(&user)) return;
     std::string text = bare(user);
     Place at = user.getDebugLoc();
     for (Use &use : user.operands()) {
-      VirtualUse found = VirtualUse::create(statement.getParent(), use, &loops, isVirtual);
+      VirtualUse found = isa<PHINode>(user)
+                             ? VirtualUse::create(statement.getParent(), use, &loops, isVirtual)
+                             : VirtualUse::create(&statement, loops.getLoopFor(user.getParent()), use, isVirtual);
       row(Uses, {id, statement.getBaseName(), text, operand(use.get()), kindName(found.getKind()),
                  found.getScevExpr() ? printed(*found.getScevExpr()) : "",
                  found.getMemoryAccess() ? found.getMemoryAccess()->getAccessRelationStr() : "", at.file,
@@ -140,7 +149,7 @@ public:
       if (!scop.contains(&block)) continue;
       for (Instruction &instruction : block) {
         first = first.orElse(instruction.getDebugLoc());
-        if (ScopStmt *statement = scop.getStmtFor(&instruction)) {
+        if (ScopStmt *statement = statementOf(scop, instruction)) {
           starts[statement] = starts[statement].orElse(instruction.getDebugLoc());
           addUses(id, *statement, instruction, isVirtual);
         }
