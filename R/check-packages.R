@@ -27,8 +27,9 @@ checkPackages <- function(paths, checks = NULL) {
     cli::cli_progress_update(.envir = caller)
   }
   caller <- environment()
+  worker <- quote(utils::getFromNamespace("check_one_package", "Rllvm"))
   for (index in seq_along(paths)) {
-    job <- bquote(utils::getFromNamespace("check_one_package", "Rllvm")(.(locations[index]), .(checks), .(settings), .(home)))
+    job <- as.call(list(worker, locations[index], checks, settings, home))
     futures[[index]] <- future::future(job, substitute = FALSE, globals = FALSE, seed = NULL)
     started <- which(!vapply(futures, is.null, NA))
     for (done in started[vapply(futures[started], is_settled, NA)]) collect(done)
@@ -42,7 +43,8 @@ checkPackages <- function(paths, checks = NULL) {
     c(list(package = rep(packages, counts)), as.list(do.call(rbind, c(list(empty), lapply(parts, as.data.frame)))))
   }
   none <- failure_row(simpleError(""))
-  findings_frame(stack(results, as.data.frame(none)[0L, ]), stack(lapply(results, attr, "notAnalysed"), attr(none, "notAnalysed")))
+  gaps <- stack(lapply(results, attr, "notAnalysed"), attr(none, "notAnalysed"))
+  findings_frame(stack(results, as.data.frame(none)[0L, ]), gaps)
 }
 
 # A worker that has died is settled too: asking for its value gives the error.

@@ -118,12 +118,13 @@ print.rllvm_findings <- function(x, ...) {
   for (row in seq_len(nrow(x))) writeLines(c(finding_lines(x[row, ]), ""))
   gaps <- attr(x, "notAnalysed")
   if (NROW(gaps) > 0L) {
-    what <- ifelse(is.na(gaps$routine), gaps$file, paste0(gaps$routine, "()"))
-    writeLines(c("Not analysed:", plain_text(paste0("  ", what, ": ", gaps$reason)), ""))
+    writeLines(c("Not analysed:", plain_text(paste0("  ", gap_subjects(gaps), ": ", gaps$reason)), ""))
   }
   writeLines(if (nrow(x) == 0L) "No findings." else paste0(count_of(nrow(x), "finding"), "."))
   invisible(x)
 }
+
+gap_subjects <- function(gaps) ifelse(is.na(gaps$routine), gaps$file, paste0(gaps$routine, "()"))
 
 finding_lines <- function(finding) {
   if (is.na(finding$check)) return(paste0(plain_text(finding$package), " could not be checked: ", finding$message))

@@ -58,7 +58,7 @@ run_command <- function(command) {
   formats <- switch(verb, check = c("text", "json", "sarif"), signatures = c("text", "json"),
     rllvm_abort("argument", "the command must be check or signatures. See rllvm --help.")
   )
-  if (!command$format %in% formats) rllvm_abort("argument", "the format of ", verb, " is one of ", toString(formats), ".")
+  if (!command$format %in% formats) rllvm_abort("argument", "the formats of ", verb, " are ", toString(formats), ".")
   if (command$format != "text") need_package("jsonlite", paste("--format", command$format))
   paths <- if (length(command$words) > 1L) command$words[-1] else "."
   checks <- if (!is.null(command$checks)) strsplit(command$checks, ",", fixed = TRUE)[[1]]
@@ -71,7 +71,7 @@ run_command <- function(command) {
   as.integer(verb == "check" && nrow(result) > 0L)
 }
 
-findings_as_data <- function(findings) list(findings = as.data.frame(findings), notAnalysed = attr(findings, "notAnalysed"))
+findings_as_data <- function(found) list(findings = as.data.frame(found), notAnalysed = attr(found, "notAnalysed"))
 
 write_json <- function(data, unbox) {
   text <- jsonlite::toJSON(data, auto_unbox = unbox, pretty = TRUE, na = "null", null = "null", digits = NA)

@@ -13,18 +13,19 @@ check_summaries <- c(
 )
 
 sarif_log <- function(findings) {
-  rules <- Map(function(id, text) list(id = id, shortDescription = list(text = text)), names(check_summaries), check_summaries)
+  rule <- function(id) list(id = id, shortDescription = list(text = check_summaries[[id]]))
+  version <- format(utils::packageVersion("Rllvm"))
   gaps <- attr(findings, "notAnalysed")
-  notification <- function(row) {
-    text <- paste(if (is.na(gaps$routine[row])) gaps$file[row] else gaps$routine[row], "was not analysed:", gaps$reason[row])
+  notifications <- lapply(seq_len(nrow(gaps)), function(row) {
+    text <- paste(gap_subjects(gaps[row, ]), "was not analysed:", gaps$reason[row])
     list(level = "note", message = sarif_message(text), locations = sarif_locations(gaps[row, ]))
-  }
+  })
   list(
     `$schema` = "https://json.schemastore.org/sarif-2.1.0.json",
     version = "2.1.0",
     runs = list(list(
-      tool = list(driver = list(name = "Rllvm", version = format(utils::packageVersion("Rllvm")), rules = unname(rules))),
-      invocations = list(list(executionSuccessful = TRUE, toolExecutionNotifications = lapply(seq_len(nrow(gaps)), notification))),
+      tool = list(driver = list(name = "Rllvm", version = version, rules = lapply(names(check_summaries), rule))),
+      invocations = list(list(executionSuccessful = TRUE, toolExecutionNotifications = notifications)),
       results = lapply(seq_len(nrow(findings)), function(row) sarif_result(findings[row, ]))
     ))
   )
@@ -32,7 +33,8 @@ sarif_log <- function(findings) {
 
 sarif_result <- function(finding) {
   steps <- finding$steps[[1]]
-  flow <- Map(function(location, note) list(location = c(location, list(message = sarif_message(note)))), sarif_locations(steps), steps$note[!is.na(steps$file)])
+  step <- function(location, note) list(location = c(location, list(message = sarif_message(note))))
+  flow <- Map(step, sarif_locations(steps), steps$note[!is.na(steps$file)])
   c(
     list(
       ruleId = finding$check, ruleIndex = match(finding$check, names(check_summaries)) - 1L, level = finding$severity,

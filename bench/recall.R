@@ -56,10 +56,11 @@ results <- do.call(rbind, lapply(arguments[-1], function(package) {
   module <- suppressMessages(readPackage(package))
   places <- places_in(module)
   if (nrow(places) > 0) {
-    do.call(rbind, lapply(seq_len(as.integer(arguments[1])), function(i) run_round(package, places, findings_of(module))))
+    rounds <- replicate(as.integer(arguments[1]), run_round(package, places, findings_of(module)), simplify = FALSE)
+    do.call(rbind, rounds)
   }
 }))
 results <- unique(results)
 missed <- results[!results$found, ]
-cat(sprintf("missed %s/%s:%d %s %s: %s\n", missed$package, missed$file, missed$line, missed$routine, missed$kind, missed$code), sep = "")
+writeLines(with(missed, sprintf("missed %s/%s:%d %s %s: %s", package, file, line, routine, kind, code)))
 print(table(results$kind, ifelse(results$found, "found", "missed")))

@@ -108,5 +108,6 @@ test_that("bad input is refused", {
   expect_refusal(getScops(m))
   expect_refusal(virtualUses(NULL))
   expect_refusal(virtualUses(m$shift, NA), "`virtual`")
-  expect_error(getScops(parseIR("define i32 @f() {\n%a = add i32 %a, 1\nret i32 %a\n}")$f), class = "rllvm_verify_error")
+  invalid <- parseIR("define i32 @f() {\n%a = add i32 %a, 1\nret i32 %a\n}")
+  expect_error(getScops(invalid$f), class = "rllvm_verify_error")
 })
