@@ -2,22 +2,38 @@
 % Please edit documentation in R/assembly.R
 \name{getAssemblyCode}
 \alias{getAssemblyCode}
-\title{The assembly code for a module}
+\alias{writeObjectFile}
+\alias{generatePTX}
+\title{Assembly, object files and PTX for a module}
 \usage{
 getAssemblyCode(module, triple = NULL, cpu = NULL, level = 2L)
+
+writeObjectFile(
+  module,
+  to = character(),
+  triple = NULL,
+  cpu = NULL,
+  level = 2L
+)
+
+generatePTX(m, cpu = NULL, level = 2L)
 }
 \arguments{
-\item{module}{A \code{Module}, or anything else that \code{\link[=inferSignatures]{inferSignatures()}} accepts. A \code{Function} stands for its module.}
+\item{module, m}{A \code{Module}, or anything else that \code{\link[=inferSignatures]{inferSignatures()}} accepts. A \code{Function} stands for its module.}
 
-\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.}
+\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.
+It may also be a \code{TargetMachine}, from \code{\link[=createTargetMachine]{createTargetMachine()}}, which brings its own processor and features.}
 
 \item{cpu}{A processor, such as \code{"cortex-a15"}, or \code{"native"} for this machine's. By default, the one that each
 function was compiled for.}
 
 \item{level}{The code generator's optimisation level, from 0 to 3.}
+
+\item{to}{A file. By default, the bytes are returned.}
 }
 \value{
-A string.
+\code{getAssemblyCode()} gives a string, and so does \code{generatePTX()}, whose assembly is for NVIDIA's GPUs.
+\code{writeObjectFile()} gives a raw vector, or else \code{to}, invisibly.
 }
 \description{
 Compiles a copy of the module to position-independent code, for any target that LLVM has.
@@ -32,9 +48,13 @@ assembly or another target's intrinsic, is an \code{rllvm_codegen_error}.
 \examples{
 m <- parseIR("define i32 @twice(i32 \%x) { \%y = add i32 \%x, \%x ret i32 \%y }")
 cat(getAssemblyCode(m))
+length(writeObjectFile(m))
+if ("nvptx64" \%in\% names(getLLVMTargets())) cat(generatePTX(m))
 }
 \seealso{
 Other code generation: 
+\code{\link{getDataLayout}()},
+\code{\link{getTargetTriple}()},
 \code{\link{stackFrame}()},
 \code{\link{stackUsage}()}
 }

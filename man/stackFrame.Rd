@@ -9,7 +9,8 @@ stackFrame(f, triple = NULL, cpu = NULL, level = 2L)
 \arguments{
 \item{f}{A \code{Function} with a body.}
 
-\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.}
+\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.
+It may also be a \code{TargetMachine}, from \code{\link[=createTargetMachine]{createTargetMachine()}}, which brings its own processor and features.}
 
 \item{cpu}{A processor, such as \code{"cortex-a15"}, or \code{"native"} for this machine's. By default, the one that each
 function was compiled for.}
@@ -47,6 +48,8 @@ stackFrame(m$f)
 \seealso{
 Other code generation: 
 \code{\link{getAssemblyCode}()},
+\code{\link{getDataLayout}()},
+\code{\link{getTargetTriple}()},
 \code{\link{stackUsage}()}
 }
 \concept{code generation}

@@ -7,9 +7,8 @@
 stackUsage(module, triple = NULL, cpu = NULL, level = 2L)
 }
 \arguments{
-\item{module}{A \code{Module}, or anything else that \code{\link[=inferSignatures]{inferSignatures()}} accepts. A \code{Function} stands for its module.}
-
-\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.}
+\item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.
+It may also be a \code{TargetMachine}, from \code{\link[=createTargetMachine]{createTargetMachine()}}, which brings its own processor and features.}
 
 \item{cpu}{A processor, such as \code{"cortex-a15"}, or \code{"native"} for this machine's. By default, the one that each
 function was compiled for.}
@@ -47,6 +46,8 @@ stackUsage(compileIR(text = "
 \seealso{
 Other code generation: 
 \code{\link{getAssemblyCode}()},
+\code{\link{getDataLayout}()},
+\code{\link{getTargetTriple}()},
 \code{\link{stackFrame}()}
 }
 \concept{code generation}

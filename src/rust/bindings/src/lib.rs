@@ -21,11 +21,13 @@ pub mod loops;
 pub mod metadata;
 pub mod module;
 pub mod must_execute;
+pub mod optimise;
 pub mod read;
 pub mod scops;
 pub mod signatures;
 pub mod stack;
 pub mod table;
+pub mod target;
 pub mod to_r;
 pub mod types;
 pub mod value;
@@ -45,11 +47,13 @@ extendr_api::extendr_module! {
     use metadata;
     use module;
     use must_execute;
+    use optimise;
     use read;
     use scops;
     use signatures;
     use stack;
     use table;
+    use target;
     use types;
     use value;
 }

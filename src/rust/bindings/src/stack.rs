@@ -1,10 +1,10 @@
-//! Stack frames, stack depth and assembly.
+//! Stack frames and stack depth.
 
 use extendr_api::Robj;
 use rllvm_ir::stack::adjustment::adjustments;
 use rllvm_ir::stack::depth::depths;
 use rllvm_ir::stack::{Frame, StackObject};
-use rllvm_ir::target::{Output, Target, TargetMachine};
+use rllvm_ir::target::{Target, TargetMachine};
 use rllvm_ir::value::Function;
 use rllvm_ir::{Module, Result};
 
@@ -83,14 +83,8 @@ fn stack_usage(module: &Module, triple: Option<String>, cpu: Option<String>, lev
     ]))
 }
 
-fn assembly_code(module: &Module, triple: Option<String>, cpu: Option<String>, level: i32) -> Result<String> {
-    let bytes = machine_for(module, triple, cpu, level)?.emit(module, Output::Assembly)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
 export! {
     mod stack;
     stack_frame(f, triple, cpu, level);
     stack_usage(module, triple, cpu, level);
-    assembly_code(module, triple, cpu, level);
 }

@@ -9,14 +9,22 @@ use std::ptr;
 
 use once_cell::sync::OnceCell;
 
-use crate::Result;
 use crate::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
+use crate::{Module, Result};
 
 /// What the child may use: CPU time, and memory beyond what it inherits (on Linux).
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub seconds: usize,
     pub bytes: usize,
+}
+
+impl Budget {
+    /// Ample for optimising or compiling `module`.
+    pub(crate) fn for_module(module: &Module) -> Self {
+        let size: usize = module.functions().map(|function| function.instructions().count()).sum();
+        Self { seconds: 60 + size / 1000, bytes: (1 << 31) + 10_000 * size }
+    }
 }
 
 /// Set only in a child.

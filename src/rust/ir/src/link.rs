@@ -1,4 +1,4 @@
-//! Linking many bitcode files into one module.
+//! Copying modules, and linking many modules or bitcode files into one.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -12,6 +12,7 @@ use crate::llvm_sys::prelude::LLVMModuleRef;
 use crate::module::Context;
 use crate::read::bitcode::parse_trusted;
 use crate::read::read_file;
+use crate::target::architecture;
 use crate::value::GlobalValue;
 use crate::{Error, ErrorKind, Module, Result};
 
@@ -56,6 +57,34 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str) -> Linked {
             }
         }
     }
+}
+
+impl Module {
+    /// A copy in a context of its own. Only bitcode can carry a module between contexts.
+    pub fn duplicate(&self) -> Result<Self> {
+        parse_trusted(Context::new(), &self.bitcode()?, &self.name())
+    }
+}
+
+/// A new module, named after the first, that holds a copy of each.
+pub fn link_modules(modules: &[&Module]) -> Result<Module> {
+    let failure = |why: String| Error::new(ErrorKind::Link, format!("Cannot link the modules: {why}"));
+    let (first, rest) = modules.split_first().ok_or_else(|| Error::argument("There are no modules to link."))?;
+    // LLVM only warns of this.
+    let triples: Vec<_> = modules.iter().map(|module| module.triple()).filter(|triple| !triple.is_empty()).collect();
+    if let Some(other) = triples.iter().find(|triple| architecture(triple) != architecture(&triples[0])) {
+        return Err(failure(format!("one is for '{}' and another for '{other}'.", triples[0])));
+    }
+    let linked = first.duplicate()?;
+    let copy = |module: &&Module| parse_trusted(linked.context.clone(), &module.bitcode()?, &module.name());
+    let copies = rest.iter().map(copy).collect::<Result<Vec<_>>>()?;
+    let mut sources: Vec<_> = copies.into_iter().map(Module::into_raw).collect();
+    // SAFETY: the modules share a context, and the shim takes over every source.
+    if unsafe { rllvm_link(linked.raw(), sources.as_mut_ptr(), sources.len()) } < sources.len() {
+        return Err(failure(linked.context.take_errors()));
+    }
+    linked.mark_edited();
+    Ok(linked)
 }
 
 /// Reads a file, and adds its symbols to `defined`, which maps each to its source file.

@@ -5,11 +5,17 @@ use std::ptr;
 
 use crate::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use crate::llvm_sys::transforms::pass_builder::*;
+use crate::target::TargetMachine;
 use crate::{Error, ErrorKind, Module, Result};
 
 impl Module {
     /// Runs a pipeline such as `"function(mem2reg)"` in place, with no target's cost model.
     pub fn run_passes(&self, pipeline: &str) -> Result<()> {
+        self.run_passes_for(None, pipeline)
+    }
+
+    pub(crate) fn run_passes_for(&self, machine: Option<&TargetMachine>, pipeline: &str) -> Result<()> {
+        let machine = machine.map_or(ptr::null_mut(), TargetMachine::raw);
         let failure = |why: &str| Error::new(ErrorKind::Pass, format!("`{pipeline}`: {why}"));
         let passes = CString::new(pipeline).map_err(|_| failure("contains a NUL"))?;
         self.verify()?;
@@ -17,7 +23,8 @@ impl Module {
         // SAFETY: the module is verified, the target may be null, and each result is freed once.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(self.raw(), passes.as_ptr(), ptr::null_mut(), options);
+            LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
+            let error = LLVMRunPasses(self.raw(), passes.as_ptr(), machine, options);
             LLVMDisposePassBuilderOptions(options);
             if !error.is_null() {
                 let message = LLVMGetErrorMessage(error);

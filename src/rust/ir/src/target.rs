@@ -6,11 +6,11 @@ use std::ptr;
 use std::sync::Once;
 
 use crate::contain::{Budget, contain};
-use crate::ffi::{take_buffer, take_message};
+use crate::ffi::{follow, take_buffer, take_message};
 use crate::llvm_sys::LLVMAttributeFunctionIndex;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use crate::llvm_sys::target_machine::*;
+use crate::value::Function;
 use crate::{Error, ErrorKind, Module, Result};
 
 unsafe extern "C" {
@@ -26,11 +26,26 @@ pub fn initialise_targets() {
     DONE.call_once(|| unsafe { rllvm_initialise_targets() });
 }
 
+/// The name and description of each of LLVM's code generators.
+pub fn backends() -> Vec<(String, String)> {
+    initialise_targets();
+    // SAFETY: the registry and its strings last for ever.
+    unsafe {
+        let text = |text| CStr::from_ptr(text).to_string_lossy().into_owned();
+        let all = follow(LLVMGetFirstTarget(), LLVMGetNextTarget);
+        all.map(|backend| (text(LLVMGetTargetName(backend)), text(LLVMGetTargetDescription(backend)))).collect()
+    }
+}
+
+pub(crate) fn architecture(triple: &str) -> &str {
+    triple.split('-').next().unwrap_or_default()
+}
+
 fn failure(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Target, message)
 }
 
-fn c_text(text: &str) -> Result<CString> {
+pub(crate) fn c_text(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| failure("A target's description cannot contain a NUL."))
 }
 
@@ -104,8 +119,13 @@ impl TargetMachine {
     }
 
     pub fn host(level: i32) -> Result<Self> {
+        Self::unchecked(Target::host(level))
+    }
+
+    /// For a cpu and features that LLVM itself has named.
+    pub(crate) fn unchecked(target: Target) -> Result<Self> {
         initialise_targets();
-        Self::create(Target::host(level))
+        Self::create(target)
     }
 
     fn level(level: i32) -> Result<LLVMCodeGenOptLevel> {
@@ -160,6 +180,12 @@ impl TargetMachine {
         self.raw
     }
 
+    /// The name of its code generator, as in `backends`.
+    pub fn backend(&self) -> String {
+        // SAFETY: the machine is live, and the registry's strings last for ever.
+        unsafe { CStr::from_ptr(LLVMGetTargetName(LLVMGetTargetMachineTarget(self.raw))) }.to_string_lossy().into()
+    }
+
     /// With its triple normalised.
     pub fn target(&self) -> &Target {
         &self.target
@@ -167,37 +193,23 @@ impl TargetMachine {
 
     /// Gives `module` this machine's triple and data layout, and drops the attributes that would overrule the machine.
     pub fn retarget(&self, module: &Module) -> Result<()> {
-        let architecture = |triple: &str| triple.split('-').next().unwrap_or_default().to_owned();
-        let old = architecture(&module.triple());
-        let overruled: &[&str] = if !old.is_empty() && old != architecture(&self.target.triple) {
+        let old = module.triple();
+        let foreign = !old.is_empty() && architecture(&old) != architecture(&self.target.triple);
+        let overruled: &[&str] = if foreign || !self.target.features.is_empty() {
             &["target-cpu", "tune-cpu", "target-features"]
         } else if self.target.cpu.is_empty() {
             &[]
         } else {
             &["target-cpu", "tune-cpu"]
         };
-        let triple = c_text(&self.target.triple)?;
-        // SAFETY: the module and the machine are live, and LLVM copies the triple and the layout.
-        unsafe {
-            for function in module.functions() {
-                for key in overruled {
-                    let (key, length) = (key.as_ptr().cast(), key.len() as u32);
-                    LLVMRemoveStringAttributeAtIndex(function.raw(), LLVMAttributeFunctionIndex, key, length);
-                }
-            }
-            LLVMSetTarget(module.raw(), triple.as_ptr());
-            let layout = LLVMCreateTargetDataLayout(self.raw);
-            LLVMSetModuleDataLayout(module.raw(), layout);
-            LLVMDisposeTargetData(layout);
-        }
-        module.mark_edited();
-        Ok(())
+        module.functions().for_each(|function| function.remove_string_attributes(overruled));
+        module.set_triple(&self.target.triple)?;
+        module.set_trusted_layout(&self.layout())
     }
 
     /// Runs `generate` in a child process, where `module` is a retargeted copy that it may ruin.
     pub(crate) fn generate(&self, module: &Module, generate: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         module.verify()?;
-        let size: usize = module.functions().map(|function| function.instructions().count()).sum();
         let work = || {
             module.context.take_errors();
             self.retarget(module)?;
@@ -207,7 +219,7 @@ impl TargetMachine {
                 errors => Err(failure(errors)),
             }
         };
-        contain(Budget { seconds: 60 + size / 1000, bytes: (1 << 31) + 10_000 * size }, work).map_err(|why| {
+        contain(Budget::for_module(module), work).map_err(|why| {
             let message = format!("Cannot generate code for '{}': {}", self.target.triple, why.trim_end());
             Error::new(ErrorKind::Codegen, message)
         })
@@ -236,6 +248,23 @@ impl Module {
     pub fn triple(&self) -> String {
         // SAFETY: the module owns the NUL-terminated string.
         unsafe { CStr::from_ptr(LLVMGetTarget(self.raw())) }.to_string_lossy().into_owned()
+    }
+
+    pub fn set_triple(&self, triple: &str) -> Result<()> {
+        // SAFETY: the module is live, and LLVM copies the string.
+        unsafe { LLVMSetTarget(self.raw(), c_text(triple)?.as_ptr()) };
+        self.mark_edited();
+        Ok(())
+    }
+}
+
+impl Function<'_> {
+    pub(crate) fn remove_string_attributes(self, keys: &[&str]) {
+        for key in keys {
+            let (key, length) = (key.as_ptr().cast(), key.len() as u32);
+            // SAFETY: the function is live, and removing an absent attribute does nothing.
+            unsafe { LLVMRemoveStringAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, key, length) };
+        }
     }
 }
 

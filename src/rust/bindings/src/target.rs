@@ -1,0 +1,90 @@
+//! Targets, data layouts and machine code.
+
+#![allow(non_snake_case, reason = "errors name arguments as R does")]
+
+use std::path::PathBuf;
+
+use extendr_api::Robj;
+use rllvm_ir::target::{self, Output, Target, TargetMachine};
+use rllvm_ir::types::Type;
+use rllvm_ir::{Error, Module, Result, layout};
+
+use crate::to_r::{ToR, named_list, strings, with_names};
+
+fn texts<const N: usize>(fields: [(&str, &str); N]) -> Robj {
+    named_list(fields.map(|(name, text)| (name, strings([Some(text)]))))
+}
+
+fn host_target() -> Result<Robj> {
+    let host = Target::host(2);
+    Ok(texts([("triple", &host.triple), ("cpu", &host.cpu), ("features", &host.features)]))
+}
+
+fn backends() -> Result<Robj> {
+    let (names, descriptions): (Vec<_>, Vec<_>) = target::backends().into_iter().unzip();
+    Ok(with_names(descriptions.to_r()?, names))
+}
+
+fn target_machine(triple: String, cpu: String, features: Vec<String>) -> Result<Robj> {
+    let machine = TargetMachine::new(Target { triple, cpu, features: features.join(","), level: 2 })?;
+    let Target { triple, cpu, features, .. } = machine.target();
+    let (backend, layout) = (machine.backend(), machine.layout());
+    Ok(texts([("backend", &backend), ("triple", triple), ("cpu", cpu), ("features", features), ("layout", &layout)]))
+}
+
+fn module_triple(module: &Module) -> Result<String> {
+    Ok(module.triple())
+}
+
+fn set_module_triple(module: &Module, triple: String) -> Result<()> {
+    module.set_triple(&triple)
+}
+
+fn module_layout(module: &Module) -> Result<String> {
+    Ok(module.layout())
+}
+
+fn set_module_layout(module: &Module, layout: String) -> Result<()> {
+    module.set_layout(&layout)
+}
+
+fn measure_type(layout: String, ty: Type) -> Result<Robj> {
+    let measures = layout::measure(&layout, ty)?;
+    Ok(named_list([
+        ("size", (measures.size as usize).to_r()?),
+        ("alignment", (measures.alignment as usize).to_r()?),
+        ("offsets", measures.offsets.iter().map(|&offset| offset as f64).collect::<Vec<_>>().into()),
+    ]))
+}
+
+fn machine_code(
+    module: &Module,
+    object: bool,
+    triple: Option<String>,
+    cpu: Option<String>,
+    features: Option<String>,
+    level: i32,
+) -> Result<Robj> {
+    let mut target = Target::for_module(module, triple, cpu, level);
+    target.features = features.unwrap_or(target.features);
+    let bytes = TargetMachine::new(target)?.emit(module, if object { Output::Object } else { Output::Assembly })?;
+    if object { bytes.to_r() } else { String::from_utf8_lossy(&bytes).as_ref().to_r() }
+}
+
+fn write_file(bytes: &[u8], path: PathBuf) -> Result<()> {
+    std::fs::write(&path, bytes).map_err(|cause| Error::file("write", &path, &cause))
+}
+
+export! {
+    mod target;
+    host_target();
+    backends();
+    target_machine(triple, cpu, features);
+    module_triple(m);
+    set_module_triple(m, str);
+    module_layout(x);
+    set_module_layout(x, value);
+    measure_type(dataLayout, ty);
+    machine_code(module, object, triple, cpu, features, level);
+    write_file(bytes, to);
+}
