@@ -17,6 +17,13 @@ test_that("a module is optimised in place, and -O0's marks do not stop inlining"
   expect_error(as.character(local), class = "rllvm_stale_handle_error")
 })
 
+test_that("-O0's marks are known without debug information", {
+  skip_if_not(R.version$arch == "x86_64")
+  m <- squares()
+  stripDebugInfo(m)
+  expect_equal(count_of(Optimize(m), "CallInst"), 0)
+})
+
 test_that("optnone is lifted, and a noinline of the user's own is kept", {
   m <- parseIR(c(
     "define i32 @plain() noinline optnone { %a = add i32 1, 2 ret i32 %a }",

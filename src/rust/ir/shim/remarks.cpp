@@ -53,6 +53,9 @@ extern "C" void rllvm_stop_remarks(LLVMContext *context) {
   context->setDiagnosticHandler(std::move(static_cast<Listener &>(*listener).usual));
 }
 
+// Whether clang made `function` at -O0. Without debug information, the best sign is that it kept the frame pointer.
 extern "C" bool rllvm_is_debug_build(Function *function) {
-  return function->getSubprogram() && !function->getSubprogram()->isOptimized();
+  if (const DISubprogram *source = function->getSubprogram())
+    return !source->isOptimized();
+  return function->getFnAttribute("frame-pointer").getValueAsString() == "all";
 }
