@@ -7,6 +7,7 @@ pub mod boundary;
 
 pub mod analysis;
 pub mod attributes;
+pub mod build;
 pub mod constants;
 pub mod control_flow;
 pub mod debuginfo;
@@ -35,6 +36,7 @@ pub mod value;
 extendr_api::extendr_module! {
     mod Rllvm;
     use attributes;
+    use build;
     use constants;
     use control_flow;
     use debuginfo;

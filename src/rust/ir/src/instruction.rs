@@ -57,6 +57,7 @@ impl<'m> Instruction<'m> {
     pub fn test(self, name: &str) -> Result<bool> {
         if name == "isSafeToSpeculativelyExecute" {
             // This one is an analysis, which follows operands.
+            self.placed()?;
             self.module().verify()?;
         }
         // SAFETY: the value is an instruction, and the shim reads within `name`.

@@ -2,6 +2,7 @@
 
 pub mod about;
 pub mod attributes;
+pub mod build;
 mod casting;
 pub mod constants;
 pub mod contain;

@@ -56,6 +56,7 @@ pub struct Module {
     // Fields drop in order: analyses need the module, and the handles and the module need their context.
     analysis: RefCell<Vec<Rc<dyn Any>>>,
     pub(crate) handles: RefCell<HandleTable>,
+    pub(crate) detached: RefCell<crate::build::Detached>,
     inner: inkwell::module::Module<'static>,
     pub(crate) context: Rc<Context>,
     edits: Cell<u64>,
@@ -83,6 +84,7 @@ impl Module {
     pub(crate) unsafe fn from_raw(context: Rc<Context>, raw: LLVMModuleRef) -> Self {
         Self {
             handles: RefCell::default(),
+            detached: RefCell::default(),
             // SAFETY: the context outlives the module, as the order of the fields ensures.
             inner: unsafe { inkwell::module::Module::new(raw) },
             context,

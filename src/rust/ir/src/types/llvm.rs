@@ -14,7 +14,7 @@ use crate::ffi::take_message;
 
 type Maker = unsafe extern "C" fn(LLVMContextRef) -> LLVMTypeRef;
 
-const BASICS: [(Basic, LLVMTypeKind, Maker); 12] = [
+pub(super) const BASICS: [(Basic, LLVMTypeKind, Maker); 12] = [
     (Basic::Void, LLVMVoidTypeKind, LLVMVoidTypeInContext),
     (Basic::Half, LLVMHalfTypeKind, LLVMHalfTypeInContext),
     (Basic::BFloat, LLVMBFloatTypeKind, LLVMBFloatTypeInContext),

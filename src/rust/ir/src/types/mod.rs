@@ -5,6 +5,7 @@
 
 mod infer;
 mod llvm;
+mod note;
 mod query;
 
 use std::borrow::Cow;

@@ -35,8 +35,21 @@ impl<K> Value<'_, K> {
         unsafe { Type::describe(LLVMTypeOf(self.raw())) }
     }
 
-    /// The type, in which the address of a local, a global or an element says what it points to.
+    /// The type that the value was built with, or else the one that the IR implies.
     pub fn declared_type(self) -> Type {
+        let implied = self.implied_type();
+        let noted = match self.cast::<class::Argument>().map(|parameter| parameter.slot()) {
+            Some((function, slot)) => {
+                function.function_type().ok().and_then(|ty| ty.parts().get(slot as usize).copied())
+            }
+            None => self.noted_type(),
+        };
+        // A pass may have changed the value since the note was made.
+        noted.filter(|ty| ty.agrees_with(implied) && ty.parts().len() >= implied.parts().len()).unwrap_or(implied)
+    }
+
+    /// The type, in which the address of a local, a global or an element says what it points to.
+    fn implied_type(self) -> Type {
         // SAFETY: the value is live, and each accessor follows the test for its class.
         unsafe {
             let pointee = if self.is(LLVMIsAAllocaInst) {
