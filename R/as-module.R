@@ -1,6 +1,6 @@
 # The module for anything that the functions which analyse routines accept.
 as_module <- function(x) {
-  if (methods::is(x, "Module")) {
+  if (inherits(x, "Module")) {
     return(x)
   }
   if (methods::is(x, "Function")) {

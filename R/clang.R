@@ -96,7 +96,10 @@ check_strings <- function(x, name) {
 # `kind` is "compile" or "link".
 abort_on_failures <- function(kind, failed) {
   if (length(failed) == 0) return(invisible())
-  rllvm_abort(kind, paste0("Could not ", kind, " ", names(failed), ":\n", failed, collapse = "\n"),
+  # R cuts a long message short, so warnings must not come before the first error.
+  from_error <- sub("(?s)^.*?\n([^\n]*error: )", "\\1", paste0("\n", failed), perl = TRUE, useBytes = TRUE)
+  shown <- ifelse(grepl("warning: ", failed, fixed = TRUE, useBytes = TRUE), from_error, failed)
+  rllvm_abort(kind, paste0("Could not ", kind, " ", names(failed), ":\n", shown, collapse = "\n"),
     fields = list(failed = failed)
   )
 }

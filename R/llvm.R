@@ -47,6 +47,6 @@ getGlobalContext <- function(new = FALSE) LLVMContext()
 #' @rdname LLVMContext
 #' @export
 getContext <- function(x, ...) {
-  if (is(x, "Value") || is(x, "Module") || !is(x, "RC++Reference")) getModule(x)
+  if (inherits(x, c("Value", "Module")) || !is(x, "RC++Reference")) getModule(x)
   LLVMContext()
 }

@@ -27,6 +27,9 @@
 #' `coerceVector()` is not given a symbol. R code, and a library that is passed no R object or callback, leave alone the
 #' objects that a running routine keeps in global variables, and the size of an environment that it was given.
 #'
+#' @section C++:
+#' Functions exported through Rcpp or cpp11 get their types from their wrapper classes, such as `NumericVector`.
+#'
 #' @section Other libraries:
 #' R's API, the C library, BLAS and LAPACK are described by the tables in `system.file("api", package = "Rllvm")`.
 #' To describe other functions, name files of the same form in `options(Rllvm.api = )`.

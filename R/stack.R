@@ -7,6 +7,7 @@
 #' with what its predecessor left open, and an unreachable one starts from zero.
 #'
 #' @param f A `Function` with a body.
+#' @param module A `Module`.
 #' @inheritParams getAssemblyCode
 #' @return A list of class `StackFrame`. All sizes are in bytes.
 #'

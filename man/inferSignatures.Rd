@@ -66,6 +66,11 @@ are taken to be distinct objects, which matters only to a routine that writes to
 objects that a running routine keeps in global variables, and the size of an environment that it was given.
 }
 
+\section{C++}{
+
+Functions exported through Rcpp or cpp11 get their types from their wrapper classes, such as \code{NumericVector}.
+}
+
 \section{Other libraries}{
 
 R's API, the C library, BLAS and LAPACK are described by the tables in \code{system.file("api", package = "Rllvm")}.

@@ -61,3 +61,8 @@ test_that("bad arguments are refused", {
   expect_error(compileIR(example_package()), "readPackage", class = "rllvm_argument_error")
   expect_error(compileIR(file.path(example_package(), "NAMESPACE")), "not a C", class = "rllvm_argument_error")
 })
+
+test_that("warnings do not push an error out of the message", {
+  code <- c(rep("#warning noise", 50), "int f( {")
+  expect_error(compileIR(text = code), "^Could not compile <text>:\n<text>:51:", class = "rllvm_compile_error")
+})
