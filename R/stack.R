@@ -7,7 +7,6 @@
 #' with what its predecessor left open, and an unreachable one starts from zero.
 #'
 #' @param f A `Function` with a body.
-#' @param module A `Module`.
 #' @inheritParams getAssemblyCode
 #' @return A list of class `StackFrame`. All sizes are in bytes.
 #'
@@ -56,6 +55,7 @@ print.StackFrame <- function(x, ...) {
 #' The frames are those of the IR as it is. For figures like those of an installed package, compile with
 #' `optimize = 2`. A tail call counts as an ordinary call, and what inline assembly does to the stack is not seen.
 #'
+#' @param module A `Module`, or anything else that [inferSignatures()] accepts.
 #' @inheritParams getAssemblyCode
 #' @return A data frame with a row for each function that is defined, deepest first. `depth` is an upper bound if
 #'   `recursive`, `dynamic` and `unknown` are all `FALSE`, and otherwise covers the part that is known.

@@ -16,8 +16,6 @@ It may also be a \code{TargetMachine}, from \code{\link[=createTargetMachine]{cr
 function was compiled for.}
 
 \item{level}{The code generator's optimisation level, from 0 to 3.}
-
-\item{module}{A \code{Module}.}
 }
 \value{
 A list of class \code{StackFrame}. All sizes are in bytes.

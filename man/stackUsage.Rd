@@ -7,6 +7,8 @@
 stackUsage(module, triple = NULL, cpu = NULL, level = 2L)
 }
 \arguments{
+\item{module}{A \code{Module}, or anything else that \code{\link[=inferSignatures]{inferSignatures()}} accepts.}
+
 \item{triple}{A target, such as \code{"aarch64-linux-gnu"}. By default the module's, or this machine's if it has none.
 It may also be a \code{TargetMachine}, from \code{\link[=createTargetMachine]{createTargetMachine()}}, which brings its own processor and features.}
 
