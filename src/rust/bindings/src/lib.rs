@@ -17,6 +17,7 @@ pub mod from_r;
 pub mod graphs;
 pub mod handle;
 pub mod instruction;
+pub mod jit;
 pub mod list;
 pub mod loops;
 pub mod metadata;
@@ -44,6 +45,7 @@ extendr_api::extendr_module! {
     use findings;
     use graphs;
     use instruction;
+    use jit;
     use list;
     use loops;
     use metadata;

@@ -16,6 +16,7 @@ pub mod function;
 pub mod graphs;
 pub mod handles;
 pub mod instruction;
+pub mod jit;
 pub mod layout;
 pub mod link;
 pub mod location;

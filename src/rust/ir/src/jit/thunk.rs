@@ -1,0 +1,123 @@
+//! Entry points that `.Call` can use. They are IR, so that no Rust frame is on the stack while the routine runs or an
+//! error is raised, and R may jump out of either.
+
+use std::fmt::Write;
+
+use super::Image;
+use super::compile::emit;
+use super::signature::{Extension, Kind, Number, Signature};
+use crate::target::TargetMachine;
+use crate::{Module, Result};
+
+/// The addresses of what a thunk calls. For `n` parameters, a thunk has an array of `n` objects and one of `n` 64-bit
+/// slots. An integer or a pointer fills its slot, and any floating-point number is held as a double.
+pub struct Hooks {
+    /// The first argument of each of the next three.
+    pub context: usize,
+    /// `(context, objects, slots, list or null)` fills the slots. It gives null, or else a failure.
+    pub before: usize,
+    /// `(context, objects, result slot, options or null)` gives the R value.
+    pub after: usize,
+    /// `(failure, environment)` does not return.
+    pub raise: usize,
+    pub environment: usize,
+}
+
+pub struct Thunks {
+    /// Takes one object for each parameter.
+    pub direct: usize,
+    /// Takes a list of objects, and options.
+    pub listed: usize,
+}
+
+pub(super) fn type_text(kind: Kind) -> String {
+    match kind {
+        Kind::Void => "void".into(),
+        Kind::Number(Number::Integer { bits, .. }) => format!("i{bits}"),
+        Kind::Number(Number::Float) => "float".into(),
+        Kind::Number(Number::Double) => "double".into(),
+        _ => "ptr".into(),
+    }
+}
+
+/// The instruction that calls `callee` with `%v0`, `%v1` and so on, and names its result `%result`.
+pub(super) fn call_text(signature: &Signature, callee: &str) -> String {
+    let attribute = |extension: Extension| extension.map_or("", |signed| if signed { "signext" } else { "zeroext" });
+    let parameters = signature.parameters.iter().enumerate();
+    let arguments: Vec<_> =
+        parameters.map(|(i, p)| format!("{} {} %v{i}", type_text(p.kind), attribute(p.extension))).collect();
+    let types = signature.parameters.iter().map(|parameter| type_text(parameter.kind));
+    let types: Vec<_> = types.chain(signature.variadic.then(|| "...".into())).collect();
+    let named = if signature.result == Kind::Void { "" } else { "%result = " };
+    let (convention, result) = (signature.convention, type_text(signature.result));
+    format!("{named}call cc {convention} {result} ({}) {callee}({})\n", types.join(", "), arguments.join(", "))
+}
+
+fn thunk_text(name: &str, direct: bool, signature: &Signature, routine: usize, hooks: &Hooks) -> String {
+    let at = |address: usize| format!("inttoptr (i64 {address} to ptr)");
+    let [context, before, after, raise, environment] =
+        [hooks.context, hooks.before, hooks.after, hooks.raise, hooks.environment].map(at);
+    let count = signature.parameters.len();
+    let mut body = format!("%objects = alloca [{count} x ptr]\n%slots = alloca [{count} x i64]\n");
+    let (formals, list, options) = if direct {
+        for i in 0..count {
+            _ = writeln!(body, "%o{i} = getelementptr ptr, ptr %objects, i64 {i}\nstore ptr %a{i}, ptr %o{i}");
+        }
+        ((0..count).map(|i| format!("ptr %a{i}")).collect::<Vec<_>>().join(", "), "null", "null")
+    } else {
+        ("ptr %list, ptr %options".into(), "%list", "%options")
+    };
+    _ = writeln!(
+        body,
+        "%failure = call ptr {before}(ptr {context}, ptr %objects, ptr %slots, ptr {list})
+        %fine = icmp eq ptr %failure, null
+        br i1 %fine, label %run, label %fail
+        fail:
+        %never = call ptr {raise}(ptr %failure, ptr {environment})
+        ret ptr %never
+        run:"
+    );
+    for (i, parameter) in signature.parameters.iter().enumerate() {
+        let (held, cast) = match parameter.kind {
+            Kind::Number(Number::Integer { bits: ..64, .. }) => ("i64", "trunc"),
+            Kind::Number(Number::Float) => ("double", "fptrunc"),
+            Kind::Number(_) => ("i64", "bitcast"),
+            _ => ("i64", "inttoptr"),
+        };
+        _ = writeln!(body, "%s{i} = getelementptr i64, ptr %slots, i64 {i}\n%h{i} = load {held}, ptr %s{i}");
+        _ = writeln!(body, "%v{i} = {cast} {held} %h{i} to {}", type_text(parameter.kind));
+    }
+    body += &call_text(signature, &at(routine));
+    let result = type_text(signature.result);
+    body += &match signature.result {
+        Kind::Void => "%slot = add i64 0, 0".into(),
+        Kind::Number(Number::Integer { bits: ..64, .. }) => format!("%slot = zext {result} %result to i64"),
+        Kind::Number(Number::Float) => {
+            "%wide = fpext float %result to double\n%slot = bitcast double %wide to i64".into()
+        }
+        Kind::Number(_) => format!("%slot = bitcast {result} %result to i64"),
+        _ => "%slot = ptrtoint ptr %result to i64".into(),
+    };
+    format!(
+        "define ptr @{name}({formals}) uwtable {{
+        {body}
+        %value = call ptr {after}(ptr {context}, ptr %objects, i64 %slot, ptr {options})
+        ret ptr %value
+        }}\n"
+    )
+}
+
+impl Image {
+    /// Compiles the entry points of the routine at `routine`. They live as long as the image.
+    pub fn thunks(&self, signature: &Signature, routine: usize, hooks: &Hooks) -> Result<Thunks> {
+        let number = self.thunks.replace(self.thunks.get() + 1);
+        let [direct, listed] = ["direct", "listed"].map(|kind| format!("rllvm.{kind}.{number}"));
+        let text = thunk_text(&direct, true, signature, routine, hooks)
+            + &thunk_text(&listed, false, signature, routine, hooks);
+        let (module, machine) = (Module::parse(text, "thunks")?, TargetMachine::host(0)?);
+        machine.retarget(&module)?;
+        module.verify()?;
+        self.linker.add_object(&emit(&module, &machine)?)?;
+        Ok(Thunks { direct: self.linker.look_up(&direct)?, listed: self.linker.look_up(&listed)? })
+    }
+}
