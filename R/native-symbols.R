@@ -45,8 +45,11 @@ add_symbol <- function(symbol, name) {
   } else {
     own_name <- NULL
   }
-  if (!length(name) || !nzchar(name)) name <- own_name
-  if (is.null(name)) rllvm_abort("argument", "An address must be given with a name.")
+  register_symbol(c(name[nzchar(name)], own_name, NA)[1], symbol)
+}
+
+register_symbol <- function(name, symbol) {
+  if (is.na(name)) rllvm_abort("argument", "An address must be given with a name.")
   if (inherits(symbol, "RegisteredNativeSymbol")) rllvm_abort("argument", "Give the whole NativeSymbolInfo.")
   rs_jit_add_symbol(name, symbol)
   added_symbols[[name]] <- unique(c(added_symbols[[name]], list(symbol)))

@@ -102,3 +102,8 @@ test_that("a proxy can be called by .Call", {
   expect_identical(.Call(getPointerToFunction(mkCallProxy(m$scale))@ref, c(1, 2), 1, 4), 8)
   expect_error(mkCallProxy(m$scale), class = "rllvm_argument_error")
 })
+
+test_that("a product is rounded before it is added", {
+  m <- compileIR(text = "double f(double a, double b) { return a * a + b; }")
+  expect_identical(.llvm(m$f, 1 + 2^-30, -1), 2^-29)
+})

@@ -71,6 +71,7 @@ impl Object {
         let reply = machine.generate(module, || {
             module.strip_debug_info();
             module.functions().for_each(|function| tune(function, machine.target()));
+            split_multiply_adds(module);
             let constructors = take_constructors(module);
             let table = add_table(module, unit, &constructors);
             optimise(module, machine);
@@ -142,6 +143,27 @@ fn tune(function: Function, host: &Target) {
             let both = LLVMCreateStringAttribute(context, key, key_length, both.as_ptr().cast(), both.len() as u32);
             LLVMAddAttributeAtIndex(raw, index, both);
         }
+    }
+}
+
+/// clang lets `a * b + c` be fused. On a processor that can, that would round differently from R's own builds for
+/// x86-64, and lengthen the chain of dependent steps in a sum.
+fn split_multiply_adds(module: &Module) {
+    let intrinsics = module.functions().filter(|function| function.name().starts_with("llvm.fmuladd."));
+    let calls: Vec<_> = intrinsics.flat_map(|intrinsic| intrinsic.any().uses()).map(|used| used.user).collect();
+    // SAFETY: the verifier has checked that each call has three operands of its own floating-point type.
+    unsafe {
+        let builder = LLVMCreateBuilderInContext(module.raw_context());
+        for call in calls.into_iter().filter(|call| call.is(LLVMIsACallInst)).map(Value::raw) {
+            if LLVMGetFastMathFlags(call) == 0 && !LLVMGetInstructionParent(call).is_null() {
+                let [a, b, c] = [0, 1, 2].map(|index| LLVMGetOperand(call, index));
+                LLVMPositionBuilderBefore(builder, call);
+                let product = LLVMBuildFMul(builder, a, b, c"".as_ptr());
+                LLVMReplaceAllUsesWith(call, LLVMBuildFAdd(builder, product, c, c"".as_ptr()));
+                LLVMInstructionEraseFromParent(call);
+            }
+        }
+        LLVMDisposeBuilder(builder);
     }
 }
 
