@@ -70,32 +70,32 @@ find_operator <- function(op, operators) {
 #' @family building
 #' @export
 binOp <- function(builder, op, x, y, id = character()) {
-  rs_build_binary(place(builder), names(find_operator(op, binary_operators)), x, y, id)
+  build(rs_build_binary, builder, names(find_operator(op, binary_operators)), x, y, id)
 }
 
 #' @rdname binOp
 #' @export
 createICmp <- function(builder, op, lhs, rhs, id = character()) {
-  rs_build_compare(place(builder), find_operator(op, integer_predicates), lhs, rhs, id)
+  build(rs_build_compare, builder, find_operator(op, integer_predicates), lhs, rhs, id)
 }
 
 #' @rdname binOp
 #' @export
 createFCmp <- function(builder, op, lhs, rhs, id = character()) {
-  rs_build_compare(place(builder), find_operator(op, real_predicates), lhs, rhs, id)
+  build(rs_build_compare, builder, find_operator(op, real_predicates), lhs, rhs, id)
 }
 
 #' @rdname binOp
 #' @export
-createIsNull <- function(builder, val, id = character()) rs_build_unary(place(builder), "IsNull", val, id)
+createIsNull <- function(builder, val, id = character()) build(rs_build_unary, builder, "IsNull", val, id)
 
 #' @rdname binOp
 #' @export
-createIsNotNull <- function(builder, val, id = character()) rs_build_unary(place(builder), "IsNotNull", val, id)
+createIsNotNull <- function(builder, val, id = character()) build(rs_build_unary, builder, "IsNotNull", val, id)
 
 #' @rdname binOp
 #' @export
-createFNeg <- function(builder, val, id = character()) rs_build_unary(place(builder), "FNeg", val, id)
+createFNeg <- function(builder, val, id = character()) build(rs_build_unary, builder, "FNeg", val, id)
 
 #' @rdname binOp
 #' @export
@@ -114,23 +114,23 @@ build_unary <- function(op, val, id, where) {
     return(build_unary(op, id, where, val))
   }
   if (is.null(where)) where <- if (inherits(val, "Argument")) getEntryBlock(getParent(val)) else rs_enclosing_block(val)
-  rs_build_unary(if (inherits(where, "IRBuilder")) place(where) else where, op, val, id)
+  build(rs_build_unary, if (inherits(where, "IRBuilder")) where else IRBuilder(where), op, val, id)
 }
 
 #' @rdname binOp
 #' @export
 createSelect <- function(builder, cond, true, false, id = character()) {
-  rs_build_select(place(builder), cond, true, false, id)
+  build(rs_build_select, builder, cond, true, false, id)
 }
 
 #' @rdname binOp
 #' @export
-createExtractElement <- function(builder, vec, idx, id = character()) rs_build_extract(place(builder), vec, idx, id)
+createExtractElement <- function(builder, vec, idx, id = character()) build(rs_build_extract, builder, vec, idx, id)
 
 #' @rdname binOp
 #' @export
 createInsertElement <- function(builder, vec, value, idx, id = character()) {
-  rs_build_insert(place(builder), vec, value, idx, id)
+  build(rs_build_insert, builder, vec, value, idx, id)
 }
 
 #' Build a conversion
@@ -153,12 +153,12 @@ createInsertElement <- function(builder, vec, value, idx, id = character()) {
 #' @family building
 #' @export
 createCast <- function(builder, op, from, to, id = character()) {
-  rs_build_cast(place(builder), names(find_operator(op, cast_operators)), from, to, id)
+  build(rs_build_cast, builder, names(find_operator(op, cast_operators)), from, to, id)
 }
 
 cast_builder <- function(op) {
   force(op)
-  function(builder, val, type, id = character()) rs_build_cast(place(builder), op, val, type, id)
+  function(builder, val, type, id = character()) build(rs_build_cast, builder, op, val, type, id)
 }
 
 #' @rdname createCast
@@ -196,11 +196,11 @@ createFPTrunc <- function(builder, value, type, id = "") createCast(builder, "FP
 #' @rdname createCast
 #' @export
 createZExt <- function(builder, val, type, id = character(), Z = TRUE) {
-  rs_build_cast(place(builder), if (check_flag(Z)) "ZExt" else "UIntCast", val, type, id)
+  build(rs_build_cast, builder, if (check_flag(Z)) "ZExt" else "UIntCast", val, type, id)
 }
 
 #' @rdname createCast
 #' @export
 createIntCast <- function(builder, val, type, isSigned = TRUE, id = character()) {
-  rs_build_cast(place(builder), if (check_flag(isSigned)) "IntCast" else "UIntCast", val, type, id)
+  build(rs_build_cast, builder, if (check_flag(isSigned)) "IntCast" else "UIntCast", val, type, id)
 }

@@ -30,7 +30,7 @@
 #' verifyModule(s$module)
 #' @family building
 #' @export
-createRet <- function(builder, value = NULL) rs_build_return(place(builder), value)
+createRet <- function(builder, value = NULL) build(rs_build_return, builder, value)
 
 #' @rdname createRet
 #' @export
@@ -51,6 +51,7 @@ createUnreachable <- function(builder, id = character()) rs_build_unreachable(pl
 #' @rdname createRet
 #' @export
 createBr <- function(builder, block, check = TRUE) {
+  force(block)
   at <- place(builder)
   if (check_flag(check) && inherits(at, "BasicBlock") && !is.null(getTerminator(at))) {
     rllvm_abort("argument", "The builder's block already has a terminator.")
@@ -64,7 +65,7 @@ createBranch <- createBr
 
 #' @rdname createRet
 #' @export
-createCondBr <- function(builder, cond, true, false) rs_build_branch_if(place(builder), cond, true, false)
+createCondBr <- function(builder, cond, true, false) build(rs_build_branch_if, builder, cond, true, false)
 
 #' @rdname createRet
 #' @export
@@ -75,7 +76,7 @@ createCondBranch <- createCondBr
 createSwitch <- function(builder, val, dest, ..., numCases, id = character()) {
   # A number among the dots is `numCases`, given by position.
   cases <- Filter(Negate(is.numeric), list(...))
-  addCases(rs_build_switch(place(builder), val, dest), .cases = cases)
+  addCases(build(rs_build_switch, builder, val, dest), .cases = cases)
 }
 
 #' @rdname createRet
@@ -92,7 +93,7 @@ addCases <- function(sw, ..., .cases = list(...), .values = integer(), .ctx) {
 
 #' @rdname createRet
 #' @export
-createPHI <- function(builder, type, numReservedValues, id = character()) rs_build_phi(place(builder), type, id)
+createPHI <- function(builder, type, numReservedValues, id = character()) build(rs_build_phi, builder, type, id)
 
 #' @rdname createRet
 #' @export
@@ -108,5 +109,5 @@ addIncoming <- function(phi, val, block) {
 #' @rdname createRet
 #' @export
 createCall <- function(builder, fun, ..., .args = list(...), id = character()) {
-  rs_build_call(place(builder), fun, operand_list(.args), id)
+  build(rs_build_call, builder, fun, operand_list(.args), id)
 }

@@ -28,12 +28,12 @@
 #' @family building
 #' @export
 createLoad <- function(builder, val, isVolatile = FALSE, id = character(), type = NULL) {
-  rs_build_load(place(builder), val, type, isVolatile, id)
+  build(rs_build_load, builder, val, type, isVolatile, id)
 }
 
 #' @rdname createLoad
 #' @export
-createStore <- function(builder, val, ptr, volatile = FALSE) rs_build_store(place(builder), val, ptr, volatile)
+createStore <- function(builder, val, ptr, volatile = FALSE) build(rs_build_store, builder, val, ptr, volatile)
 
 #' @rdname createLoad
 #' @export
@@ -50,13 +50,13 @@ createAlloc <- createLocalVariable
 #' @rdname createLoad
 #' @export
 createLocalArrayVariable <- function(builder, type, id = character(), size = NULL) {
-  rs_build_alloca(place(builder), type, size, id)
+  build(rs_build_alloca, builder, type, size, id)
 }
 
 #' @rdname createLoad
 #' @export
 createGEP <- function(builder, val, index, id = character(), type = NULL) {
-  rs_build_address(place(builder), val, operand_list(index), type, id)
+  build(rs_build_address, builder, val, operand_list(index), type, id)
 }
 
 operand_list <- function(x) if (is.list(x) || is.atomic(x) || is.null(x)) as.list(x) else list(x)

@@ -89,6 +89,33 @@ Block <- function(fun, id = character(), context, n = 1) {
   if (n == 1) rs_add_block(fun, id) else lapply(seq_len(n), function(i) rs_add_block(fun, id))
 }
 
+#' Copy a function, or declare an intrinsic
+#'
+#' A copied body loses its debug information. In another module, what it refers to is declared, and its string literals
+#' are copied. It must not use other private symbols, such as a `static` function.
+#'
+#' @param fun A `Function`.
+#' @param module The `Module` to add to, which may be that of `fun`.
+#' @param id The name of the copy, or of the intrinsic, with or without `"llvm."`.
+#' @param body Whether to copy the definition. Otherwise the copy is a declaration.
+#' @param moduleLevelChanges,changeSEXPTypes Ignored.
+#' @param types The [types] that choose among the intrinsic's overloads.
+#' @return A `Function`.
+#' @examples
+#' m <- Module("example")
+#' getIntrinsic(m, "sqrt", DoubleType)
+#' copyFunction(parseIR("define i32 @one() { ret i32 1 }")$one, m, body = TRUE)
+#' @family building
+#' @export
+copyFunction <- function(fun, module = getModule(fun), id = getName(fun), body = FALSE, moduleLevelChanges,
+                         changeSEXPTypes = TRUE) {
+  rs_copy_function(fun, module, id, body)
+}
+
+#' @rdname copyFunction
+#' @export
+getIntrinsic <- function(module, id, types = list()) rs_intrinsic(module, id, as_type_list(types))
+
 #' Add a global variable
 #'
 #' @param id The variable's name.

@@ -50,6 +50,13 @@ place <- function(builder) {
   at
 }
 
+# Evaluating an operand may move the builder, so its place is read last.
+build <- function(binding, builder, ...) {
+  force(builder)
+  list(...)
+  binding(place(builder), ...)
+}
+
 #' @rdname IRBuilder
 #' @export
 setInsertBlock <- function(builder, block) {

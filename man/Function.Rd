@@ -92,6 +92,7 @@ showModule(m)
 Other building: 
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createLoad}()},

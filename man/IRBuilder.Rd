@@ -47,6 +47,7 @@ getInsertBlock(ir)
 Other building: 
 \code{\link{Function}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createLoad}()},

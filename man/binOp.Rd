@@ -70,6 +70,7 @@ s$fun
 Other building: 
 \code{\link{Function}},
 \code{\link{IRBuilder}},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createLoad}()},

@@ -68,6 +68,7 @@ Other building:
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createLoad}()},
 \code{\link{createRet}()},

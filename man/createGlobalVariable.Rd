@@ -71,6 +71,7 @@ Other building:
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createLoad}()},
 \code{\link{createRet}()},

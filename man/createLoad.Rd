@@ -76,6 +76,7 @@ Other building:
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createRet}()},

@@ -80,6 +80,7 @@ Other building:
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
+\code{\link{copyFunction}()},
 \code{\link{createCast}()},
 \code{\link{createGlobalVariable}()},
 \code{\link{createLoad}()},

@@ -67,6 +67,14 @@ fn add_function(module: &Module, name: String, ty: Type, parameters: Vec<String>
     module.add_function(&name, ty, &parameters)
 }
 
+fn copy_function<'a>(fun: Function, module: &'a Module, id: Id, body: bool) -> Result<Function<'a>> {
+    if body { fun.copy_to(module, &id.0) } else { fun.declare_in(module, &id.0) }
+}
+
+fn intrinsic(module: &Module, id: String, types: Vec<Type>) -> Result<Function<'_>> {
+    module.intrinsic(&id, &types)
+}
+
 fn add_block(fun: Function, id: Id) -> Result<Block> {
     Ok(fun.add_block(&id.0))
 }
@@ -245,6 +253,8 @@ fn replace_operand<'a>(user: Instruction<'a>, from: Operand<'a>, to: Operand<'a>
 export! {
     mod build;
     add_function(module, name, signature, parameters);
+    copy_function(fun, module, id, body);
+    intrinsic(module, id, types);
     add_block(fun, id);
     add_global(module, id, ty, val, constant, threadLocal);
     add_string(builder, val, id);

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod copy;
 mod edit;
 mod memory;
 mod operand;

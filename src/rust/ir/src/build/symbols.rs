@@ -1,12 +1,13 @@
 //! New functions, blocks and global variables.
 
-use super::{Operand, Scope, c_name, require_storable};
+use super::{Builder, Operand, Scope, c_name, require_storable};
 use crate::constants::Literal;
+use crate::contain::{Budget, contain};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
-use crate::types::{Shape, Type};
+use crate::types::{Basic, Shape, Type};
 use crate::value::{Block, Constant, Function, GlobalVariable};
-use crate::{Module, Result, Value};
+use crate::{Error, Module, Result, Value};
 
 impl Module {
     pub fn add_function(&self, name: &str, signature: Type, parameters: &[String]) -> Result<Function<'_>> {
@@ -37,7 +38,7 @@ impl Module {
             (None, _) => None,
         };
         let ty = ty.or(value.map(Value::declared_type));
-        let ty = ty.ok_or_else(|| crate::Error::argument("A global variable needs a `type` or a `val`."))?;
+        let ty = ty.ok_or_else(|| Error::argument("A global variable needs a `type` or a `val`."))?;
         require_storable(ty)?;
         self.mark_edited();
         // SAFETY: the type has a size, and the value is a constant of that type in this module.
@@ -47,6 +48,36 @@ impl Module {
             Value::from_raw(self, raw)
         };
         global.declare_type(global.stored_type().pointing_to(ty)).map(|()| global)
+    }
+
+    /// The declaration of an intrinsic. `types` chooses among its overloads.
+    pub fn intrinsic(&self, name: &str, types: &[Type]) -> Result<Function<'_>> {
+        let name = format!("llvm.{}", name.strip_prefix("llvm.").unwrap_or(name));
+        // SAFETY: LLVM reads within the name.
+        let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
+        if id == 0 {
+            return Err(Error::argument(format!("LLVM has no intrinsic called `{name}`.")));
+        }
+        // SAFETY: the number is an intrinsic's.
+        let types = if unsafe { LLVMIntrinsicIsOverloaded(id) } != 0 { types } else { &[] };
+        types.iter().copied().try_for_each(require_storable)?;
+        let declare = |module: &Module| {
+            let mut raw: Vec<_> = types.iter().map(|&ty| module.realise(ty)).collect();
+            // SAFETY: LLVM reads past too few types, and trusts them to suit. So a child process tries this first.
+            unsafe { LLVMGetIntrinsicDeclaration(module.raw(), id, raw.as_mut_ptr(), raw.len()) }
+        };
+        let trial = || {
+            let module = Module::new("trial");
+            // SAFETY: LLVM returns a function of that module.
+            unsafe { Function::from_raw(&module, declare(&module)) }.check_signature().map(|()| Vec::new())
+        };
+        contain(Budget { seconds: 5, bytes: 1 << 28 }, trial).map_err(|_| {
+            let given = types.iter().map(|ty| ty.text()).collect::<Vec<_>>().join(", ");
+            Error::argument(format!("`{name}` has no overload for the `types` ({given})."))
+        })?;
+        self.mark_edited();
+        // SAFETY: LLVM returns a function of this module.
+        Ok(unsafe { Value::from_raw(self, declare(self)) })
     }
 
     pub fn add_string(&self, text: &str, name: &str) -> Result<GlobalVariable<'_>> {
@@ -67,6 +98,25 @@ impl Module {
 }
 
 impl<'m> Function<'m> {
+    /// Whether an intrinsic's declaration is valid. The verifier looks only at those that are called.
+    fn check_signature(self) -> Result<()> {
+        let module = self.module();
+        let caller = module.add_function("caller", Type::function(Type::basic(Basic::Void), &[], false)?, &[])?;
+        let builder = Builder::at(caller.add_block("").any())?;
+        let zero = |&ty: &Type| Literal::Zero(ty).realise(module).map(|zero| Operand::Value(zero.any()));
+        // Metadata and tokens have no zero, so such an intrinsic is checked when the user's call is verified.
+        if let Ok(arguments) = self.function_type()?.parts()[1..].iter().map(zero).collect::<Result<Vec<_>>>() {
+            builder.call(self.any(), &arguments, "")?;
+        }
+        builder.unreachable();
+        // Other complaints are about the zeros.
+        let about_types = ["incorrect return type", "incorrect argument type", "mangled"];
+        match module.verify() {
+            Err(error) if about_types.iter().any(|words| error.message.contains(words)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     pub fn add_block(self, name: &str) -> Block<'m> {
         let module = self.module();
         module.mark_edited();
