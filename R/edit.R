@@ -3,7 +3,7 @@
 #' These change parsed and built code alike, in place. Nothing can be erased or removed while something else uses it.
 #' Whether each value still comes before its uses is left to [verifyModule()].
 #'
-#' `removeFromParent()` takes an instruction out of its block, to be inserted elsewhere. Until then its operands print
+#' `removeFromParent()` takes an instruction out of its block, to be inserted elsewhere. Until then its operands read
 #' as `poison`. An instruction that is in a block can be moved directly, within its function.
 #'
 #' @param x An `Instruction`, a `BasicBlock`, a `Function` or a `GlobalVariable`. Its handles become stale.

@@ -31,7 +31,7 @@ test_that("functions, blocks and globals are added", {
 test_that("a function is copied with what it needs", {
   m <- compileIR(text = c(
     "int total; static int hidden(void) { return 1; } int uses(void) { return hidden(); } int puts(const char *);",
-    'int f(int n) { if (n > 9) total = puts("big"); return n < 2 ? 1 : n * f(n - 1); }'
+    'int f(int n) { if (n > 9) total = puts("big"); return n < 0 ? f(-n) : n * 24; }'
   ))
   expect_length(getBlocks(copyFunction(m$f, Module())), 0)
   for (target in list(m, Module())) {

@@ -34,6 +34,7 @@ test_that("instructions move, and come back whole after removal", {
   expect_identical(instruction_lines(m$f), before[c(2, 1, 3, 4)])
   removeFromParent(code[[2]])
   expect_true(verifyModule(m))
+  expect_match(as.character(code[[2]]), "removed CallInst")
   expect_refused(IRBuilder(code[[2]]), "removed")
   expect_refused(replaceAllUsesWith(code[[1]], code[[2]]), "not in a function")
   eraseFromParent(code[[3]], delete = FALSE)

@@ -143,6 +143,10 @@ impl<'m, K> Value<'m, K> {
 
     /// The value as textual IR.
     pub fn text(self) -> String {
+        // LLVM's printer can look for an instruction's module without checking that it has one.
+        if self.cast().is_some_and(|instruction: Instruction| instruction.block().is_none()) {
+            return format!("  ; a removed {}", self.leaf_class().name());
+        }
         // SAFETY: the value is live, and the string is ours to free.
         unsafe { take_message(LLVMPrintValueToString(self.raw)) }
     }
