@@ -65,7 +65,7 @@ These change parsed and built code alike, in place. Nothing can be erased or rem
 Whether each value still comes before its uses is left to \code{\link[=verifyModule]{verifyModule()}}.
 }
 \details{
-\code{removeFromParent()} takes an instruction out of its block, to be inserted elsewhere. Until then its operands print
+\code{removeFromParent()} takes an instruction out of its block, to be inserted elsewhere. Until then its operands read
 as \code{poison}. An instruction that is in a block can be moved directly, within its function.
 }
 \examples{

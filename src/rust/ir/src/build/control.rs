@@ -115,12 +115,12 @@ impl<'m> Switch<'m> {
         }
         let scope = Scope::of(self)?;
         let ty = self.operands().next().expect("a switch has a condition").stored_type();
-        let mut taken: FxHashSet<_> = self.case_values().map(Value::any).collect();
+        let mut taken: FxHashSet<_> = self.case_values().map(Value::raw).collect();
         let mut cases = Vec::new();
         for (value, &block) in values.iter().zip(blocks) {
             let value = scope.typed(".values", value, ty)?;
             require(value.is(LLVMIsAConstantInt), ".values", value, "constant")?;
-            if !taken.insert(value) {
+            if !taken.insert(value.raw()) {
                 return Err(Error::argument(format!("The switch would have two cases for `{}`.", value.text())));
             }
             cases.push((value, scope.block(".cases", block)?));

@@ -106,7 +106,7 @@ impl<'m> Function<'m> {
         unsafe { LLVMStripModuleDebugInfo(twin.raw()) };
         let position = source.functions().position(|function| function == self);
         let donor = position.and_then(|at| twin.functions().nth(at)).expect("the twin has the same functions");
-        let originals: FxHashMap<_, _> = twin.symbols().zip(source.symbols()).collect();
+        let originals: FxHashMap<_, _> = twin.symbols().map(Value::raw).zip(source.symbols()).collect();
         let symbols = donor.referenced_symbols()?;
         let hidden = |symbol: &&GlobalValue| !at_home && symbol.is_local() && local_constant(symbol.any()).is_none();
         if let Some(symbol) = symbols.iter().find(hidden) {
@@ -118,7 +118,7 @@ impl<'m> Function<'m> {
         // afterwards the moved blocks refer to nothing in the twin.
         unsafe {
             for symbol in symbols {
-                let counterpart = if at_home { originals[&symbol].any().raw() } else { import(symbol, target)?.raw() };
+                let counterpart = if at_home { originals[&symbol.raw()].raw() } else { import(symbol, target)?.raw() };
                 LLVMReplaceAllUsesWith(symbol.raw(), counterpart);
             }
             LLVMReplaceAllUsesWith(donor.raw(), copy.raw());
