@@ -49,6 +49,10 @@ run_scripts <- function(directory, count) {
     return(invisible())
   }
   workers <- thread_count()
+  if (count == 1) {
+    # At the prompt, the processes that share out work would be a good part of the wait.
+    return(invisible(suppressWarnings(system(paste(".", shQuote(file.path(directory, "1.sh")))))))
+  }
   writeLines(as.character(seq_len(count)), file.path(directory, "queue"))
   finished <- pipe(paste(
     "cd", shQuote(directory), "&& xargs -n 1 -P", workers,
