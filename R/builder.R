@@ -21,6 +21,7 @@
 #' @family building
 #' @aliases IRBuilder-class
 #' @exportClass IRBuilder
+#' @aliases show,IRBuilder-method
 #' @export
 IRBuilder <- function(block) {
   builder <- blank_builder

@@ -24,6 +24,7 @@
 #' replicate(3, .llvm(m$tick, .ee = ee))
 #' .llvm(m$tick, .ee = ExecutionEngine(m))
 #' @eval class_tags(c("ExecutionEngine", "LLJIT", "NativeFunctionPointer", "NativeGlobalVariable"))
+#' @aliases show,ExecutionEngine-method
 #' @export
 ExecutionEngine <- function(module, optimizationLevel = CodeGenOpt_Default, asFunction = FALSE) {
   engine <- addModule(rs_engine_new(optimizationLevel, FALSE), if (is.list(module)) module else list(module))

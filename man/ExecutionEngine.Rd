@@ -7,6 +7,7 @@
 \alias{LLJIT-class}
 \alias{NativeFunctionPointer-class}
 \alias{NativeGlobalVariable-class}
+\alias{show,ExecutionEngine-method}
 \alias{ExecEng}
 \alias{lljit}
 \alias{addModule}

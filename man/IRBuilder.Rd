@@ -3,6 +3,7 @@
 \name{IRBuilder}
 \alias{IRBuilder}
 \alias{IRBuilder-class}
+\alias{show,IRBuilder-method}
 \alias{setInsertBlock}
 \alias{setInsertPoint}
 \alias{getInsertBlock}
