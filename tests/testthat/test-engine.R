@@ -64,3 +64,42 @@ test_that("symbols come from loaded libraries and from llvmAddSymbol", {
   expect_type(dlsym("R_init_splines"), "externalptr")
   expect_error(llvmLoadDLL(tempfile()), class = "rllvm_file_error")
 })
+
+test_that("only what a routine needs is compiled", {
+  m <- compileIR(text = "int absent(void); _Thread_local int own;
+    int fine(void) { return 1; } int broken(void) { return absent(); } int threaded(void) { return own; }")
+  expect_error(.llvm(m$broken), "absent", class = "rllvm_link_error")
+  expect_error(.llvm(m$threaded), "own", class = "rllvm_codegen_error")
+  expect_identical(.llvm(m$fine), 1L)
+})
+
+test_that("routines compiled at different times share variables and addresses", {
+  m <- compileIR(text = "static int count; static int step(void) { return ++count; } int (*kept)(void);
+    int first(void) { kept = step; return step(); }
+    int second(void) { return kept == step ? step() : -1; }
+    int third(void) { return second() + count * 10; }")
+  for (level in c(CodeGenOpt_None, CodeGenOpt_Default)) {
+    ee <- ExecutionEngine(m, level)
+    expect_identical(vapply(c("first", "second", "third"), .llvm, 0L, .ee = ee, USE.NAMES = FALSE), c(1L, 2L, 33L))
+  }
+})
+
+test_that("an exception is caught by a routine that was compiled after its thrower", {
+  m <- compileIR(language = "c++", text = 'struct Fault { int code; };
+    extern "C" int fail(int code) { if (code) throw Fault{code}; return 0; }
+    extern "C" int guard(int code) { try { return fail(code); } catch (Fault &fault) { return fault.code; } }')
+  expect_identical(c(.llvm(m$fail, 0), .llvm(m$guard, 5)), c(0L, 5L))
+})
+
+test_that("a table of labels serves a caller that is compiled later", {
+  m <- compileIR(text = "int pick(int i) { static void *to[] = {&&a, &&b}; goto *to[i]; a: return 4; b: return 5; }
+    int both(void) { return pick(0) * 10 + pick(1); }")
+  expect_identical(c(.llvm(m$pick, 1), .llvm(m$both)), c(5L, 45L))
+})
+
+test_that("an R error in a static constructor fails every call", {
+  m <- compileIR(text = 'void Rf_error(const char *, ...); int one(void) { return 1; }
+    __attribute__((constructor)) void start(void) { Rf_error("no"); }')
+  capture.output(type = "message", expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error"))
+  expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error")
+})

@@ -2,16 +2,17 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::ffi::c_void;
 use std::ptr;
 use std::rc::Rc;
 
 use extendr_api::prelude::{GetSexp, Robj};
 use extendr_ffi::*;
-use rllvm_ir::jit::Image;
 use rllvm_ir::jit::signature::{Contents, Kind, Signature};
+use rllvm_ir::jit::{Image, constructors};
 use rllvm_ir::llvm_sys::prelude::LLVMValueRef;
 use rllvm_ir::value::{Function, GlobalVariable};
-use rllvm_ir::{Error, ErrorKind, Module, Result};
+use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
 use rustc_hash::FxHashMap;
 
 use super::call::Routine;
@@ -19,6 +20,12 @@ use super::native_pointer;
 use crate::from_r::{Arg, FromR};
 use crate::handle::reference;
 use crate::to_r::{ToR, named_list};
+
+type Task = extern "C" fn(*mut c_void);
+
+unsafe extern "C" {
+    fn R_ToplevelExec(run: Task, data: *mut c_void) -> i32;
+}
 
 const DEFAULT_LEVEL: i32 = 2;
 
@@ -55,15 +62,31 @@ pub struct Code {
 }
 
 impl Code {
-    fn new(modules: &[&Module], level: i32) -> Result<Self> {
-        let image = Rc::new(Image::new(modules, level)?);
+    /// Runs the static constructors of `modules`.
+    fn start(image: Image, modules: &[&Module]) -> Result<Self> {
+        for constructor in modules.iter().flat_map(|module| constructors(module)) {
+            image.load_for(constructor)?;
+            // SAFETY: LLVM defines a constructor as a C function that reads no arguments. R stops any jump out of it.
+            let finished = unsafe {
+                R_ToplevelExec(std::mem::transmute::<usize, Task>(image.address(constructor)?), ptr::null_mut())
+            };
+            if finished == 0 {
+                return Err(Error::new(ErrorKind::Link, format!("The constructor `{}` failed.", constructor.name())));
+            }
+        }
+        let image = Rc::new(image);
         Ok(Self { owner: own(image.clone(), &Robj::default()), image, entries: RefCell::default() })
     }
 
-    /// The code of `module` in `engine`, or else in the module's own engine.
-    pub fn of(module: &Module, engine: Option<Engine>) -> Result<Rc<Self>> {
+    /// Code that has `symbol`: that of `engine`, or else of the module's own engine, which loads only what is used.
+    pub fn of<K>(symbol: Value<K>, engine: Option<Engine>) -> Result<Rc<Self>> {
+        let module = symbol.module();
         match engine {
-            None => module.cached(|| Self::new(&[module], DEFAULT_LEVEL)),
+            None => {
+                let code = module.cached(|| Self::start(Image::new(&[module], DEFAULT_LEVEL)?, &[module]))?;
+                code.image.load_for(symbol.cast().expect("the symbol is a global"))?;
+                Ok(code)
+            }
             Some(engine) if engine.modules.iter().any(|&own| ptr::eq(own, module)) => engine.code(),
             Some(_) => Err(Error::argument(format!("The engine does not have the module '{}'.", module.name()))),
         }
@@ -163,7 +186,9 @@ impl Engine<'_> {
         {
             return Ok(compiled.code.clone());
         }
-        let code = Rc::new(Code::new(&self.modules, self.state.level)?);
+        let image = Image::new(&self.modules, self.state.level)?;
+        image.load_all(&self.modules)?;
+        let code = Rc::new(Code::start(image, &self.modules)?);
         let variables = self.variables(&code.image);
         let mut compiled = self.state.compiled.borrow_mut();
         for (definition, &(from, bytes)) in compiled.iter().flat_map(|old| &old.variables) {

@@ -57,7 +57,7 @@ fn engine_modules(engine: Engine) -> Result<Robj> {
 
 fn jit_entry(function: Function, engine: Option<Engine>) -> Result<Robj> {
     function.module().verify()?;
-    Code::of(function.module(), engine)?.entry(function)
+    Code::of(function, engine)?.entry(function)
 }
 
 fn jit_duplicate(object: Arg) -> Result<Robj> {
@@ -65,7 +65,7 @@ fn jit_duplicate(object: Arg) -> Result<Robj> {
 }
 
 fn jit_address(symbol: GlobalValue, engine: Option<Engine>) -> Result<Robj> {
-    let code = Code::of(symbol.module(), engine)?;
+    let code = Code::of(symbol, engine)?;
     let is_code = symbol.cast::<rllvm_ir::value::class::Function>().is_some();
     let class = if is_code { "NativeFunctionPointer" } else { "NativeGlobalVariable" };
     Ok(handle_of_class(class, &native_pointer(code.image.address(symbol)?, &code.owner)))
@@ -78,7 +78,7 @@ fn jit_symbol_at<'a>(engine: Engine<'a>, address: Arg) -> Result<Option<GlobalVa
 }
 
 fn jit_get_global(variable: GlobalVariable, engine: Option<Engine>, ty: Option<Type>) -> Result<Robj> {
-    let (contents, code) = (Contents::of(variable, ty)?, Code::of(variable.module(), engine)?);
+    let (contents, code) = (Contents::of(variable, ty)?, Code::of(variable, engine)?);
     let address = code.image.address(variable.cast().expect("a variable is a global"))?;
     // SAFETY: the variable is loaded at this address, and holds these contents.
     unsafe {
@@ -95,7 +95,7 @@ fn jit_set_global(variable: GlobalVariable, value: Arg, engine: Option<Engine>) 
     if !variable.is_writable() {
         return Err(Error::argument(format!("`{}` is a constant.", variable.name())));
     }
-    let (contents, code) = (Contents::of(variable, None)?, Code::of(variable.module(), engine)?);
+    let (contents, code) = (Contents::of(variable, None)?, Code::of(variable, engine)?);
     let mut bytes = vec![0; contents.bytes()];
     match contents {
         Contents::Numbers(number, count) => {

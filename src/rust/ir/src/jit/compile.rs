@@ -1,11 +1,13 @@
 //! From a module to an object file for this machine. The changes are made to a child process's copy.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::ptr;
 
+use rustc_hash::FxHashSet;
+
+use super::reach::{hide, redirect};
 use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
 use crate::llvm_sys::transforms::pass_builder::*;
 use crate::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
@@ -23,14 +25,24 @@ pub(super) struct Object {
     pub imports: Vec<Import>,
     /// For each entry of the table, and each of its parameters.
     pub read_only: Vec<Vec<bool>>,
-    pub constructors: usize,
 }
 
-/// An array of the addresses of the listed symbols, then of the constructors. It reaches symbols that are internal or
-/// unnamed, and stops the optimiser from removing them or changing how they are called.
-pub(super) fn table_name(unit: usize) -> String {
-    format!("rllvm.table.{unit}")
+/// Some definitions of a module, which are compiled together.
+pub(super) struct Unit<'m> {
+    pub module: &'m Module,
+    pub symbols: Vec<GlobalValue<'m>>,
+    pub number: usize,
 }
+
+impl Unit<'_> {
+    /// An array of the addresses of the symbols. It reaches those that are internal or unnamed, and stops the optimiser
+    /// from removing them or changing how they are called.
+    pub fn table_name(&self) -> String {
+        format!("rllvm.table.{}", self.number)
+    }
+}
+
+const PIPELINES: [&CStr; 4] = [c"default<O0>", c"default<O1>", c"default<O2>", c"default<O3>"];
 
 pub(super) fn is_listed(symbol: GlobalValue) -> bool {
     !is_external(symbol) && !symbol.name().starts_with("llvm.")
@@ -61,21 +73,29 @@ pub fn check_runnable(module: &Module) -> Result<()> {
 }
 
 impl Object {
-    pub fn compile(module: &Module, unit: usize, machine: &TargetMachine) -> Result<Self> {
+    /// `loaded` gives the address of a symbol that an earlier unit defined.
+    pub fn compile(
+        unit: &Unit,
+        machine: &TargetMachine,
+        loaded: impl Fn(GlobalValue) -> Option<usize>,
+    ) -> Result<Self> {
+        let module = unit.module;
         check_runnable(module)?;
-        // SAFETY: the value is a variable.
-        if let Some(variable) = module.globals().find(|v| unsafe { LLVMIsThreadLocal(v.raw()) } != 0) {
-            let message = format!("`{}` is thread-local, which an engine does not support.", variable.name());
-            return Err(Error::new(ErrorKind::Codegen, message));
-        }
         let reply = machine.generate(module, || {
             module.strip_debug_info();
+            remove_lists(module);
+            let wanted: FxHashSet<_> = unit.symbols.iter().map(|symbol| symbol.raw()).collect();
+            let others: Vec<_> = module.symbols().filter(|&s| is_listed(s) && !wanted.contains(&s.raw())).collect();
+            for symbol in others {
+                hide(symbol);
+                loaded(symbol).inspect(|&address| redirect(symbol, address));
+            }
+            let table = add_table(unit);
+            run_passes(module, machine, c"globaldce");
             module.functions().for_each(|function| tune(function, machine.target()));
             split_multiply_adds(module);
-            let constructors = take_constructors(module);
-            let table = add_table(module, unit, &constructors);
-            optimise(module, machine);
-            let facts = describe(module, table, constructors.len());
+            run_passes(module, machine, PIPELINES[machine.target().level as usize]);
+            let facts = describe(module, table);
             Ok([&facts.len().to_ne_bytes()[..], facts.as_bytes(), &emit(module, machine)?].concat())
         })?;
         Ok(Self::decode(&reply).expect("the child's reply is complete"))
@@ -84,10 +104,9 @@ impl Object {
     fn decode(reply: &[u8]) -> Option<Self> {
         let (length, rest) = reply.split_first_chunk()?;
         let (facts, code) = rest.split_at(usize::from_ne_bytes(*length));
-        let mut object = Self { code: code.to_vec(), imports: vec![], read_only: vec![], constructors: 0 };
+        let mut object = Self { code: code.to_vec(), imports: vec![], read_only: vec![] };
         for fact in String::from_utf8_lossy(facts).split_terminator('\0') {
             match fact.split_at_checked(1)? {
-                ("c", count) => object.constructors = count.parse().ok()?,
                 ("p", flags) => object.read_only.push(flags.chars().map(|flag| flag == 'r').collect()),
                 (kind, name) => object.imports.push(Import { name: name.into(), weak: kind == "w" }),
             }
@@ -97,8 +116,8 @@ impl Object {
 }
 
 /// What the parent must know of the optimised module: records that start with a letter and end in a NUL.
-fn describe(module: &Module, table: GlobalVariable, constructors: usize) -> String {
-    let mut facts = format!("c{constructors}\0");
+fn describe(module: &Module, table: GlobalVariable) -> String {
+    let mut facts = String::new();
     for entry in table.operands().flat_map(Value::operands) {
         let parameters = entry.cast().into_iter().flat_map(|function: Function| function.parameters());
         facts.push('p');
@@ -167,40 +186,43 @@ fn split_multiply_adds(module: &Module) {
     }
 }
 
-/// Removes the list of static constructors, and gives them in the order in which to run them.
-fn take_constructors(module: &Module) -> Vec<LLVMValueRef> {
-    let Some(list) = module.symbol("llvm.global_ctors") else { return vec![] };
-    let entries = list.operands().flat_map(Value::operands).map(|entry| entry.operands().collect::<Vec<_>>());
+/// The module's static constructors, in the order in which to run them.
+pub fn constructors(module: &Module) -> Vec<GlobalValue<'_>> {
+    let entries = module.symbol("llvm.global_ctors").into_iter().flat_map(Value::operands).flat_map(Value::operands);
     let mut entries: Vec<_> = entries
+        .map(|entry| entry.operands().collect::<Vec<_>>())
         .filter(|entry| entry.len() > 1 && entry[0].is(LLVMIsAConstantInt) && entry[1].is(LLVMIsAFunction))
         .collect();
-    // SAFETY: each priority is an integer, and the verifier lets nothing use the list.
-    unsafe {
-        entries.sort_by_key(|entry| LLVMConstIntGetZExtValue(entry[0].raw()));
-        LLVMDeleteGlobal(list.raw());
-    }
-    entries.iter().map(|entry| entry[1].raw()).collect()
+    // SAFETY: each priority is an integer.
+    entries.sort_by_key(|entry| unsafe { LLVMConstIntGetZExtValue(entry[0].raw()) });
+    entries.iter().filter_map(|entry| entry[1].cast()).collect()
 }
 
-fn add_table<'m>(module: &'m Module, unit: usize, constructors: &[LLVMValueRef]) -> GlobalVariable<'m> {
-    let name = CString::new(table_name(unit)).expect("the name has no NUL");
-    let listed = module.symbols().filter(|&symbol| is_listed(symbol)).map(Value::raw);
+/// Removes the lists by which a module keeps symbols alive or has them called. The table does that instead.
+fn remove_lists(module: &Module) {
+    let names = ["llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used"];
+    for list in names.into_iter().filter_map(|name| module.symbol(name)) {
+        if list.is(LLVMIsAGlobalVariable) && list.uses().is_empty() {
+            // SAFETY: the value is a variable that nothing uses.
+            unsafe { LLVMDeleteGlobal(list.raw()) };
+        }
+    }
+}
+
+fn add_table<'m>(unit: &Unit<'m>) -> GlobalVariable<'m> {
+    let name = CString::new(unit.table_name()).expect("the name has no NUL");
     // SAFETY: every entry is a global of this module, cast to the array's element type.
     unsafe {
-        let pointer = LLVMPointerTypeInContext(module.raw_context(), 0);
-        let entries = listed.chain(constructors.iter().copied());
-        let mut entries: Vec<_> = entries.map(|entry| LLVMConstPointerCast(entry, pointer)).collect();
-        // An empty array would have no address.
-        entries.push(LLVMConstNull(pointer));
+        let pointer = LLVMPointerTypeInContext(unit.module.raw_context(), 0);
+        let mut entries: Vec<_> = unit.symbols.iter().map(|entry| LLVMConstPointerCast(entry.raw(), pointer)).collect();
         let array = LLVMConstArray2(pointer, entries.as_mut_ptr(), entries.len() as u64);
-        let table = LLVMAddGlobal(module.raw(), LLVMTypeOf(array), name.as_ptr());
+        let table = LLVMAddGlobal(unit.module.raw(), LLVMTypeOf(array), name.as_ptr());
         LLVMSetInitializer(table, array);
-        Value::from_raw(module, table)
+        Value::from_raw(unit.module, table)
     }
 }
 
-fn optimise(module: &Module, machine: &TargetMachine) {
-    let pipeline = [c"default<O0>", c"default<O1>", c"default<O2>", c"default<O3>"][machine.target().level as usize];
+fn run_passes(module: &Module, machine: &TargetMachine, pipeline: &CStr) {
     // SAFETY: the module is valid and the options are freed once. LLVM knows these pipelines, so there is no error.
     unsafe {
         let options = LLVMCreatePassBuilderOptions();

@@ -3,20 +3,22 @@
 mod compile;
 mod orc;
 mod proxy;
+mod reach;
 pub mod signature;
 pub mod symbols;
 pub mod thunk;
 
-use std::cell::Cell;
+use std::cell::{Cell, Ref, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::llvm_sys::core::{LLVMIsAGlobalVariable, LLVMIsThreadLocal};
 use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::target::TargetMachine;
 use crate::value::{Function, GlobalValue};
 use crate::{Error, ErrorKind, Module, Result};
-pub use compile::check_runnable;
-use compile::{Object, is_listed, table_name};
+use compile::{Object, Unit, is_listed};
+pub use compile::{check_runnable, constructors};
 use orc::Linker;
 pub use proxy::add_call_proxy;
 use symbols::Libraries;
@@ -28,14 +30,17 @@ struct Loaded {
     read_only: Vec<bool>,
 }
 
-/// The machine code of some modules, as they were when it was made. It needs them no longer, but it knows their
-/// values by address, so it answers for those only until the next edit.
+/// The machine code of some modules, as they were when it was loaded. It needs them no longer, but it knows their
+/// values by address, so it answers for those, and loads more of them, only until the next edit.
 pub struct Image {
     linker: Linker,
+    machine: TargetMachine,
     libraries: Libraries,
-    loaded: FxHashMap<LLVMValueRef, Loaded>,
+    loaded: RefCell<FxHashMap<LLVMValueRef, Loaded>>,
     exported: FxHashMap<String, LLVMValueRef>,
-    thunks: Cell<usize>,
+    imported: RefCell<FxHashSet<String>>,
+    /// Counts units and thunks, to name them apart.
+    objects: Cell<usize>,
 }
 
 fn unresolved(names: &[&str]) -> Error {
@@ -45,60 +50,95 @@ fn unresolved(names: &[&str]) -> Error {
 }
 
 impl Image {
-    /// `level` is the optimisation level, from 0 to 3.
+    /// An image with nothing loaded yet. `level` is the optimisation level, from 0 to 3.
     pub fn new(modules: &[&Module], level: i32) -> Result<Self> {
-        let machine = TargetMachine::host(level)?;
-        let compile = |(unit, module): (usize, &&Module)| Object::compile(module, unit, &machine);
-        let objects: Vec<Object> = modules.iter().enumerate().map(compile).collect::<Result<_>>()?;
-        let listed = || modules.iter().flat_map(|module| module.symbols()).filter(|&symbol| is_listed(symbol));
-        let mut image = Self {
+        modules.iter().try_for_each(|module| check_runnable(module).and_then(|()| module.verify()))?;
+        let exported = modules.iter().flat_map(|module| module.symbols()).filter(|&s| is_listed(s) && !s.is_local());
+        Ok(Self {
+            machine: TargetMachine::host(level)?,
             linker: Linker::new()?,
             libraries: Libraries::default(),
-            loaded: FxHashMap::default(),
-            exported: listed().filter(|s| !s.is_local()).map(|s| (s.name().into_owned(), s.raw())).collect(),
-            thunks: Cell::new(0),
-        };
-        image.import(&objects)?;
-        objects.iter().try_for_each(|object| image.linker.add_object(&object.code))?;
+            loaded: RefCell::default(),
+            exported: exported.map(|symbol| (symbol.name().into_owned(), symbol.raw())).collect(),
+            imported: RefCell::default(),
+            objects: Cell::new(0),
+        })
+    }
 
-        let mut constructors = Vec::new();
-        for (unit, (module, object)) in modules.iter().zip(objects).enumerate() {
-            let symbols: Vec<_> = module.symbols().filter(|&symbol| is_listed(symbol)).collect();
-            let table = image.linker.look_up(&table_name(unit))? as *const usize;
-            // SAFETY: the table has the address of each listed symbol, then of each constructor.
-            let table = unsafe { std::slice::from_raw_parts(table, symbols.len() + object.constructors) };
-            for ((symbol, &address), read_only) in symbols.iter().zip(table).zip(object.read_only) {
-                image.loaded.insert(symbol.raw(), Loaded { address, read_only });
+    pub fn load_all(&self, modules: &[&Module]) -> Result<()> {
+        let units = modules.iter().map(|module| self.unit(module, module.symbols().collect()));
+        self.load(units.collect::<Result<_>>()?)
+    }
+
+    /// Loads `symbol` and what it needs of its own module.
+    pub fn load_for(&self, symbol: GlobalValue) -> Result<()> {
+        let (module, is_loaded) = (symbol.module(), |symbol: GlobalValue| self.own_address(symbol).is_some());
+        if is_loaded(symbol) || !is_listed(symbol) {
+            Ok(())
+        } else if !self.loaded.borrow().is_empty() || reach::is_divisible(module) {
+            self.load(vec![self.unit(module, reach::reachable(symbol, is_loaded))?])
+        } else {
+            self.load_all(&[module])
+        }
+    }
+
+    fn next_number(&self) -> usize {
+        self.objects.replace(self.objects.get() + 1)
+    }
+
+    fn unit<'m>(&self, module: &'m Module, mut symbols: Vec<GlobalValue<'m>>) -> Result<Unit<'m>> {
+        // SAFETY: only a variable is asked.
+        let is_thread_local =
+            |s: &&GlobalValue| s.is(LLVMIsAGlobalVariable) && unsafe { LLVMIsThreadLocal(s.raw()) } != 0;
+        if let Some(variable) = symbols.iter().find(is_thread_local) {
+            let message = format!("`{}` is thread-local, which an engine does not support.", variable.name());
+            return Err(Error::new(ErrorKind::Codegen, message));
+        }
+        symbols.retain(|&symbol| is_listed(symbol));
+        Ok(Unit { module, symbols, number: self.next_number() })
+    }
+
+    fn load(&self, mut units: Vec<Unit>) -> Result<()> {
+        units.retain(|unit| !unit.symbols.is_empty() || !reach::is_divisible(unit.module));
+        let compile = |unit| Object::compile(unit, &self.machine, |symbol| self.own_address(symbol));
+        let objects: Vec<Object> = units.iter().map(compile).collect::<Result<_>>()?;
+        self.import(&objects)?;
+        objects.iter().try_for_each(|object| self.linker.add_object(&object.code))?;
+        for (unit, object) in units.iter().zip(objects).filter(|(unit, _)| !unit.symbols.is_empty()) {
+            let table = self.linker.look_up(&unit.table_name())? as *const usize;
+            // SAFETY: the table has the address of each of the unit's symbols.
+            let table = unsafe { std::slice::from_raw_parts(table, unit.symbols.len()) };
+            for ((symbol, &address), read_only) in unit.symbols.iter().zip(table).zip(object.read_only) {
+                self.loaded.borrow_mut().insert(symbol.raw(), Loaded { address, read_only });
             }
-            constructors.extend(&table[symbols.len()..]);
         }
-        for constructor in constructors {
-            // SAFETY: LLVM defines a constructor as a C function of no arguments, and all the code is linked.
-            unsafe { std::mem::transmute::<usize, extern "C" fn()>(constructor)() }
-        }
-        Ok(image)
+        Ok(())
     }
 
     /// Finds whatever the objects use and do not define.
     fn import(&self, objects: &[Object]) -> Result<()> {
-        let mut defined = FxHashSet::default();
+        let mut imported = self.imported.borrow_mut();
         let mut missing = Vec::new();
         for import in objects.iter().flat_map(|object| &object.imports) {
             let name = import.name.as_str();
-            if self.exported.contains_key(name) || orc::PROVIDED.contains(&name) || !defined.insert(name) {
+            if self.exported.contains_key(name) || orc::PROVIDED.contains(&name) || imported.contains(name) {
                 continue;
             }
-            match self.libraries.find(name) {
-                Some(address) => self.linker.define(name, address)?,
-                None if import.weak => {}
+            match reach::stand_in_address(name).or_else(|| self.libraries.find(name)) {
+                Some(address) => {
+                    self.linker.define(name, address)?;
+                    imported.insert(name.into());
+                }
+                None if import.weak || missing.contains(&name) => {}
                 None => missing.push(name),
             }
         }
         if missing.is_empty() { Ok(()) } else { Err(unresolved(&missing)) }
     }
 
-    fn definition(&self, symbol: GlobalValue) -> Option<&Loaded> {
-        self.loaded.get(&symbol.raw()).or_else(|| self.loaded.get(self.exported.get(&*symbol.name())?))
+    fn definition(&self, symbol: GlobalValue) -> Option<Ref<'_, Loaded>> {
+        let by_name = || self.exported.get(&*symbol.name());
+        Ref::filter_map(self.loaded.borrow(), |all| all.get(&symbol.raw()).or_else(|| all.get(by_name()?))).ok()
     }
 
     /// The address of a definition, or of what a declaration refers to.
@@ -110,7 +150,7 @@ impl Image {
 
     /// The address of a definition in one of the modules.
     pub fn own_address(&self, symbol: GlobalValue) -> Option<usize> {
-        self.loaded.get(&symbol.raw()).map(|loaded| loaded.address)
+        self.loaded.borrow().get(&symbol.raw()).map(|loaded| loaded.address)
     }
 
     /// Whether `function` provably writes nothing through its parameter at `index`.

@@ -110,7 +110,7 @@ fn thunk_text(name: &str, direct: bool, signature: &Signature, routine: usize, h
 impl Image {
     /// Compiles the entry points of the routine at `routine`. They live as long as the image.
     pub fn thunks(&self, signature: &Signature, routine: usize, hooks: &Hooks) -> Result<Thunks> {
-        let number = self.thunks.replace(self.thunks.get() + 1);
+        let number = self.next_number();
         let [direct, listed] = ["direct", "listed"].map(|kind| format!("rllvm.{kind}.{number}"));
         let text = thunk_text(&direct, true, signature, routine, hooks)
             + &thunk_text(&listed, false, signature, routine, hooks);
