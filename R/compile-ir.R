@@ -99,7 +99,7 @@ check_source_files <- function(files) {
 # skipped       The Fortran files.
 # failed        Why a file could not be read, named by the file.
 source_facts <- function(package = NULL, root = NULL, sources = list(), dynlib = list(),
-                         native_calls = native_call_table(), skipped = character(), failed = character()) {
+                         native_calls = no_native_calls, skipped = character(), failed = character()) {
   list(
     package = package, root = root, sources = sources, dynlib = dynlib,
     native_calls = native_calls, skipped = skipped, failed = failed

@@ -39,6 +39,8 @@ native_call_table <- function(interface = character(), target = character(), kin
   data.frame(interface, target, kind, binding, package, arguments, file, line)
 }
 
+no_native_calls <- native_call_table()
+
 # Gives list(calls, failed): the table, and the parser's message for each file that it rejects.
 find_native_calls <- function(directory) {
   paths <- tools::list_files_with_type(file.path(directory, "R"), "code")

@@ -1,6 +1,6 @@
 #' Call a compiled routine
 #'
-#' `.llvm()` compiles a routine's module, if it has changed since the last call, and calls the routine. `run()` and
+#' `.llvm()` compiles a routine, unless it has done so since the module last changed, and calls it. `run()` and
 #' `.llvmCallFunction()` are the same function. `makeRFunction()` gives an R function with the routine's parameter
 #' names, which costs about as much to call as [.Call()] and keeps the code as it is now.
 #'

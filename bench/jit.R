@@ -36,7 +36,7 @@ shared_library <- function() {
 # The two take turns, so that a change in the machine's load falls on both.
 ratio <- function(ours, theirs, times = 1, their_times = times) {
   cpu <- function(work, n) sum(system.time(for (i in seq_len(n)) work())[c(1, 2, 4, 5)]) / n
-  seconds <- replicate(3, c(cpu(ours, times), cpu(theirs, their_times)))
+  seconds <- replicate(7, c(cpu(ours, times), cpu(theirs, their_times)))
   median(seconds[1, ]) / median(seconds[2, ])
 }
 
@@ -61,7 +61,8 @@ figures <- c(
   .llvm = ratio(hundred(function(x) .llvm(half, x)), hundred(theirs), 200, 1e4),
   first_result = ratio(
     function() makeRFunction(compileIR(text = code)$half)(3),
-    function() .Call(shared_library()$half$address, 3)
+    function() .Call(shared_library()$half$address, 3),
+    5
   ),
   convolution = kernel("convolution", runif(2e4), runif(2e3)),
   distances = kernel("distances", matrix(runif(4e4), 40))

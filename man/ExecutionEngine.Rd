@@ -63,8 +63,9 @@ let several modules call each other.
 }
 \details{
 An engine compiles a copy of each module when it is first used, optimised for this processor, and links it with
-ORC's LLJIT. The modules do not change. After an edit or \code{addModule()} it compiles again. A variable that holds
-numbers or text then keeps its value, unless its initial value was edited; any other starts afresh. Functions and
+ORC's LLJIT. A module's own engine compiles only what each routine needs, when it is first called. The modules do
+not change. After an edit or \code{addModule()} an engine compiles again. A variable that holds numbers or text then
+keeps its value, unless its initial value was edited; any other starts afresh. Functions and
 addresses taken earlier keep the old code and its variables.
 
 Static constructors run when the code is loaded, and destructors never run. Thread-local variables are refused.

@@ -62,7 +62,7 @@ their values until the module is edited.}
 The routine's result. With \code{.all = TRUE}, a list of \code{value} and then each argument, by parameter name.
 }
 \description{
-\code{.llvm()} compiles a routine's module, if it has changed since the last call, and calls the routine. \code{run()} and
+\code{.llvm()} compiles a routine, unless it has done so since the module last changed, and calls it. \code{run()} and
 \code{.llvmCallFunction()} are the same function. \code{makeRFunction()} gives an R function with the routine's parameter
 names, which costs about as much to call as \code{\link[=.Call]{.Call()}} and keeps the code as it is now.
 }

@@ -100,6 +100,7 @@ test_that("a table of labels serves a caller that is compiled later", {
 test_that("an R error in a static constructor fails every call", {
   m <- compileIR(text = 'void Rf_error(const char *, ...); int one(void) { return 1; }
     __attribute__((constructor)) void start(void) { Rf_error("no"); }')
-  capture.output(type = "message", expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error"))
-  expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error")
+  for (attempt in 1:2) {
+    capture.output(type = "message", expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error"))
+  }
 })

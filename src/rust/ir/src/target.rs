@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 
 use crate::contain::{Budget, contain};
 use crate::ffi::{follow, take_buffer, take_message};
@@ -63,15 +63,18 @@ pub struct Target {
 impl Target {
     /// This machine, with everything that its processor can do.
     pub fn host(level: i32) -> Self {
+        // Asking the processor is slow in a virtual machine.
+        static HOST: OnceLock<Target> = OnceLock::new();
         // SAFETY: each string is ours to free.
-        unsafe {
+        let host = HOST.get_or_init(|| unsafe {
             Self {
                 triple: take_message(LLVMGetDefaultTargetTriple()),
                 cpu: take_message(LLVMGetHostCPUName()),
                 features: take_message(LLVMGetHostCPUFeatures()),
                 level,
             }
-        }
+        });
+        Self { level, ..host.clone() }
     }
 
     /// `triple` defaults to the module's, and then to the host's. The `cpu` "native" is the host's.
@@ -178,6 +181,14 @@ impl TargetMachine {
 
     pub fn raw(&self) -> LLVMTargetMachineRef {
         self.raw
+    }
+
+    /// The caller must free the machine.
+    pub(crate) fn into_raw(self) -> LLVMTargetMachineRef {
+        let mut machine = std::mem::ManuallyDrop::new(self);
+        // SAFETY: nothing reads the description again.
+        unsafe { ptr::drop_in_place(&raw mut machine.target) };
+        machine.raw
     }
 
     /// The name of its code generator, as in `backends`.

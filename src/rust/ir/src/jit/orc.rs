@@ -8,6 +8,7 @@ use crate::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use crate::llvm_sys::error::*;
 use crate::llvm_sys::orc2::lljit::*;
 use crate::llvm_sys::orc2::*;
+use crate::target::TargetMachine;
 use crate::{Error, ErrorKind, Result};
 
 /// LLJIT defines these itself, so that nothing calls freed code when the process exits.
@@ -51,9 +52,14 @@ impl Drop for Linker {
 impl Linker {
     pub fn new() -> Result<Self> {
         let mut jit = ptr::null_mut();
-        // SAFETY: a null builder asks for the defaults, and the JIT is used only if it was made.
+        // Without a machine, LLJIT would ask the processor again.
+        let machine = TargetMachine::host(0)?.into_raw();
+        // SAFETY: each call takes over what the one before it made, and the JIT is used only if it was made.
         unsafe {
-            check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
+            let builder = LLVMOrcCreateLLJITBuilder();
+            let description = LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(machine);
+            LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder, description);
+            check(LLVMOrcCreateLLJIT(&mut jit, builder))?;
             LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), report, ptr::null_mut());
         }
         Ok(Self(jit))
