@@ -34,8 +34,8 @@ has_names <- function(x) inherits(x, c("Module", "Function"))
 # method through every superclass on every call.
 setMethod("[", "Value", function(x, i, j, ..., drop = TRUE) {
   if (!missing(i)) return(select_elements(x, i, x[]))
-  elements <- .Call(wrap__elements, x)
-  if (is.expression(elements)) unwrap(elements) else elements
+  elements <- .Call(quick_elements, x)
+  if (is.null(elements)) rs_elements(x) else elements
 })
 
 select_named <- function(x, i, j, ..., drop = TRUE) {

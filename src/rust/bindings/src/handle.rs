@@ -141,34 +141,49 @@ pub fn set_module_data(module: &Module, data: Arg) {
     unsafe { R_SetExternalPtrProtected(owner(module), data.sexp()) }
 }
 
-/// The one way from an R object to something live. `wanted` describes it, for the error.
-pub fn resolve<'a>(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Node<'a>> {
-    let stale = |why: &str| Error::new(ErrorKind::StaleHandle, format!("`{}` is no longer valid: {why}.", arg.name));
-    let (slot, module_tag, value_tag) = STATICS.with(|s| (s.slot, s.module_tag, s.value_tag));
+/// Why an object is not a live handle.
+pub enum Unusable {
+    NotAHandle,
+    Stale(&'static str),
+}
+
+/// The one way from an R object to something live.
+///
+/// # Safety
+/// `object` is protected for `'a`.
+pub unsafe fn live<'a>(object: SEXP) -> std::result::Result<Node<'a>, Unusable> {
+    const RESTORED: Unusable = Unusable::Stale("a handle does not survive being saved or sent to another process");
     // SAFETY: each accessor follows a test of the type. Only this file makes pointers with our
     // tags; R nulls their addresses when it restores them, and so does the finalizer.
-    unsafe {
-        let pointer = if arg.sexp() == R_NilValue { R_NilValue } else { Rf_getAttrib(arg.sexp(), slot) };
-        let tag = match TYPEOF(pointer) {
-            SEXPTYPE::EXTPTRSXP => R_ExternalPtrTag(pointer),
-            _ => return Err(arg.mismatch(&wanted())),
+    STATICS.with(|s| unsafe {
+        let pointer = if object == R_NilValue { R_NilValue } else { Rf_getAttrib(object, s.slot) };
+        if TYPEOF(pointer) != SEXPTYPE::EXTPTRSXP {
+            return Err(Unusable::NotAHandle);
+        }
+        let owner = match R_ExternalPtrTag(pointer) {
+            tag if tag == s.value_tag => R_ExternalPtrProtected(pointer),
+            tag if tag == s.module_tag => pointer,
+            tag if tag == s.type_tag => return Err(Unusable::NotAHandle),
+            _ => return Err(Unusable::Stale("its `ref` slot was not made by Rllvm")),
         };
-        if tag == type_tag() {
-            return Err(arg.mismatch(&wanted()));
-        }
-        if tag != module_tag && tag != value_tag {
-            return Err(stale("its `ref` slot was not made by Rllvm"));
-        }
-        let owner = if tag == module_tag { pointer } else { R_ExternalPtrProtected(pointer) };
-        let restored = || stale("a handle does not survive being saved or sent to another process");
-        let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or_else(restored)?;
-        let module = R_ExternalPtrAddr(owner).cast::<Module>().as_ref().ok_or_else(restored)?;
-        if tag == module_tag {
+        let address = NonNull::new(R_ExternalPtrAddr(pointer)).ok_or(RESTORED)?;
+        let module = R_ExternalPtrAddr(owner).cast::<Module>().as_ref().ok_or(RESTORED)?;
+        if owner == pointer {
             return Ok(Node::Module(module));
         }
-        let value = module.resolve(address).map(Node::Value);
-        value.ok_or_else(|| stale("its value has been deleted from the module"))
-    }
+        module.resolve(address).map(Node::Value).ok_or(Unusable::Stale("its value has been deleted from the module"))
+    })
+}
+
+/// What an argument is a handle of. `wanted` describes it, for the error.
+pub fn resolve<'a>(arg: Arg<'a>, wanted: impl Fn() -> String) -> Result<Node<'a>> {
+    // SAFETY: an argument is protected for `'a`.
+    unsafe { live(arg.sexp()) }.map_err(|problem| match problem {
+        Unusable::NotAHandle => arg.mismatch(&wanted()),
+        Unusable::Stale(why) => {
+            Error::new(ErrorKind::StaleHandle, format!("`{}` is no longer valid: {why}.", arg.name))
+        }
+    })
 }
 
 /// Fails unless `value`, the argument called `name`, belongs to `module`.
@@ -257,17 +272,22 @@ impl ToR for Node<'_> {
     }
 }
 
-/// A plain list. The elements skip `Robj`, which costs a lock and a hash operation each.
+/// An unprotected list. The elements skip `Robj`, which costs a lock and a hash operation each.
+pub fn handle_list<K>(values: &[Value<K>]) -> SEXP {
+    // SAFETY: the list is protected, and each handle is stored as soon as it is made.
+    STATICS.with(|statics| unsafe {
+        let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, values.len() as isize));
+        for (index, value) in values.iter().enumerate() {
+            SET_VECTOR_ELT(list, index as isize, statics.value_handle(value.any()));
+        }
+        Rf_unprotect(1);
+        list
+    })
+}
+
 impl<K> ToR for Vec<Value<'_, K>> {
     fn to_r(self) -> Result<Robj> {
-        // SAFETY: the list is protected, and each handle is stored as soon as it is made.
-        STATICS.with(|statics| unsafe {
-            let list = adopt(Rf_allocVector(SEXPTYPE::VECSXP, self.len() as isize));
-            for (index, value) in self.iter().enumerate() {
-                SET_VECTOR_ELT(list.get(), index as isize, statics.value_handle(value.any()));
-            }
-            Ok(list)
-        })
+        Ok(adopt(handle_list(&self)))
     }
 }
 

@@ -66,5 +66,8 @@ extendr_api::extendr_module! {
 #[unsafe(no_mangle)]
 extern "C" fn rllvm_init(dll: *mut extendr_ffi::DllInfo) {
     boundary::silence_panics();
-    R_init_Rllvm_extendr(dll);
+    let mut routines = get_Rllvm_metadata();
+    routines.functions.push(list::quick_elements_routine());
+    // SAFETY: R passes the library's record, and each routine takes the arguments that it lists.
+    unsafe { extendr_api::register_call_methods(dll, routines) };
 }
