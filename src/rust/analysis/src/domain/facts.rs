@@ -37,6 +37,9 @@ impl Facts {
         if let Some(symbol) = value.as_symbol() {
             return self.range_of_symbol(symbols, symbol);
         }
+        if let Some(constant) = value.as_constant() {
+            return Range::point(constant);
+        }
         let parts = value.terms.iter();
         let sum = parts.fold(Range::point(value.constant), |sum, (symbol, factor)| {
             sum.plus(&self.range_of_symbol(symbols, *symbol).affine(i64::from(*factor), 0))
@@ -45,7 +48,7 @@ impl Facts {
             return sum;
         }
         let (terms, factor) = value.normal_terms();
-        self.get(&terms).map_or(sum.clone(), |known| sum.meet(&known.affine(factor, value.constant)))
+        self.get(&terms).map(|known| sum.meet(&known.affine(factor, value.constant))).unwrap_or(sum)
     }
 
     fn range_of_symbol(&self, symbols: &Symbols, symbol: Symbol) -> Range {
@@ -140,7 +143,7 @@ impl Facts {
     /// What holds on both paths, about the sums whose unknowns are all `alive`.
     pub fn join(&self, other: &Self, symbols: &Symbols, widen: bool, alive: impl Fn(Symbol) -> bool) -> Self {
         let mut joined = Vec::with_capacity(self.0.len());
-        let mut spare = 0;
+        let (mut spare, anything) = (0, Range::all());
         for (terms, range) in self.0.iter().rev() {
             if !terms.iter().all(|term| symbols.unknowns(term.0).iter().all(|unknown| alive(*unknown))) {
                 continue;
@@ -148,17 +151,20 @@ impl Facts {
             let (is_basic, prior) = match terms[..] {
                 [(symbol, _)] => {
                     let is_basic = matches!(symbols.definition(symbol), Definition::Unknown | Definition::Input(..));
-                    (is_basic, symbols.range(symbol).clone())
+                    (is_basic, symbols.range(symbol))
                 }
-                _ => (false, Range::all()),
+                _ => (false, &anything),
             };
+            if !is_basic && spare == MOST_SPARE {
+                continue;
+            }
             let theirs = other.get(terms).cloned();
             let theirs = theirs.unwrap_or_else(|| other.range(symbols, &Linear { terms: terms.clone(), constant: 0 }));
             let is_finite = prior.highest().is_some();
             let both = if widen && !is_finite { range.widen(&theirs) } else { range.join(&theirs) };
-            if !prior.within(&both) && (is_basic || spare < MOST_SPARE) {
+            if !prior.within(&both) {
                 spare += usize::from(!is_basic);
-                joined.push((terms.clone(), both.meet(&prior)));
+                joined.push((terms.clone(), both.meet(prior)));
             }
         }
         joined.reverse();

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// The symbols that one state at a loop's head gives to the numbers that change. Each round takes
@@ -17,14 +17,15 @@ pub type LoopSymbols = Vec<Symbol>;
 
 /// At a loop's head, `old` is the state so far and ranges are widened.
 pub fn join(ledger: &mut Ledger, old: State, new: State, loop_symbols: Option<&mut LoopSymbols>) -> State {
+    let objects = old.heap.len();
     let joiner = Joiner {
         ledger,
         sides: [old, new],
         loop_symbols,
-        pairs: Vec::new(),
-        paired: FxHashMap::default(),
+        pairs: Vec::with_capacity(objects),
+        paired: FxHashMap::with_capacity_and_hasher(objects, FxBuildHasher),
         variables: Vec::new(),
-        alive: FxHashSet::default(),
+        alive: FxHashSet::with_capacity_and_hasher(objects, FxBuildHasher),
         lost: Default::default(),
     };
     joiner.run()
@@ -54,7 +55,7 @@ struct Joiner<'a> {
 impl Joiner<'_> {
     fn run(mut self) -> State {
         let mut joined = self.roots();
-        let mut slots = Vec::new();
+        let mut slots = Vec::with_capacity(self.pairs.capacity());
         while slots.len() < self.pairs.len() {
             slots.push(self.slots(self.pairs[slots.len()]));
         }
@@ -63,9 +64,12 @@ impl Joiner<'_> {
             lost.iter().for_each(|value| side.escape(self.ledger, value));
         }
         let groups = self.groups();
+        joined.heap.reserve(slots.len());
         for (id, (slots, rest, all_attributes)) in slots.into_iter().enumerate() {
-            let object = self.object(self.pairs[id]);
-            joined.add(Object { slots, rest, all_attributes, group: groups[id], ..object });
+            let object = Object { slots, rest, all_attributes, group: groups[id], ..self.object(self.pairs[id]) };
+            // Most objects do not change, and sharing them saves an allocation.
+            let old = &self.sides[0].heap[self.pairs[id][0]];
+            joined.heap.push(if **old == object { old.clone() } else { Rc::new(object) });
         }
         self.keep_protected(&mut joined, &survivors);
         joined.owned = self.owned();
@@ -80,7 +84,7 @@ impl Joiner<'_> {
     }
 
     fn roots(&mut self) -> State {
-        let [a, b] = self.sides.clone();
+        let [a, b] = self.sides.each_ref().map(State::without_heap);
         let mut joined = State {
             // First, so that counters are expressed through the depth.
             depth: self.number([&a.depth, &b.depth], true),

@@ -13,10 +13,17 @@ const MOST_TERMS: usize = 5;
 /// Constants stay clear of the values that `Range` uses for infinity.
 const LARGEST: i64 = 1 << 60;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Linear {
     pub terms: Terms,
     pub constant: i64,
+}
+
+/// `SmallVec` would clone its elements one at a time.
+impl Clone for Linear {
+    fn clone(&self) -> Self {
+        Self { terms: Terms::from_slice(&self.terms), constant: self.constant }
+    }
 }
 
 impl From<i64> for Linear {
@@ -51,7 +58,7 @@ impl Linear {
     /// `self + factor * other`, or `None` when that is too large to track.
     pub fn plus_times(&self, factor: i64, other: &Self) -> Option<Self> {
         let mut sum = Self::checked(self.constant.checked_add(other.constant.checked_mul(factor)?)?)?;
-        sum.terms.clone_from(&self.terms);
+        sum.terms = Terms::from_slice(&self.terms);
         for (symbol, coefficient) in &other.terms {
             let added = i32::try_from(i64::from(*coefficient).checked_mul(factor)?).ok()?;
             match sum.terms.binary_search_by_key(symbol, |term| term.0) {

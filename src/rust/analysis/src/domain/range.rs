@@ -10,8 +10,15 @@ const ABOVE_ALL: i64 = i64::MAX;
 const MOST_INTERVALS: usize = 16;
 
 /// Sorted intervals with gaps between them. The extremes of `i64` stand for infinity.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Range(SmallVec<[(i64, i64); 2]>);
+
+/// `SmallVec` would clone its elements one at a time.
+impl Clone for Range {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Range {
     pub fn all() -> Self {
@@ -91,8 +98,14 @@ impl Range {
     }
 
     pub fn meet(&self, other: &Self) -> Self {
-        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a.0.max(b.0), a.1.min(b.1))));
-        Self(pairs.filter(|(low, high)| low <= high).collect())
+        let (mut ours, mut theirs, mut both) = (&self.0[..], &other.0[..], SmallVec::new());
+        while let ([a, our_rest @ ..], [b, their_rest @ ..]) = (ours, theirs) {
+            if a.0.max(b.0) <= a.1.min(b.1) {
+                both.push((a.0.max(b.0), a.1.min(b.1)));
+            }
+            if a.1 < b.1 { ours = our_rest } else { theirs = their_rest }
+        }
+        Self(both)
     }
 
     pub fn complement(&self) -> Self {

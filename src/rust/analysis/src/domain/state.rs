@@ -5,6 +5,7 @@ use crate::path::Path;
 use crate::program::{GlobalId, Location, Register};
 use crate::types::{C_MEMORY, C_NULL, NIL, TypeSet};
 use rustc_hash::FxHasher;
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -52,6 +53,19 @@ pub type Outline = [u64; 4];
 impl State {
     pub fn push_frame(&mut self) {
         self.frames.push(Rc::default());
+    }
+
+    pub(super) fn without_heap(&self) -> Self {
+        Self {
+            frames: self.frames.clone(),
+            heap: Vec::new(),
+            facts: self.facts.clone(),
+            stack: self.stack.clone(),
+            depth: self.depth.clone(),
+            owned: self.owned.clone(),
+            globals: self.globals.clone(),
+            ..*self
+        }
     }
 
     pub fn pop_frame(&mut self) {
@@ -175,11 +189,11 @@ impl State {
     pub fn survivors(&self, roots: &[ObjectId]) -> Vec<bool> {
         let mut alive = vec![false; self.heap.len()];
         let safe = self.objects().filter(|id| self.object(*id).life == Life::Safe);
-        let mut waiting: Vec<ObjectId> =
-            safe.chain(self.stack.iter().map(|entry| entry.object)).chain(roots.iter().copied()).collect();
-        while let Some(id) = waiting.pop() {
+        let mut roots = safe.chain(self.stack.iter().map(|entry| entry.object)).chain(roots.iter().copied());
+        let mut waiting = SmallVec::<[ObjectId; 16]>::new();
+        while let Some(id) = waiting.pop().or_else(|| roots.next()) {
             if !std::mem::replace(&mut alive[id], true) {
-                waiting.extend(self.object(id).parts());
+                self.object(id).parts().for_each(|part| waiting.push(part));
             }
         }
         alive

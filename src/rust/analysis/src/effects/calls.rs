@@ -191,7 +191,7 @@ impl Scan<'_> {
             });
         }
         let one = |pointer: &Pointer| ours[pointer.node as usize].clone().shifted(pointer.offset).sure_if(pointer.sure);
-        let all = |pointers: &Targets| pointers.iter().flat_map(one).collect::<Targets>();
+        let all = |pointers: &Targets| Targets::union(pointers.iter().map(one));
         callee.writes.iter().for_each(|place| self.memory.write(&one(place)));
         callee.leaks.iter().for_each(|node| self.memory.leak(&ours[*node as usize]));
         callee.stores.iter().for_each(|(place, values)| self.memory.store(&one(place), &all(values)));
@@ -210,5 +210,5 @@ fn is_library_value(declared: &Declared) -> bool {
 }
 
 fn flat(sets: &[Targets]) -> Targets {
-    sets.iter().flat_map(|set| set.iter().copied()).collect()
+    Targets::union(sets.iter().cloned())
 }

@@ -69,17 +69,18 @@ impl<'a> Memory<'a> {
 
     /// Adds to a set that lasts. What does not fit leaks.
     pub fn merge(&mut self, set: &mut Targets, values: &[Pointer]) {
+        let mut next = 0;
         for pointer in values {
             let fits = set.len() < MOST_TARGETS || set.nodes().any(|node| node == pointer.node);
             if !fits {
                 self.leak(&[*pointer]);
             }
-            self.changed |= set.add(if fits { *pointer } else { Pointer::somewhere_in(UNKNOWN) });
+            self.changed |= set.add_near(if fits { *pointer } else { Pointer::somewhere_in(UNKNOWN) }, &mut next);
         }
     }
 
     pub fn load(&mut self, places: &[Pointer]) -> Targets {
-        places.iter().flat_map(|place| self.load_one(*place)).collect()
+        Targets::union(places.iter().map(|place| self.load_one(*place)))
     }
 
     fn load_one(&mut self, place: Pointer) -> Targets {
@@ -100,7 +101,7 @@ impl<'a> Memory<'a> {
             _ => {}
         }
         let cells = || piece.cells.iter().filter(|cell| overlaps(cell.offset));
-        let mut found: Targets = cells().flat_map(|cell| cell.values.iter().copied()).collect();
+        let mut found = Targets::union(cells().map(|cell| cell.values.clone()));
         found.extend(piece.leaked.then_some(Pointer::somewhere_in(UNKNOWN)));
         let sure = self.complete && place.sure;
         let (is_untouched, is_alone) = (found.is_empty(), found.len() == 1);
@@ -161,6 +162,7 @@ impl<'a> Memory<'a> {
     }
 
     pub fn store(&mut self, places: &[Pointer], values: &Targets) {
+        let doubtful = values.clone().sure_if(false);
         for place in places.iter().filter(|_| !values.is_empty()) {
             let at = place.node as usize;
             if self.pieces[at].leaked {
@@ -181,7 +183,7 @@ impl<'a> Memory<'a> {
                 cells.len() - 1
             });
             let mut held = cells[cell].values.clone();
-            self.merge(&mut held, &values.clone().sure_if(place.sure));
+            self.merge(&mut held, if place.sure { values } else { &doubtful });
             self.pieces[at].cells[cell].values = held;
         }
     }

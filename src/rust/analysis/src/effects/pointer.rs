@@ -41,8 +41,15 @@ pub struct Pointer {
 }
 
 /// The targets of a value, one for each node.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Targets(SmallVec<[Pointer; 2]>);
+
+/// `SmallVec` would clone its elements one at a time.
+impl Clone for Targets {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Node {
     pub fn parent(self) -> Option<NodeId> {
@@ -66,10 +73,16 @@ impl Offset {
     }
 
     pub fn plus(self, other: Self) -> Self {
+        if other == Self::default() || self == Self::ANY {
+            return self;
+        }
         Self::new(i64::from(self.bytes) + i64::from(other.bytes), gcd(self.stride, other.stride).into())
     }
 
     fn join(self, other: Self) -> Self {
+        if self == other || self == Self::ANY {
+            return self;
+        }
         Self::new(self.bytes.into(), gcd(gcd(self.stride, other.stride), self.bytes.abs_diff(other.bytes)).into())
     }
 
@@ -78,6 +91,7 @@ impl Offset {
         let distance = i64::from(self.bytes.abs_diff(other.bytes));
         match i64::from(gcd(self.stride, other.stride)) {
             0 => distance < size,
+            stride if stride <= size => size > 0,
             stride => (distance % stride).min(stride - distance % stride) < size,
         }
     }
@@ -107,12 +121,30 @@ impl Targets {
 
     /// True if the set changed.
     pub fn add(&mut self, pointer: Pointer) -> bool {
-        let Some(known) = self.0.iter_mut().find(|known| known.node == pointer.node) else {
+        self.add_near(pointer, &mut 0)
+    }
+
+    /// Sets that are merged tend to be in the same order, so the search starts at `next`, where the last one ended.
+    pub fn add_near(&mut self, pointer: Pointer, next: &mut usize) -> bool {
+        let (before, after) = self.0.split_at(*next);
+        let find = |part: &[Pointer]| part.iter().position(|known| known.node == pointer.node);
+        let Some(at) = find(after).map(|at| at + before.len()).or_else(|| find(before)) else {
             self.0.push(pointer);
             return true;
         };
+        *next = at + 1;
+        let known = &mut self.0[at];
         let joined = Pointer { offset: known.offset.join(pointer.offset), sure: known.sure || pointer.sure, ..pointer };
         std::mem::replace(known, joined) != joined
+    }
+
+    /// The targets of any of `sets`.
+    pub fn union(sets: impl IntoIterator<Item = Self>) -> Self {
+        let add = |mut all: Self, set: Self| {
+            all.extend(set.iter().copied());
+            all
+        };
+        sets.into_iter().filter(|set| !set.is_empty()).reduce(add).unwrap_or_default()
     }
 
     pub fn shifted(mut self, by: Offset) -> Self {
@@ -146,9 +178,8 @@ impl From<Pointer> for Targets {
 
 impl Extend<Pointer> for Targets {
     fn extend<I: IntoIterator<Item = Pointer>>(&mut self, pointers: I) {
-        for pointer in pointers {
-            self.add(pointer);
-        }
+        let mut next = 0;
+        pointers.into_iter().for_each(|pointer| _ = self.add_near(pointer, &mut next));
     }
 }
 

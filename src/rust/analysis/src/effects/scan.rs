@@ -161,7 +161,7 @@ impl<'a> Scan<'a> {
     }
 
     fn of_all(&mut self, operands: &[Operand]) -> Targets {
-        operands.iter().flat_map(|operand| self.of(*operand)).collect()
+        Targets::union(operands.iter().map(|operand| self.of(*operand)))
     }
 
     fn assign(&mut self, register: Register, kind: Kind, values: &[Pointer]) {

@@ -155,7 +155,7 @@ impl Interpreter<'_> {
     }
 
     fn leave(&mut self, call: &mut Activation, id: BlockId, mut state: State) {
-        let (value, edges): (Linear, Vec<(BlockId, Range)>) = match &call.function.blocks[id].terminator {
+        let (value, mut edges): (Linear, Vec<(BlockId, Range)>) = match &call.function.blocks[id].terminator {
             Terminator::Unreachable => return,
             Terminator::Return(value) => {
                 let value = value.map(|value| self.value(&mut state, value, call.function.result));
@@ -182,8 +182,9 @@ impl Interpreter<'_> {
         };
         let possible = self.range(&state, &value);
         let mut taken = Vec::new();
-        for (target, range) in edges.into_iter().filter(|edge| !edge.1.meet(&possible).is_empty()) {
-            let mut state = state.clone();
+        edges.retain(|edge| !edge.1.meet(&possible).is_empty());
+        // The last edge gets the state itself, which it can then change in place.
+        for (mut state, (target, range)) in std::iter::repeat_n(state, edges.len()).zip(edges) {
             if self.assume(&mut state, &value, &range) {
                 self.watch_allocations(&mut state);
                 taken.push((target, state));

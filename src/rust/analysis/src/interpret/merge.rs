@@ -32,7 +32,10 @@ impl Interpreter<'_> {
         let is_diverse = outlined.iter().any(|entry| entry.0[..PROTECTION] != outlined[0].0[..PROTECTION]);
         for compared in (0..=4).rev() {
             let mut surplus = if compared == 4 { usize::MAX } else { outlined.len().saturating_sub(most) };
-            let mut kept: Vec<(Outline, State)> = Vec::new();
+            if surplus == 0 {
+                break;
+            }
+            let mut kept: Vec<(Outline, State)> = Vec::with_capacity(outlined.len());
             for (outline, state) in outlined {
                 match kept.iter_mut().find(|other| surplus > 0 && other.0[..compared] == outline[..compared]) {
                     Some(other) => {
