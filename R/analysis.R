@@ -12,7 +12,7 @@ analysis_request <- function(x) {
     list(
       module = module, facts = facts,
       symbol = if (methods::is(x, "Function")) getName(x),
-      base_symbols = ls(baseenv()),
+      base_symbols = names(baseenv()),
       table_files = files,
       tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE),
       prefixes = vapply(fixes, `[`, "", 1L), suffixes = vapply(fixes, `[`, "", 2L),

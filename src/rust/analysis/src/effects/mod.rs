@@ -18,6 +18,8 @@ use std::collections::BTreeSet;
 
 /// Rounds in which the footprints of mutually recursive functions may settle.
 const RECURSION_ROUNDS: usize = 10;
+/// A recursive function with more nodes than this in its footprint walks a tree, and would not settle.
+const LARGEST_RECURSIVE: usize = 128;
 /// Calls through a constant table with more cells than this go to unknown code.
 const LARGEST_TABLE: usize = 64;
 
@@ -90,7 +92,13 @@ pub fn infer(program: &Program, rows: &[Option<&Contract>]) -> (Vec<Effects>, Gl
         };
         if group.len() == 1 && !mentions[group[0]].contains(&group[0]) {
             round(&mut footprints);
-        } else if !(0..RECURSION_ROUNDS).any(|_| round(&mut footprints)) {
+            continue;
+        }
+        let mut outcome = || {
+            let settled = round(&mut footprints);
+            (settled || group.iter().any(|id| footprints[*id].nodes.len() > LARGEST_RECURSIVE)).then_some(settled)
+        };
+        if (0..RECURSION_ROUNDS).find_map(|_| outcome()) != Some(true) {
             group.iter().for_each(|id| footprints[*id] = Footprint::opaque(0..program.functions[*id].parameters.len()));
             round(&mut footprints);
         }
