@@ -8,13 +8,16 @@ LLVM_MAJOR = $(call configured,LLVM_MAJOR)
 CARGO = cd src/rust && LLVM_CONFIG="$(call configured,LLVM_CONFIG)" \
 	LLVM_SYS_$(LLVM_MAJOR)1_PREFIX="$(call configured,LLVM_PREFIX)" cargo
 WORKSPACE = --workspace --locked --no-default-features --features llvm$(LLVM_MAJOR)
-CHECK_DIR = $(CURDIR)/target/check
+BUILD_DIR = $(CURDIR)/target/build
+TARBALL = Rllvm_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 
 .NOTPARALLEL:
-.PHONY: help demo install test check lint docs clean setup setup-dev
+.DELETE_ON_ERROR:
+.PHONY: help demo install test test-rust test-r test-platforms build dist check check-dist lint bench valgrind \
+	docs clean setup setup-dev
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "make %-8s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "make %-15s %s\n", $$1, $$2 }'
 
 demo: install ## Install, and print the signatures of the example package
 	Rscript -e 'Rllvm::inferSignatures(system.file("extdata", "runs", package = "Rllvm"))'
@@ -22,14 +25,31 @@ demo: install ## Install, and print the signatures of the example package
 install: setup ## Install what is missing, then Rllvm
 	R CMD INSTALL .
 
-test: setup-dev install ## Install, and run the Rust and R tests
+test: setup-dev install test-rust test-r ## Install, and run the Rust and R tests
+
+test-rust: src/Makevars
 	$(CARGO) test $(WORKSPACE)
+
+test-r:
 	NOT_CRAN=true Rscript -e 'testthat::test_dir("tests/testthat", package = "Rllvm", load_package = "installed")'
 
-check: setup-dev ## Run R CMD check, less the tests; a warning fails it
-	rm -rf "$(CHECK_DIR)" && mkdir -p "$(CHECK_DIR)"
-	cd "$(CHECK_DIR)" && R CMD build "$(CURDIR)" && R CMD check --no-manual --no-tests Rllvm_*.tar.gz
-	grep -Ex 'Status: (OK|[0-9]+ NOTEs?)' "$(CHECK_DIR)/Rllvm.Rcheck/00check.log"
+test-platforms: setup-dev ## Run the tests on LLVM 19, and on conda-forge's R and LLVM (needs micromamba)
+	tools/test-platform.sh debian 19
+	tools/test-platform.sh conda 22
+
+# In the checkout, R CMD build would copy all of target/ before it read .Rbuildignore.
+build: setup-dev
+	tools/copy-sources.sh "$(BUILD_DIR)"
+	cd "$(BUILD_DIR)" && R CMD build Rllvm
+
+dist: inst/AUTHORS build ## Make a tarball that holds the crates, and so installs offline
+	tools/vendor.sh "$(BUILD_DIR)/$(TARBALL)" $(TARBALL)
+
+check: build ## Run R CMD check --as-cran, less the tests and the PDF manual; a warning fails it
+	tools/check.sh "$(BUILD_DIR)/$(TARBALL)" --no-tests --no-manual
+
+check-dist: dist ## Run all of R CMD check --as-cran on the tarball of dist, built from nothing (needs LaTeX)
+	env -u CARGO_TARGET_DIR -u RLLVM_SHIM_CACHE tools/check.sh "$(CURDIR)/$(TARBALL)"
 
 lint: setup-dev src/Makevars ## Run rustfmt, clippy and lintr
 	$(CARGO) fmt --all --check
@@ -37,12 +57,20 @@ lint: setup-dev src/Makevars ## Run rustfmt, clippy and lintr
 	Rscript -e 'lints <- c(lintr::lint_package(), lintr::lint_dir("tools"), lintr::lint_dir("bench"))' \
 		-e 'for (lint in lints) print(lint)' -e 'quit(status = length(lints) > 0)'
 
-docs: setup-dev ## Regenerate R/wrappers.R, NAMESPACE and man/
+bench: install target/venv/ready ## Run the benchmarks, on a generated module or on PACKAGE=path
+	PYTHON="$(CURDIR)/target/venv/bin/python" Rscript bench/ir.R "$(PACKAGE)"
+	Rscript bench/jit.R
+
+valgrind: install ## Run the core paths under valgrind
+	@tools/setup.sh --valgrind
+	R -d "valgrind --error-exitcode=1" -f tools/valgrind.R
+
+docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, NAMESPACE, man/ and inst/AUTHORS
 	Rscript tools/document.R
 
 clean: ## Remove what the other targets built
 	./cleanup
-	rm -rf target
+	rm -rf target $(TARBALL)
 
 setup:
 	@tools/setup.sh
@@ -52,3 +80,13 @@ setup-dev:
 
 src/Makevars: configure src/Makevars.in
 	./configure
+
+inst/AUTHORS: src/rust/Cargo.lock tools/authors.R | setup-dev
+	Rscript tools/authors.R >$@
+
+# llvmlite is the peer that the benchmarks are measured against.
+target/venv/ready:
+	@tools/setup.sh --python
+	python3 -m venv target/venv
+	target/venv/bin/pip install --quiet llvmlite
+	touch $@

@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
-# tools/setup.sh [--dev]
+# tools/setup.sh [--dev | --llvm MAJOR | --python | --valgrind]
 #
-# Installs whatever Rllvm needs and this Debian or Ubuntu machine lacks. With --dev, that includes
-# what the tests, the vignettes and the linters need. Does nothing if nothing is missing.
+# Installs whatever Rllvm needs and this Debian or Ubuntu machine lacks. Does nothing if nothing is missing.
+#   --dev         also what the tests, the vignettes and the linters need
+#   --llvm MAJOR  that version of LLVM, whichever others there are
+#   --python      also Python's virtual environments, for the benchmarks' peer
+#   --valgrind    also valgrind
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 llvm_versions=(22 21 20 19)
+dev=false python=false valgrind=false
 case "$*" in
-"") dev=false ;;
+"") ;;
 --dev) dev=true ;;
-*) echo "usage: tools/setup.sh [--dev]" >&2 && exit 2 ;;
+"--llvm "[0-9][0-9]) llvm_versions=("$2") LLVM_CONFIG= ;;
+--python) python=true ;;
+--valgrind) valgrind=true ;;
+*) echo "usage: tools/setup.sh [--dev | --llvm MAJOR | --python | --valgrind]" >&2 && exit 2 ;;
 esac
 
 die() {
@@ -72,6 +79,12 @@ ensure_rust() {
     printf '%s\n' "$needed" "$found" | sort -C -V || die "Rllvm needs Rust $needed or later, not $found." "$advice"
 }
 
+ensure_rust_linters() {
+    cargo fmt --version &>/dev/null && cargo clippy --version &>/dev/null && return
+    have rustup && rustup component add rustfmt clippy && return
+    die "Linting needs rustfmt and clippy. Install them from where your Rust came, and run this again."
+}
+
 ensure_llvm() {
     local version config
     # The user's own choice is for configure to judge.
@@ -101,7 +114,10 @@ ensure_tools() {
     if $dev; then
         have pandoc || missing+=(pandoc)
         have qpdf || missing+=(qpdf)
+        have checkbashisms || missing+=(devscripts)
     fi
+    if $python; then python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv); fi
+    if $valgrind; then have valgrind || missing+=(valgrind); fi
     install "${missing[@]}"
     Rscript -e 'quit(status = getRversion() < "4.2")' ||
         die "Rllvm needs R 4.2 or later. CRAN has packages for this system: https://cran.r-project.org/bin/linux/"
@@ -110,9 +126,8 @@ ensure_tools() {
 ensure_r_packages() {
     local fields=(Imports) names name missing=() elsewhere=()
     if $dev; then fields+=(Suggests Config/Needs/development); fi
-    names=$(Rscript -e 'fields <- read.dcf("DESCRIPTION", commandArgs(TRUE))' \
-        -e 'needed <- trimws(sub("[(].*", "", unlist(strsplit(fields[!is.na(fields)], ","))))' \
-        -e 'cat(setdiff(needed, .packages(all.available = TRUE)))' "${fields[@]}")
+    names=$(Rscript tools/dependencies.R "${fields[@]}" |
+        Rscript -e 'cat(setdiff(readLines("stdin"), .packages(all.available = TRUE)))')
     for name in $names; do
         refresh "the R packages $names"
         if is_offered "r-cran-${name,,}"; then missing+=("r-cran-${name,,}"); else elsewhere+=("$name"); fi
@@ -129,6 +144,7 @@ ensure_writable_library() {
 }
 
 ensure_rust
+if $dev; then ensure_rust_linters; fi
 ensure_tools
 ensure_llvm
 ensure_r_packages
