@@ -62,6 +62,10 @@ extendr_api::extendr_module! {
     use value;
 }
 
+/// The analysis makes many small allocations, which are slow in the heap that R and LLVM have fragmented.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Called by `R_init_Rllvm` when R loads the library.
 #[unsafe(no_mangle)]
 extern "C" fn rllvm_init(dll: *mut extendr_ffi::DllInfo) {

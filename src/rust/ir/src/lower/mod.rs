@@ -41,7 +41,8 @@ impl Module {
                 LLVMRemoveEnumAttributeAtIndex(function.raw(), LLVMAttributeFunctionIndex, optnone);
             }
         }
-        copy.run_passes("function(sroa<preserve-cfg>)")?;
+        // mem2reg is the quicker way to promote the simple locals, which are most.
+        copy.run_passes("function(mem2reg,sroa<preserve-cfg>)")?;
         let mut lowering = Lowering {
             module: &copy,
             functions: copy.functions().map(Value::raw).zip(0..).collect(),
