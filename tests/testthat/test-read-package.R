@@ -114,7 +114,11 @@ test_that("Fortran is skipped with a note", {
 })
 
 test_that("a file that fails is named and the rest is read", {
-  root <- local_source_package("src/a.c" = "int f( {", "src/b.c" = "int g(void) { return undeclared(); }")
+  # C23, which R prefers from 4.5, has no implicit declarations.
+  root <- local_source_package(
+    "src/a.c" = "int f( {", "src/b.c" = "int g(void) { return undeclared(); }",
+    "src/Makevars" = "PKG_CFLAGS = -std=gnu17"
+  )
   expect_warning(module <- readPackage(root), "* src/a.c: src/a.c:1:", fixed = TRUE, class = "rllvm_compile_warning")
   expect_true("g" %in% names(module))
   expect_named(module_source(module)$failed, "src/a.c")
