@@ -49,7 +49,7 @@ check: build ## Run R CMD check --as-cran, less the tests and the PDF manual; a 
 	tools/check.sh "$(BUILD_DIR)/$(TARBALL)" --no-tests --no-manual
 
 check-dist: dist ## Run all of R CMD check --as-cran on the tarball of dist, built from nothing (needs LaTeX)
-	env -u CARGO_TARGET_DIR -u RLLVM_SHIM_CACHE tools/check.sh "$(CURDIR)/$(TARBALL)"
+	env -u CARGO_TARGET_DIR -u RLLVM_SHIM_CACHE -u RLLVM_PROFILE tools/check.sh "$(CURDIR)/$(TARBALL)"
 
 lint: setup-dev src/Makevars ## Run rustfmt, clippy and lintr
 	$(CARGO) fmt --all --check

@@ -5,12 +5,20 @@ metadata <- system2("cargo", stdout = TRUE, c(
 ))
 crates <- jsonlite::parse_json(metadata)$packages
 
+# Many crates name their authors only in their licence files.
+copyright_notices <- function(crate) {
+  files <- list.files(dirname(crate$manifest_path), "^(LICEN[CS]E|COPYRIGHT)", full.names = TRUE, recursive = TRUE)
+  lines <- trimws(unlist(lapply(sort(files, method = "radix"), readLines, warn = FALSE)))
+  unique(grep("^Copyright (\\([cC]\\)|\u00a9|[0-9])", lines, value = TRUE))
+}
+
 credit <- function(crate) {
   authors <- sub(" *<.*", "", unlist(crate$authors))
   if (length(authors) == 0) authors <- paste("The contributors to", crate$name)
   c(
     "", paste(crate$name, crate$version),
-    paste("  Authors:", toString(authors)), paste("  Licence:", crate$license), paste("  Source: ", crate$repository)
+    paste("  Authors:", toString(authors)), paste("  Licence:", crate$license), paste("  Source: ", crate$repository),
+    sprintf("  %s", copyright_notices(crate))
   )
 }
 

@@ -4,8 +4,10 @@
 # Runs R CMD check --as-cran in target/check, less the checks that need the internet. A warning fails it.
 set -euo pipefail
 
-output=$(dirname "$0")/../target/check
+output=$(cd "$(dirname "$0")/.." && pwd)/target/check
 mkdir -p "$output"
-export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
+# The search for cycles among dependencies has no switch, but it needs a repository.
+echo 'options(repos = character())' >"$output/offline.R"
+export R_PROFILE_USER=$output/offline.R _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
 R CMD check --as-cran --output="$output" "${@:2}" "$1"
 grep -Ex 'Status: (OK|[0-9]+ NOTEs?)' "$output/Rllvm.Rcheck/00check.log"
