@@ -2,7 +2,7 @@
 #'
 #' These are LLVM's *natural* loops: cycles that are entered only through one block, the header. A cycle that a `goto`
 #' enters in the middle is not one. Loops are good until their module is edited. After that, using them is an
-#' `rllvm_stale_handle_error`.
+#' `rllvm_stale_handle_error`. A function whose loops nest more than 256 deep is refused.
 #'
 #' @param fun A `Function` with a body, in a valid module.
 #' @param x,loopInfo Such a function, or its `LoopInfo`.
@@ -72,7 +72,7 @@ as.data.frame.LoopInfo <- function(x, row.names = NULL, optional = FALSE, ...) l
 print.LoopInfo <- function(x, ...) {
   print_flow(x, function() {
     loops <- as.data.frame(x)
-    cat("<LoopInfo> ", getName(x$fun), ": ", count_of(nrow(loops), "loop"), "\n", sep = "")
+    cat("<LoopInfo> ", plain_text(getName(x$fun)), ": ", count_of(nrow(loops), "loop"), "\n", sep = "")
     if (nrow(loops) > 0L) print(loops, ...)
   })
 }
@@ -81,7 +81,7 @@ print.LoopInfo <- function(x, ...) {
 print.Loop <- function(x, ...) {
   print_flow(x, function() {
     loop <- loop_table(list(x), flow_function(x, "Loop"))
-    cat("<Loop> in ", getName(x$fun), "\n", sep = "")
+    cat("<Loop> in ", plain_text(getName(x$fun)), "\n", sep = "")
     print(loop, row.names = FALSE)
   })
 }
@@ -233,7 +233,8 @@ is_loop_part <- function(loop, part, block) {
 #' Induction variables, bounds and trip counts
 #'
 #' These come from LLVM's scalar evolution, which follows registers and not memory. clang's `-O0` output keeps its
-#' counters in memory, so compile with `optimize = 1`, or run the pass `mem2reg` first.
+#' counters in memory, so compile with `optimize = 1`, or run the pass `mem2reg` first. Its time grows with the cube of
+#' the number of loops, so in a function with more than 250 loops every bound and count is unknown.
 #'
 #' @param x,loop A `Loop`, from [getLoops()].
 #' @param max Whether to give an upper bound rather than the exact count.

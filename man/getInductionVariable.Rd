@@ -37,7 +37,8 @@ LLVM knows a constant. A loop that tests at its top runs its header once more th
 }
 \description{
 These come from LLVM's scalar evolution, which follows registers and not memory. clang's \code{-O0} output keeps its
-counters in memory, so compile with \code{optimize = 1}, or run the pass \code{mem2reg} first.
+counters in memory, so compile with \code{optimize = 1}, or run the pass \code{mem2reg} first. Its time grows with the cube of
+the number of loops, so in a function with more than 250 loops every bound and count is unknown.
 }
 \examples{
 m <- compileIR(text = "void step(int); void f(void) { for (int i = 0; i < 900; i += 3) step(i); }", optimize = 1)

@@ -51,7 +51,7 @@ getParentLoop(loop)
 \description{
 These are LLVM's \emph{natural} loops: cycles that are entered only through one block, the header. A cycle that a \code{goto}
 enters in the middle is not one. Loops are good until their module is edited. After that, using them is an
-\code{rllvm_stale_handle_error}.
+\code{rllvm_stale_handle_error}. A function whose loops nest more than 256 deep is refused.
 }
 \examples{
 f <- compileIR(text = "void step(int, int);

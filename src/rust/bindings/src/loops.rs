@@ -14,23 +14,23 @@ use crate::to_r::{ToR, named_list, strings};
 impl<'a> FromR<'a> for Loop<'a> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
         let header: Block = arg.get()?;
-        let flow = header.function().map(Flow::of).transpose()?;
+        let flow = header.function().map(Flow::with_loops).transpose()?;
         let found = flow.and_then(|flow| flow.loop_for(flow.point(header.any())?));
         found.ok_or_else(|| arg.mismatch("the header of a loop"))
     }
 }
 
 fn loop_headers(function: Function) -> Result<Vec<Block>> {
-    Ok(Flow::of(function)?.loops().map(|found| found.header()).collect())
+    Ok(Flow::with_loops(function)?.loops().map(|found| found.header()).collect())
 }
 
 fn loop_header_for<'a>(function: Function<'a>, block: Arg<'a>) -> Result<Option<Block<'a>>> {
-    let flow = Flow::of(function)?;
+    let flow = Flow::with_loops(function)?;
     Ok(flow.loop_for(point(&flow, block)?).map(|found| found.header()))
 }
 
 fn loop_depth<'a>(function: Function<'a>, block: Arg<'a>) -> Result<usize> {
-    let flow = Flow::of(function)?;
+    let flow = Flow::with_loops(function)?;
     Ok(flow.loop_depth(point(&flow, block)?))
 }
 
@@ -64,7 +64,7 @@ fn loop_invariant<'a>(of: Loop<'a>, value: Value<'a>) -> Result<bool> {
 }
 
 fn loop_bounds(of: Loop) -> Result<Option<Robj>> {
-    let Some(bounds) = of.bounds() else {
+    let Some(bounds) = of.bounds()? else {
         return Ok(None);
     };
     let direction = [Some("decreasing"), None, Some("increasing")][(bounds.direction + 1) as usize];
@@ -80,7 +80,7 @@ fn loop_bounds(of: Loop) -> Result<Option<Robj>> {
 }
 
 fn loop_trips(of: Loop) -> Result<Robj> {
-    let trips = of.trips();
+    let trips = of.trips()?;
     Ok(named_list([
         ("exact", trips.exact.into()),
         ("most", trips.most.into()),

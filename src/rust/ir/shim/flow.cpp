@@ -13,26 +13,37 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include <cmath>
+#include <optional>
 
 using namespace llvm;
 
-// None of these watches the IR, so they can be deleted after it has changed or gone.
-struct Flow {
-  DominatorTree dominators;
-  PostDominatorTree postDominators;
-  LoopInfo loops;
-  explicit Flow(Function &f) : dominators(f), postDominators(f), loops(dominators) {}
-};
-
-// Scalar evolution does watch the IR, so it lasts for one question.
 struct Evolution {
   TargetLibraryInfoImpl libraryTable;
   TargetLibraryInfo library;
   AssumptionCache assumptions;
   ScalarEvolution scalars;
-  Evolution(Function &f, Flow &flow)
+  Evolution(Function &f, DominatorTree &dominators, LoopInfo &loops)
       : libraryTable(Triple(f.getParent()->getTargetTriple())), library(libraryTable, &f),
-        assumptions(f), scalars(f, library, assumptions, flow.dominators, flow.loops) {}
+        assumptions(f), scalars(f, library, assumptions, dominators, loops) {}
+};
+
+// Only scalar evolution watches the IR, through value handles, so all of these can be deleted
+// after the IR has changed or gone.
+struct Flow {
+  DominatorTree dominators;
+  PostDominatorTree postDominators;
+  explicit Flow(Function &f) : dominators(f), postDominators(f) {}
+
+  LoopInfo &loops() { return knownLoops ? *knownLoops : knownLoops.emplace(dominators); }
+  ScalarEvolution &scalars() {
+    if (!evolution)
+      evolution.emplace(*dominators.getRoot()->getParent(), dominators, loops());
+    return evolution->scalars;
+  }
+
+private:
+  std::optional<LoopInfo> knownLoops;
+  std::optional<Evolution> evolution;
 };
 
 // These four mirror their namesakes in loops.rs.
@@ -123,18 +134,18 @@ Value *rllvm_flow_parent(Flow *flow, bool post, BasicBlock *block) {
 
 // The header of the innermost loop around `block`.
 Value *rllvm_loop_header(Flow *flow, BasicBlock *block) {
-  Loop *loop = flow->loops.getLoopFor(block);
+  Loop *loop = flow->loops().getLoopFor(block);
   return loop ? loop->getHeader() : nullptr;
 }
 
-unsigned rllvm_loop_depth(Flow *flow, BasicBlock *block) { return flow->loops.getLoopDepth(block); }
+unsigned rllvm_loop_depth(Flow *flow, BasicBlock *block) { return flow->loops().getLoopDepth(block); }
 
 bool rllvm_loop_contains(Flow *flow, BasicBlock *header, BasicBlock *block) {
-  return flow->loops.getLoopFor(header)->contains(block);
+  return flow->loops().getLoopFor(header)->contains(block);
 }
 
 void rllvm_loop_part(Flow *flow, BasicBlock *header, Part part, ValueSink sink, void *to) {
-  Loop &loop = *flow->loops.getLoopFor(header);
+  Loop &loop = *flow->loops().getLoopFor(header);
   SmallVector<BasicBlock *> blocks;
   switch (part) {
   case Part::Blocks: blocks.append(loop.block_begin(), loop.block_end()); break;
@@ -162,7 +173,7 @@ void rllvm_loop_part(Flow *flow, BasicBlock *header, Part part, ValueSink sink, 
 }
 
 bool rllvm_loop_has(Flow *flow, BasicBlock *header, Property property) {
-  Loop &loop = *flow->loops.getLoopFor(header);
+  Loop &loop = *flow->loops().getLoopFor(header);
   switch (property) {
   case Property::SimplifyForm: return loop.isLoopSimplifyForm();
   case Property::RotatedForm: return loop.isRotatedForm();
@@ -172,24 +183,22 @@ bool rllvm_loop_has(Flow *flow, BasicBlock *header, Property property) {
 }
 
 bool rllvm_loop_bounds(Flow *flow, BasicBlock *header, Bounds *bounds) {
-  Loop &loop = *flow->loops.getLoopFor(header);
+  Loop &loop = *flow->loops().getLoopFor(header);
   BasicBlock *latch = loop.getLoopLatch();
   if (!latch || !loop.getLoopPredecessor())
     return false;
-  Evolution evolution(*header->getParent(), *flow);
   for (auto *node = flow->dominators.getNode(latch); loop.contains(node->getBlock()); node = node->getIDom()) {
     BasicBlock *block = node->getBlock();
-    if (loop.isLoopExiting(block) && boundsAt(block, loop, evolution.scalars, *bounds))
+    if (loop.isLoopExiting(block) && boundsAt(block, loop, flow->scalars(), *bounds))
       return true;
   }
   return false;
 }
 
 void rllvm_loop_trips(Flow *flow, BasicBlock *header, Trips *trips) {
-  Loop *loop = flow->loops.getLoopFor(header);
-  Evolution evolution(*header->getParent(), *flow);
-  const SCEV *count = evolution.scalars.getBackedgeTakenCount(loop);
-  *trips = {tripsFrom(count), tripsFrom(evolution.scalars.getConstantMaxBackedgeTakenCount(loop)), nullptr};
+  Loop *loop = flow->loops().getLoopFor(header);
+  const SCEV *count = flow->scalars().getBackedgeTakenCount(loop);
+  *trips = {tripsFrom(count), tripsFrom(flow->scalars().getConstantMaxBackedgeTakenCount(loop)), nullptr};
   // Shared operands are printed each time, so the text can be exponentially long.
   if (isa<SCEVCouldNotCompute>(count) || count->getExpressionSize() > 1000)
     return;

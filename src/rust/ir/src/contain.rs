@@ -1,16 +1,17 @@
-//! Runs work that may crash, hang or exhaust memory in a child process, on a copy of everything.
+//! Runs work that may crash, hang or exhaust memory in a child process, on a copy of everything,
+//! and work that recurses deeply on a stack of its own.
 
 use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::{ptr, thread};
 
 use once_cell::sync::OnceCell;
 
 use crate::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
-use crate::{Module, Result};
+use crate::{Error, Module, Result};
 
 /// What the child may use: CPU time, and memory beyond what it inherits (on Linux).
 #[derive(Clone, Copy)]
@@ -25,6 +26,34 @@ impl Budget {
         let size: usize = module.functions().map(|function| function.instructions().count()).sum();
         Self { seconds: 60 + size / 1000, bytes: (1 << 31) + 10_000 * size }
     }
+}
+
+/// What any caller's stack can spare.
+const SPARE_STACK: usize = 2 << 20;
+
+/// Runs `work` with at least `bytes` of stack. Only the pages that it touches take memory.
+///
+/// # Safety
+/// `work` may run on another thread while this one waits, so it must use neither R nor thread-local state.
+pub(crate) unsafe fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T> {
+    struct Lent<T>(T);
+    // SAFETY: the caller's promise, and only one of the two threads runs at a time.
+    unsafe impl<T> Send for Lent<T> {}
+    impl<T> Lent<T> {
+        fn take(self) -> T {
+            self.0
+        }
+    }
+
+    if bytes <= SPARE_STACK {
+        return Ok(work());
+    }
+    let work = Lent(work);
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, move || Lent(work.take()()));
+        let worker = worker.map_err(|cause| Error::argument(format!("The code is too large to analyse: {cause}.")))?;
+        Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)).take())
+    })
 }
 
 /// Set only in a child.
@@ -120,7 +149,6 @@ fn address_space() -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Error;
 
     const SMALL: Budget = Budget { seconds: 1, bytes: 1 << 28 };
 

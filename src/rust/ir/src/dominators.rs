@@ -1,12 +1,13 @@
 //! LLVM's dominator trees, kept for each function until the module is edited.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::c_void;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::loops::nesting::Nesting;
 use crate::value::{Block, Function, Instruction};
 use crate::{Error, Result, Value};
 
@@ -19,12 +20,16 @@ unsafe extern "C" {
     fn rllvm_comes_before(a: LLVMValueRef, b: LLVMValueRef) -> bool;
 }
 
-struct Analyses(*mut c_void);
+pub(crate) struct Analyses {
+    raw: *mut c_void,
+    pub(crate) instruction_count: usize,
+    pub(crate) nesting: OnceCell<Nesting>,
+}
 
 impl Drop for Analyses {
     fn drop(&mut self) {
-        // SAFETY: the pointer is ours, and deleting the analyses does not touch the IR.
-        unsafe { rllvm_flow_drop(self.0) }
+        // SAFETY: the pointer is ours, the context is live, and deleting the analyses does not touch the IR.
+        unsafe { rllvm_flow_drop(self.raw) }
     }
 }
 
@@ -34,7 +39,7 @@ type Cache = RefCell<FxHashMap<LLVMValueRef, Rc<Analyses>>>;
 #[derive(Clone)]
 pub struct Flow<'m> {
     function: Function<'m>,
-    analyses: Rc<Analyses>,
+    pub(crate) analyses: Rc<Analyses>,
 }
 
 /// A block, or one of its instructions, in the function of the [`Flow`] that gave it.
@@ -52,8 +57,11 @@ impl<'m> Flow<'m> {
         }
         function.module().verify()?;
         let cache = function.module().cached(|| Ok(Cache::default()))?;
-        // SAFETY: the function is valid and has a body.
-        let analyse = || Rc::new(Analyses(unsafe { rllvm_flow_new(function.raw()) }));
+        let analyse = || {
+            // SAFETY: the function is valid and has a body.
+            let raw = unsafe { rllvm_flow_new(function.raw()) };
+            Rc::new(Analyses { raw, instruction_count: function.instructions().count(), nesting: OnceCell::new() })
+        };
         let analyses = cache.borrow_mut().entry(function.raw()).or_insert_with(analyse).clone();
         Ok(Self { function, analyses })
     }
@@ -63,7 +71,7 @@ impl<'m> Flow<'m> {
     }
 
     pub(crate) fn raw(&self) -> *mut c_void {
-        self.analyses.0
+        self.analyses.raw
     }
 
     /// `None` unless `value` is a block or an instruction of this function.

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use rustc_hash::FxHashSet;
 
+use crate::dominators::Flow;
 use crate::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use crate::value::{Block, Instruction};
 use crate::{Error, Result, Value};
@@ -46,7 +47,7 @@ pub(crate) unsafe extern "C" fn push_value(values: *mut c_void, value: LLVMValue
 
 fn check_explorable(block: Option<Block>) -> Result<()> {
     let function = block.and_then(Block::function);
-    function.ok_or_else(|| Error::argument("This code is not part of a function."))?.module().verify()
+    Flow::with_loops(function.ok_or_else(|| Error::argument("This code is not part of a function."))?).map(drop)
 }
 
 impl<'m> Instruction<'m> {

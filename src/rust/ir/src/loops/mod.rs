@@ -1,13 +1,24 @@
 //! LLVM's natural loops, and what scalar evolution knows of them.
 
+pub(crate) mod nesting;
+
 use std::ffi::{c_char, c_void};
 use std::ptr::{self, null_mut};
 
-use crate::Value;
+use crate::contain::with_stack;
 use crate::dominators::{Flow, Point};
 use crate::ffi::take_message;
 use crate::llvm_sys::prelude::LLVMValueRef;
-use crate::value::Block;
+use crate::value::{Block, Function};
+use crate::{Error, Result, Value};
+
+/// As deep as clang lets braces nest.
+const MAX_DEPTH: u32 = 256;
+
+/// Scalar evolution takes seconds over so many loops in a row, and its time grows with their cube.
+const MAX_EVOLVING_LOOPS: usize = 250;
+
+const STACK_PER_INSTRUCTION: usize = 4096;
 
 /// `Parent` and `Children` are the headers of those loops, and `Guard` is a branch.
 #[repr(C)]
@@ -94,6 +105,20 @@ pub struct Loop<'m> {
 }
 
 impl<'m> Flow<'m> {
+    /// As [`Flow::of`], for questions about loops.
+    pub fn with_loops(function: Function<'m>) -> Result<Self> {
+        let flow = Self::of(function)?;
+        if flow.nesting().depth > MAX_DEPTH {
+            let name = function.name();
+            return Err(Error::argument(format!("The loops of `{name}` are nested more than {MAX_DEPTH} deep.")));
+        }
+        Ok(flow)
+    }
+
+    fn nesting(&self) -> nesting::Nesting {
+        *self.analyses.nesting.get_or_init(|| nesting::measure(self))
+    }
+
     /// The innermost loop around `point`.
     pub fn loop_for(&self, point: Point<'m>) -> Option<Loop<'m>> {
         let block = point.block;
@@ -137,27 +162,42 @@ impl<'m> Loop<'m> {
         unsafe { rllvm_loop_has(self.flow.raw(), self.header.raw(), property) }
     }
 
-    pub fn bounds(&self) -> Option<Bounds<'m>> {
+    /// Asks scalar evolution, which recurses along chains of instructions, unless there are too many loops.
+    fn evolve<T: Default>(&self, question: impl FnOnce(*mut c_void, LLVMValueRef) -> T) -> Result<T> {
+        if self.flow.nesting().loops > MAX_EVOLVING_LOOPS {
+            return Ok(T::default());
+        }
+        let (flow, header) = (self.flow.raw(), self.header.raw());
+        // SAFETY: LLVM keeps nothing in thread-local storage for these, and the questions use only the shim.
+        unsafe { with_stack(STACK_PER_INSTRUCTION * self.flow.analyses.instruction_count, || question(flow, header)) }
+    }
+
+    pub fn bounds(&self) -> Result<Option<Bounds<'m>>> {
         let mut raw = RawBounds { values: [null_mut(); 5], predicate: null_mut(), direction: 0 };
-        // SAFETY: `header` heads a loop of `flow`. The values are in its context, and the text is ours.
-        unsafe {
-            rllvm_loop_bounds(self.flow.raw(), self.header.raw(), &mut raw).then_some(())?;
+        // SAFETY: `header` heads a loop of `flow`.
+        let found = self.evolve(|flow, header| unsafe { rllvm_loop_bounds(flow, header, &mut raw) })?;
+        // SAFETY: the values are in the loop's context, and the text is ours.
+        Ok(found.then_some(raw).and_then(|raw| unsafe {
             let predicate = take_message(raw.predicate);
             let [variable, initial, step, last, compared] =
                 raw.values.map(|value| Value::from_nullable(self.header.module(), value));
             let (variable, initial, last, compared) = (variable?, initial?, last?, compared?);
             Some(Bounds { variable, initial, step, last, compared, predicate, direction: raw.direction })
-        }
+        }))
     }
 
-    pub fn trips(&self) -> Trips {
+    pub fn trips(&self) -> Result<Trips> {
         let mut raw = RawTrips { exact: f64::NAN, most: f64::NAN, back_edges: null_mut() };
         // SAFETY: `header` heads a loop of `flow`, and the text is ours.
-        let formula = unsafe {
-            rllvm_loop_trips(self.flow.raw(), self.header.raw(), &mut raw);
+        let formula = self.evolve(|flow, header| unsafe {
+            rllvm_loop_trips(flow, header, &mut raw);
             take_message(raw.back_edges)
-        };
+        })?;
         let known = |count: f64| (!count.is_nan()).then_some(count);
-        Trips { exact: known(raw.exact), most: known(raw.most), back_edges: (!formula.is_empty()).then_some(formula) }
+        Ok(Trips {
+            exact: known(raw.exact),
+            most: known(raw.most),
+            back_edges: (!formula.is_empty()).then_some(formula),
+        })
     }
 }
