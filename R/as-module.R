@@ -16,15 +16,15 @@ module_from_paths <- function(paths) {
   absent <- paths[!file.exists(paths)]
   if (length(absent)) rllvm_abort("file", "'", absent[1], "' does not exist.")
 
-  is_package <- dir.exists(paths) | grepl("[.](tar([.](gz|bz2|xz))?|tgz)$", paths)
+  is_package <- dir.exists(paths) | bytes_match(paths, "[.](tar([.](gz|bz2|xz))?|tgz)$")
   if (isTRUE(is_package)) {
     readPackage(paths)
   } else if (all(is_source_file(paths))) {
     compileIR(paths)
-  } else if (isTRUE(grepl("[.](ll|bc)$", paths))) {
+  } else if (isTRUE(bytes_match(paths, "[.](ll|bc)$"))) {
     parseIR(paths, asText = FALSE)
   } else {
-    abort_not_module(toString(sQuote(paths, FALSE), width = 200))
+    abort_not_module(toString(sQuote(printable(paths), FALSE), width = 200))
   }
 }
 

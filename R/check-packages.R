@@ -37,7 +37,7 @@ checkPackages <- function(paths, checks = NULL) {
   for (index in which(!vapply(futures, is.null, NA))) collect(index)
   cli::cli_progress_done()
 
-  packages <- sub("_[^_]*[.](tar|tgz).*$", "", basename(locations))
+  packages <- sub("_[^_]*[.](tar|tgz).*$", "", printable(basename(locations)))
   stack <- function(parts, empty) {
     counts <- vapply(parts, nrow, 0L)
     c(list(package = rep(packages, counts)), as.list(do.call(rbind, c(list(empty), lapply(parts, as.data.frame)))))

@@ -1,10 +1,10 @@
-# Running clang. A job is list(file, directory, command): the file's name as the user knows it,
-# where to run, and the program with its arguments, all but the output.
+# Running clang. A job is list(file, directory, command, input): the file's name as the user knows it,
+# where to run, the program with its arguments, all but the output, and the file for its standard input.
 
 c_file_pattern <- "[.]c$"
 cxx_file_pattern <- "[.](cc|cpp|cxx|c[+][+]|C)$"
 
-is_source_file <- function(path) grepl(c_file_pattern, path) | grepl(cxx_file_pattern, path)
+is_source_file <- function(path) bytes_match(path, c_file_pattern) | bytes_match(path, cxx_file_pattern)
 
 # `flags` come first, so that nothing in them can take away what the analyses rely on.
 clang_command <- function(cxx, flags, input, optimize) {
@@ -14,7 +14,7 @@ clang_command <- function(cxx, flags, input, optimize) {
     # At -O0 clang would mark every function as one that no pass may touch.
     "-Xclang", "-disable-O0-optnone",
     # clang would take these names for an option or a file of options.
-    if (grepl("^(-.|@)", input)) file.path(".", input) else input
+    if (bytes_match(input, "^(-.|@)")) join_path(".", input) else input
   )
 }
 
@@ -24,17 +24,11 @@ run_clang <- function(jobs, scratch) {
   dir.create(scratch)
   stems <- file.path(scratch, seq_along(jobs))
   bitcode <- sprintf("%s.bc", stems)
-  for (i in seq_along(jobs)) {
+  scripts <- vapply(seq_along(jobs), function(i) {
     job <- jobs[[i]]
-    write_native_lines(c(
-      paste("exec >", shQuote(paste0(stems[i], ".log")), "2>&1"),
-      paste(
-        "cd", shQuote(job$directory), "&&", shell_words(c(job$command, "-o", bitcode[i])),
-        if (!is.null(job$stdin)) paste("<", shQuote(job$stdin))
-      )
-    ), paste0(stems[i], ".sh"))
-  }
-  run_scripts(scratch, length(jobs))
+    shell_line(c(job$command, "-o", bitcode[i]), job$directory, paste0(stems[i], ".log"), job$input)
+  }, "")
+  run_scripts(scripts, scratch)
 
   error <- rep(NA_character_, length(jobs))
   for (i in which(!file.exists(bitcode))) {
@@ -43,38 +37,36 @@ run_clang <- function(jobs, scratch) {
   data.frame(file = vapply(jobs, `[[`, "", "file"), bitcode = bitcode, error = error)
 }
 
-# Runs 1.sh to COUNT.sh in `directory`, several at a time.
-run_scripts <- function(directory, count) {
-  if (count == 0) {
+# Runs lines of shell, several at a time, from files in `directory`: a line may be too long for an argument.
+run_scripts <- function(scripts, directory) {
+  workers <- thread_count()
+  files <- file.path(directory, sprintf("%d.sh", seq_along(scripts)))
+  for (i in seq_along(scripts)) write_lines(scripts[i], files[i])
+  if (length(scripts) <= 1) {
+    # At the prompt, the processes that share out work would be a good part of the wait.
+    for (file in files) suppressWarnings(system(paste(".", shell_words(file))))
     return(invisible())
   }
-  workers <- thread_count()
-  if (count == 1) {
-    # At the prompt, the processes that share out work would be a good part of the wait.
-    return(invisible(suppressWarnings(system(paste(".", shQuote(file.path(directory, "1.sh")))))))
-  }
-  writeLines(as.character(seq_len(count)), file.path(directory, "queue"))
+  write_lines(basename(files), file.path(directory, "queue"))
   finished <- pipe(paste(
-    "cd", shQuote(directory), "&& xargs -n 1 -P", workers,
-    shell_words(c("sh", "-c", 'sh "$0.sh"; echo "$0"')), "< queue 2> /dev/null"
+    "cd", shell_words(directory), "&& xargs -n 1 -P", workers,
+    shell_words(c("sh", "-c", 'sh "$0"; echo "$0"')), "< queue 2> /dev/null"
   ), "r")
   on.exit({
     # After an interrupt, closing then waits only for the scripts that have started.
-    unlink(file.path(directory, paste0(seq_len(count), ".sh")))
+    unlink(files, expand = FALSE)
     close(finished)
   })
-  cli::cli_progress_bar("Compiling", total = count)
+  cli::cli_progress_bar("Compiling", total = length(scripts))
   while (length(readLines(finished, n = 1))) cli::cli_progress_update()
 }
 
 # Links the files that run_clang() compiled. Gives list(module, failed): why a file is left out, by file.
 link_results <- function(results, name) {
   results <- results[is.na(results$error), ]
-  module <- link_bitcode_files(results$bitcode, name)
-  failed <- attr(module, "failed")
-  attr(module, "failed") <- NULL
-  if (length(failed)) names(failed) <- results$file[match(names(failed), results$bitcode)]
-  list(module = module, failed = failed)
+  linked <- rs_link_files(results$bitcode, as_text(name))
+  results$error <- linked$failures
+  list(module = count_memory(linked$module), failed = failures(results))
 }
 
 thread_count <- function() {
@@ -91,6 +83,13 @@ check_optimize <- function(optimize) {
   }
 }
 
+# Gives the flags as clang should get them.
+check_flags <- function(flags) {
+  if (is.null(flags)) return(character())
+  check_strings(flags, "flags")
+  source_bytes(flags)
+}
+
 check_strings <- function(x, name) {
   if (!is.character(x) || anyNA(x)) {
     rllvm_abort("argument", sprintf("`%s` must be a character vector without NA.", name))
@@ -101,8 +100,8 @@ check_strings <- function(x, name) {
 abort_on_failures <- function(kind, failed) {
   if (length(failed) == 0) return(invisible())
   # R cuts a long message short, so warnings must not come before the first error.
-  from_error <- sub("(?s)^.*?\n([^\n]*error: )", "\\1", paste0("\n", failed), perl = TRUE, useBytes = TRUE)
-  shown <- ifelse(grepl("warning: ", failed, fixed = TRUE, useBytes = TRUE), from_error, failed)
+  from_error <- sub("(?s)^.*?\n([^\n]*error: )", "\\1", paste0("\n", failed), perl = TRUE)
+  shown <- ifelse(grepl("warning: ", failed, fixed = TRUE), from_error, failed)
   rllvm_abort(kind, paste0("Could not ", kind, " ", names(failed), ":\n", shown, collapse = "\n"),
     fields = list(failed = failed)
   )
@@ -110,5 +109,5 @@ abort_on_failures <- function(kind, failed) {
 
 failures <- function(results) {
   failed <- results[!is.na(results$error), ]
-  structure(failed$error, names = failed$file)
+  structure(failed$error, names = as_text(failed$file))
 }

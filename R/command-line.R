@@ -74,6 +74,7 @@ run_command <- function(command) {
 findings_as_data <- function(found) list(findings = as.data.frame(found), notAnalysed = attr(found, "notAnalysed"))
 
 write_json <- function(data, unbox) {
+  data <- rapply(data, as_text, "character", how = "replace")
   text <- jsonlite::toJSON(data, auto_unbox = unbox, pretty = TRUE, na = "null", null = "null", digits = NA)
   writeLines(text, useBytes = TRUE)
 }

@@ -5,7 +5,7 @@
 #' debug information, and its values keep their names from the source.
 #'
 #' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown;
-#' pass `"-Werror"` to make them errors.
+#' pass `"-Werror"` to make them errors. A file or text of more than 100 MB is an `rllvm_file_error`.
 #'
 #' @param files Paths of C files (`.c`) and C++ files (`.cpp`, `.cc`, `.cxx`).
 #' @param text Source code, as one string or as lines, instead of or beside `files`. Locations in
@@ -28,7 +28,7 @@
 compileIR <- function(files = character(), text = NULL, flags = character(), optimize = 0, language = "c") {
   files <- check_source_files(if (is.null(files)) character() else files)
   if (!is.null(text)) check_strings(text, "text")
-  if (!is.null(flags)) check_strings(flags, "flags")
+  flags <- check_flags(flags)
   check_optimize(optimize)
   if (!identical(language, "c") && !identical(language, "c++")) {
     rllvm_abort("argument", '`language` must be "c" or "c++".')
@@ -38,25 +38,24 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
   }
 
   scratch <- new_scratch()
-  on.exit(unlink(scratch, recursive = TRUE))
+  on.exit(remove_scratch(scratch))
   job <- function(file, cxx, input = file, first = NULL) {
     # A standard of one language is an error in the other, and `files` may mix the two.
-    other_standard <- startsWith(as.character(flags), "-std=") & grepl("++", flags, fixed = TRUE) != cxx
+    other_standard <- startsWith(flags, "-std=") & bytes_match(flags, "[+][+]") != cxx
     kept <- if (mixed) flags[!other_standard] else flags
     all_flags <- c(first, paste0("-I", R.home("include")), "-DNDEBUG", "-fPIC", kept)
     list(file = file, directory = getwd(), command = clang_command(cxx, all_flags, input, optimize))
   }
-  is_cxx <- grepl(cxx_file_pattern, files)
+  is_cxx <- bytes_match(files, cxx_file_pattern)
   mixed <- length(unique(c(is_cxx, if (length(text)) language == "c++"))) > 1
   jobs <- unname(Map(job, files, is_cxx))
 
   sources <- list()
   if (length(text)) {
     saved <- file.path(scratch, "text")
-    writeLines(drop_bom(enc2utf8(text)), saved, useBytes = TRUE)
-    sources[[text_file_name]] <- read_text(saved)
-    writeLines(c(sprintf('#line 1 "%s"', text_file_name), read_lines(saved)), saved, useBytes = TRUE)
-    jobs <- c(jobs, list(c(job(text_file_name, language == "c++", "-", c("-x", language)), stdin = saved)))
+    write_lines(c(sprintf('#line 1 "%s"', text_file_name), drop_bom(source_bytes(text))), saved)
+    sources[[text_file_name]] <- read_text(saved)[-1]
+    jobs <- c(jobs, list(c(job(text_file_name, language == "c++", "-", c("-x", language)), input = saved)))
   }
 
   results <- run_clang(jobs, file.path(scratch, "clang"))
@@ -72,19 +71,20 @@ text_file_name <- "<text>"
 
 check_source_files <- function(files) {
   check_strings(files, "files")
-  files <- path.expand(unname(files))
+  files <- expand_path(unname(files))
   for (file in files) {
     if (dir.exists(file)) {
       rllvm_abort("argument", sprintf("'%s' is a directory. For a package, use readPackage().", file))
     }
     if (!file.exists(file)) {
-      hint <- if (grepl("[;{\n]", file)) " To compile code in a string, use `text =`." else ""
+      hint <- if (bytes_match(file, "[;{\n]")) " To compile code in a string, use `text =`." else ""
       rllvm_abort("file", sprintf("File '%s' does not exist.%s", file, hint))
     }
     if (!is_source_file(file)) {
       rllvm_abort("argument", sprintf("'%s' is not a C (.c) or C++ (.cpp, .cc, .cxx) file.", file))
     }
   }
+  check_file_sizes(files, "source")
   files[!duplicated(normalizePath(files))]
 }
 

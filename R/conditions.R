@@ -7,8 +7,8 @@
 #' | `rllvm_argument_error` | An argument has the wrong class, length or value. |
 #' | `rllvm_index_error` | A subscript is out of range. |
 #' | `rllvm_stale_handle_error` | A [handle][handles]'s value was deleted, or the handle was restored from a file. |
-#' | `rllvm_file_error` | A file cannot be read or written. |
-#' | `rllvm_parse_error` | The input is not IR. For text, the condition has `file`, `line`, `column` and `text`. |
+#' | `rllvm_file_error` | A file cannot be read or written, or is too large. |
+#' | `rllvm_parse_error` | The input is not IR, or too deep. A syntax error has `file`, `line`, `column` and `text`. |
 #' | `rllvm_version_error` | The IR is too old or too new for this LLVM. It is also an `rllvm_parse_error`. |
 #' | `rllvm_verify_error` | LLVM's verifier rejects the module. |
 #' | `rllvm_compile_error` | clang rejects the code. The condition's `failed` has the messages, named by file. |
@@ -31,7 +31,7 @@ NULL
 # Signals an error of class `rllvm_<kind>_error`. The message is `...` pasted together, and `fields` holds plain data.
 rllvm_abort <- function(kind, ..., fields = list()) {
   classes <- c(paste0("rllvm_", kind, "_error"), "rllvm_error", "error", "condition")
-  stop(structure(c(list(message = paste0(...), call = user_call()), fields), class = classes))
+  stop(structure(c(list(message = printable(paste0(...)), call = user_call()), fields), class = classes))
 }
 
 # A binding returns a failure as an expression vector of kind, message and fields.

@@ -138,7 +138,7 @@ edge_labels <- function(edges) {
 # Graphviz expands backslash sequences and HTML entities even inside quotes.
 dot_escape <- function(text) {
   text <- gsub("&", "&amp;", gsub('(["\\\\])', "\\\\\\1", text), fixed = TRUE)
-  gsub("[[:cntrl:]]", " ", text)
+  plain_text(text)
 }
 
 #' @rdname toDot

@@ -49,7 +49,7 @@ find_native_calls <- function(directory) {
   calls <- list(native_call_table())
   defined <- failed <- character()
   for (path in paths) {
-    file <- relative_path(path, directory)
+    file <- as_text(relative_path(path, directory))
     # Routine names are ASCII, and this way a file in any encoding parses in any locale.
     lines <- iconv(read_lines(path), "latin1", "ASCII", sub = "x")
     code <- tryCatch(parse(text = lines, srcfile = srcfilecopy(file, lines)), error = identity)

@@ -12,6 +12,8 @@ record_build <- function(package, scratch) {
   library <- file.path(scratch, "library")
   dir.create(file.path(library, package$name), recursive = TRUE)
   variables <- c(
+    # In a UTF-8 locale, R passes over a source file whose name is not UTF-8.
+    LC_ALL = "C",
     substitute_compilers(records, scratch),
     R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "", TMPDIR = scratch,
     R_PACKAGE_NAME = package$name, R_PACKAGE_DIR = file.path(library, package$name), R_LIBRARY_DIR = library,
@@ -20,7 +22,7 @@ record_build <- function(package, scratch) {
   log <- file.path(scratch, "build.log")
   r_cmd <- function(...) {
     command <- c("env", paste0(names(variables), "=", variables), file.path(R.home("bin"), "R"), "CMD", ...)
-    system(paste("cd", shQuote(package$copy), "&&", shell_words(command), "< /dev/null >", shQuote(log), "2>&1")) == 0
+    system(shell_line(command, package$copy, log)) == 0
   }
   output <- function() user_paths(log_tail(log), package)
 
@@ -47,7 +49,8 @@ log_tail <- function(log) paste(utils::tail(read_text(log), 20), collapse = "\n"
 
 # Takes the temporary copy out of a tool's message.
 user_paths <- function(text, package) {
-  plain <- gsub(package$copy, ".", gsub(paste0(package$copy, "/"), "", text, fixed = TRUE), fixed = TRUE)
+  copy <- as_text(package$copy)
+  plain <- gsub(copy, ".", gsub(paste0(copy, "/"), "", text, fixed = TRUE), fixed = TRUE)
   structure(plain, names = names(text))
 }
 
@@ -80,7 +83,7 @@ substitute_compilers <- function(records, scratch) {
   for (language in names(real)) {
     program <- file.path(bin, paste0("rllvm-", language))
     command <- shell_words(c("sh", recorder, records, language, real[[language]]))
-    write_native_lines(c("#!/bin/sh", paste("exec", command, '"$@"')), program)
+    write_lines(c("#!/bin/sh", paste("exec", command, '"$@"')), program)
     Sys.chmod(program, "755")
   }
 
@@ -93,7 +96,7 @@ substitute_compilers <- function(records, scratch) {
 
   # `R CMD config` reads only the Makevars file; a sub-directory's make sees only MAKEFLAGS.
   makevars <- file.path(scratch, "Makevars")
-  writeLines(c(unlist(lapply(tools::makevars_user(), read_lines)), "", settings), makevars, useBytes = TRUE)
+  write_lines(c(unlist(lapply(tools::makevars_user(), read_lines)), "", settings), makevars)
   c(
     PATH = paste(bin, Sys.getenv("PATH"), sep = .Platform$path.sep),
     R_MAKEVARS_USER = makevars,
@@ -119,16 +122,17 @@ read_records <- function(records, package) {
   })
   files <- vapply(units, `[[`, "", "file")
   if (length(links) == 0) {
-    units <- units[order(files)]
-    files <- sort(files)
+    by_name <- order(as_text(files), method = "radix")
+    units <- units[by_name]
+    files <- files[by_name]
   }
-  is_fortran <- grepl("[.][fF](9[05])?$", files)
+  is_fortran <- bytes_match(files, "[.][fF](9[05])?$")
   foreign <- field(links, "foreign")
   foreign <- relative_path(foreign[is_within(foreign, package$copy)], package$copy)
-  unread <- unique(c(files[!is_fortran & !is_source_file(files)], foreign))
+  unread <- as_text(unique(c(files[!is_fortran & !is_source_file(files)], foreign)))
   list(
     units = units[is_source_file(files)],
-    skipped = unique(files[is_fortran]),
+    skipped = as_text(unique(files[is_fortran])),
     failed = structure(rep("It was not built from C or C++ by R's compilers.", length(unread)), names = unread),
     linked = length(own) > 0
   )

@@ -2,6 +2,8 @@
 
 # Gives list(results, files): run_clang()'s table, and the package's files that went into it.
 compile_units <- function(units, package, flags, optimize, scratch) {
+  sources <- vapply(units, `[[`, "", "source")
+  check_file_sizes(sources, "source")
   header_lists <- file.path(scratch, sprintf("headers%d", seq_along(units)))
   run <- function(at, name, extra = NULL) {
     jobs <- lapply(at, function(i) unit_job(units[[i]], package, c(extra, flags), optimize, header_lists[i]))
@@ -15,7 +17,7 @@ compile_units <- function(units, package, flags, optimize, scratch) {
   results$error <- user_paths(results$error, package)
 
   headers <- as.character(unlist(lapply(header_lists[file.exists(header_lists)], read_lines)))
-  files <- unique(c(vapply(units, `[[`, "", "source"), headers))
+  files <- unique(c(sources, headers))
   files <- files[is_within(files, package$copy) & file.exists(files)]
   list(results = results, files = relative_path(files, package$copy))
 }
@@ -56,15 +58,15 @@ meaningful_flags <- function(arguments, directory) {
       i <- i + 1
       value <- arguments[i]
     } else if (length(joined)) {
-      value <- substring(option, nchar(joined) + 1)
+      value <- unmarked(sub(joined, "", option, fixed = TRUE, useBytes = TRUE))
       option <- joined
     }
-    if (option %in% directory_options || (option == "-include" && file.exists(file.path(directory, value)))) {
+    if (option %in% directory_options || (option == "-include" && file.exists(join_path(directory, value)))) {
       value <- absolute_path(value, directory)
     }
     if (!is.null(value) || grepl(meaningful_flag_pattern, option, useBytes = TRUE)) kept <- c(kept, option, value)
     i <- i + 1
   }
   # Fortified headers replace calls of libc by wrappers that are not in the source.
-  grep("^-(Wp,.*)?D_FORTIFY_SOURCE", kept, value = TRUE, invert = TRUE, useBytes = TRUE)
+  kept[!grepl("^-(Wp,.*)?D_FORTIFY_SOURCE", kept, useBytes = TRUE)]
 }

@@ -85,7 +85,7 @@ print_lines <- function(x, heading, items, n, describe = identity) {
 }
 
 fit_console <- function(lines, width = getOption("width")) {
-  lines <- gsub("[[:cntrl:]]", " ", substr(lines, 1L, 2L * width))
+  lines <- plain_text(substr(lines, 1L, 2L * width))
   ifelse(nchar(lines, "width") > width, paste0(strtrim(lines, width - 3L), "..."), lines)
 }
 

@@ -24,6 +24,10 @@
 #'
 #' File names in the module are relative to the package, such as `"src/init.c"`.
 #'
+#' @section Limits:
+#' A tarball of more than 1000 MB, or a source file of more than 100 MB, is an `rllvm_file_error`. So is a
+#' [tempdir()] with `:` or `=` in its path, which the build's tools would split.
+#'
 #' @param path A package's source directory, or its `.tar.gz`.
 #' @inheritParams compileIR
 #' @return A `Module`.
@@ -36,12 +40,13 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   if (!is.character(path) || length(path) != 1 || is.na(path)) {
     rllvm_abort("argument", "`path` must be one string: a package's source directory or .tar.gz.")
   }
-  if (!is.null(flags)) check_strings(flags, "flags")
+  flags <- check_flags(flags)
   check_optimize(optimize)
+  check_temporary_directory()
 
   scratch <- new_scratch()
-  on.exit(unlink(scratch, recursive = TRUE, force = TRUE))
-  package <- copy_package(path.expand(path), scratch)
+  on.exit(remove_scratch(scratch))
+  package <- copy_package(expand_path(path), scratch)
   dynlib <- read_dynlibs(package)
   build <- record_build(package, scratch)
   compiled <- compile_units(build$units, package, flags, optimize, scratch)
@@ -55,7 +60,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   r_code <- find_native_calls(package$copy)
   facts <- source_facts(
     package = package$name, root = package$root,
-    sources = sources_to_keep(c(compiled$files, r_code$calls$file), package),
+    sources = sources_to_keep(c(compiled$files, unmarked(r_code$calls$file)), package),
     dynlib = dynlib, native_calls = r_code$calls, skipped = build$skipped, failed = c(failed, r_code$failed)
   )
   module_source(module) <- facts
@@ -63,15 +68,23 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   module
 }
 
+# `:` ends an entry of PATH, and `=` the prefix that clang takes out of file names.
+check_temporary_directory <- function() {
+  directory <- normalizePath(tempdir(check = TRUE))
+  if (bytes_match(directory, "[:=]")) {
+    rllvm_abort("file", "Cannot build in '", directory, "'. Start R with a TMPDIR that has no `:` or `=` in its path.")
+  }
+}
+
 # The copy is about to go, and with it a tarball's files and whatever the build wrote or changed.
 sources_to_keep <- function(files, package) {
   files <- unique(files)
-  copies <- file.path(package$copy, files)
+  copies <- join_path(package$copy, files)
   if (!is.null(package$root)) {
-    same <- tools::md5sum(copies) == tools::md5sum(file.path(package$root, files))
+    same <- tools::md5sum(copies) == tools::md5sum(join_path(package$root, files))
     files <- files[!same %in% TRUE]
   }
-  sapply(files, function(file) read_text(file.path(package$copy, file)), simplify = FALSE)
+  sapply(files, function(file) read_text(join_path(package$copy, file)), simplify = FALSE)
 }
 
 report_omissions <- function(facts, compiled) {

@@ -5,8 +5,23 @@
 #'
 #' IR from older versions of LLVM is upgraded where LLVM can: typed pointers such as `i32*` become `ptr`. Textual IR
 #' is not required to be valid, only well formed, so that [verifyModule()] can say what is wrong with it; an invalid
-#' module loses its debug info. Brackets may nest up to 256 deep. Bitcode must be valid. It is first read in a child
-#' process, so a damaged file gives an error and cannot crash R.
+#' module loses its debug info. Bitcode must be valid. It is first read in a child process, so a damaged file gives an
+#' error and cannot crash R.
+#'
+#' A name in IR need not be UTF-8. R shows any other byte as LLVM prints it, so `@"caf\E9"` has the name `"caf\\E9"`.
+#' The module keeps the byte itself.
+#'
+#' @section Limits:
+#' LLVM follows nesting by recursion, so IR beyond these limits is refused with an `rllvm_parse_error`, or an
+#' `rllvm_file_error` for a file that is too large.
+#'
+#' | What | Limit |
+#' |---|---|
+#' | Size of the text or bitcode | 1000 MB |
+#' | Brackets within brackets | 256 deep |
+#' | Named types within named types | 1,000 deep |
+#' | Aliases of aliases | 1,000 deep |
+#' | Metadata nodes that refer to one another, such as debug scopes and types | 12,000 deep |
 #'
 #' @param content,code A path, the IR as one string or as lines, or a raw vector.
 #' @param asText Whether a character vector is the IR itself rather than a path. By default it is, if it has several
@@ -28,7 +43,8 @@ parseIR <- function(content, context = NULL, asText = looks_like_ir(content), op
   if (!is.character(content) || length(content) == 0L) {
     rllvm_abort("argument", "`content` must be a path, the text of the IR, or a raw vector.")
   }
-  count_memory(if (check_flag(asText)) rs_read_text(content) else rs_read_file(expand_path(content)))
+  if (!check_flag(asText)) return(count_memory(rs_read_file(expand_path(content))))
+  count_memory(rs_read_text(text_bytes(content, "content")))
 }
 
 #' @rdname parseIR
@@ -36,7 +52,7 @@ parseIR <- function(content, context = NULL, asText = looks_like_ir(content), op
 parseAssembly <- function(code, module = NULL, context = NULL, asText = looks_like_ir(code)) {
   if (is.null(module)) return(parseIR(code, asText = asText))
   if (is.raw(code) || !check_flag(asText)) code <- as.character(parseIR(code, asText = FALSE))
-  rs_add_text(module, code)
+  rs_add_text(module, text_bytes(code, "code"))
 }
 
 #' @rdname parseIR
@@ -53,26 +69,17 @@ writeBitcode <- function(module, to = character()) {
   invisible(to)
 }
 
-# One module from bitcode files that clang has just written. Files that cannot be linked are left out; if there are
-# any, the attribute "failed" holds the reasons, named by path. Remove it before users see the module, or
-# `identical()` will tell this handle from the others.
-link_bitcode_files <- function(paths, name) {
-  linked <- rs_link_files(expand_path(paths), name)
-  failed <- structure(linked$failures, names = paths)[!is.na(linked$failures)]
-  module <- count_memory(linked$module)
-  if (length(failed)) attr(module, "failed") <- failed
-  module
-}
-
 looks_like_ir <- function(content) {
   if (!is.character(content) || length(content) != 1L) return(TRUE)
   opening <- "^\\s*(;|(define|declare|target|attributes|module asm)\\s|([@%!$]\\S+|source_filename)\\s*=)"
   inherits(content, "AsIs") || grepl("\n", content, fixed = TRUE, useBytes = TRUE) ||
-    grepl(opening, content, useBytes = TRUE) && !suppressWarnings(file.exists(content))
+    grepl(opening, content, useBytes = TRUE) && !suppressWarnings(file.exists(unmarked(content)))
 }
 
-# Anything but text is left for the binding to refuse.
-expand_path <- function(path) if (is.character(path)) path.expand(path) else path
+text_bytes <- function(text, name) {
+  check_strings(text, name)
+  charToRaw(paste(source_bytes(text), collapse = "\n"))
+}
 
 check_flag <- function(x) {
   if (!isTRUE(x) && !isFALSE(x)) rllvm_abort("argument", "`", deparse(substitute(x)), "` must be TRUE or FALSE.")

@@ -17,7 +17,7 @@ sarif_log <- function(findings) {
   version <- format(utils::packageVersion("Rllvm"))
   gaps <- attr(findings, "notAnalysed")
   notifications <- lapply(seq_len(nrow(gaps)), function(row) {
-    text <- paste(gap_subjects(gaps[row, ]), "was not analysed:", gaps$reason[row])
+    text <- paste(as_text(gap_subjects(gaps[row, ])), "was not analysed:", gaps$reason[row])
     list(level = "note", message = sarif_message(text), locations = sarif_locations(gaps[row, ]))
   })
   list(
@@ -45,7 +45,9 @@ sarif_result <- function(finding) {
 }
 
 # Brackets would start a link, and braces a placeholder.
-sarif_message <- function(text) list(text = gsub("([{}])", "\\1\\1", gsub("([][\\\\])", "\\\\\\1", text)))
+sarif_message <- function(text) {
+  list(text = gsub("([{}])", "\\1\\1", gsub("([][\\\\])", "\\\\\\1", as_text(text))))
+}
 
 sarif_locations <- function(places) {
   lapply(which(!is.na(places$file)), function(row) {

@@ -1,7 +1,16 @@
 # Shows lines of the user's source beside notes about them.
 
+# The bytes of a file's name in debug info, where those that are not UTF-8 are spelt like `\E9`.
+file_name_bytes <- function(files) {
+  files <- unmarked(files)
+  escapes <- unique(unlist(regmatches(files, gregexpr("\\\\[89A-F][0-9A-F]", files, useBytes = TRUE))))
+  for (escape in escapes) files <- replace_bytes(files, escape, rawToChar(as.raw(strtoi(substring(escape, 2L), 16L))))
+  files
+}
+
 # The path at which a file named in debug info can be opened, relative if it is below the working directory.
 source_path <- function(files, facts) {
+  files <- file_name_bytes(files)
   on_disk <- !is.na(files) & files != text_file_name
   if (is.null(facts$root) || !any(on_disk)) return(files)
   files[on_disk] <- relative_path(absolute_path(files[on_disk], facts$root), normalizePath(getwd()))
@@ -18,6 +27,7 @@ source_reader <- function(facts) {
   files <- facts$sources
   function(file) {
     if (is.na(file)) return(character())
+    file <- file_name_bytes(file)
     if (is.null(files[[file]])) {
       path <- source_path(file, facts)
       files[[file]] <<- if (utils::file_test("-f", path)) read_text(path) else character()
@@ -39,10 +49,15 @@ location_text <- function(file, line) {
   as.character(cli::style_hyperlink(text, url, params = c(line = line, col = 1L)))
 }
 
-encode_path <- function(path) gsub("%2F", "/", utils::URLencode(enc2utf8(path), TRUE, repeated = TRUE), fixed = TRUE)
+# utils::URLencode() works on characters, which a path need not consist of.
+encode_path <- function(path) {
+  bytes <- charToRaw(path)
+  is_plain <- bytes %in% charToRaw(paste(c(letters, LETTERS, 0:9, "/._~-"), collapse = ""))
+  paste(ifelse(is_plain, rawToChar(bytes, multiple = TRUE), sprintf("%%%02X", as.integer(bytes))), collapse = "")
+}
 
 # Control characters in the source would act on the terminal.
-plain_text <- function(text) gsub("[[:cntrl:]]", " ", text)
+plain_text <- function(text) gsub("[[:cntrl:]]", " ", printable(text))
 
 # Lines of the form `12 | code   note`. A file other than `current` is named above its lines.
 annotated_source <- function(steps, current = NA_character_) {

@@ -35,7 +35,7 @@ debug information, and its values keep their names from the source.
 }
 \details{
 Files are compiled \code{getOption("Rllvm.threads", 2)} at a time. clang's warnings are not shown;
-pass \code{"-Werror"} to make them errors.
+pass \code{"-Werror"} to make them errors. A file or text of more than 100 MB is an \code{rllvm_file_error}.
 }
 \examples{
 module <- compileIR(text = "double square(double x) { return x * x; }")

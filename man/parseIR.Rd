@@ -50,9 +50,25 @@ which \code{writeBitcode()} writes. \code{parseAssembly()} reads textual IR, and
 \details{
 IR from older versions of LLVM is upgraded where LLVM can: typed pointers such as \verb{i32*} become \code{ptr}. Textual IR
 is not required to be valid, only well formed, so that \code{\link[=verifyModule]{verifyModule()}} can say what is wrong with it; an invalid
-module loses its debug info. Brackets may nest up to 256 deep. Bitcode must be valid. It is first read in a child
-process, so a damaged file gives an error and cannot crash R.
+module loses its debug info. Bitcode must be valid. It is first read in a child process, so a damaged file gives an
+error and cannot crash R.
+
+A name in IR need not be UTF-8. R shows any other byte as LLVM prints it, so \verb{@"caf\\E9"} has the name \code{"caf\\\\E9"}.
+The module keeps the byte itself.
 }
+\section{Limits}{
+
+LLVM follows nesting by recursion, so IR beyond these limits is refused with an \code{rllvm_parse_error}, or an
+\code{rllvm_file_error} for a file that is too large.\tabular{ll}{
+   What \tab Limit \cr
+   Size of the text or bitcode \tab 1000 MB \cr
+   Brackets within brackets \tab 256 deep \cr
+   Named types within named types \tab 1,000 deep \cr
+   Aliases of aliases \tab 1,000 deep \cr
+   Metadata nodes that refer to one another, such as debug scopes and types \tab 12,000 deep \cr
+}
+}
+
 \examples{
 m <- parseIR("define i32 @one() { ret i32 1 }")
 parseAssembly("define i32 @two() { \%a = call i32 @one() \%b = add i32 \%a, \%a ret i32 \%b }", m)

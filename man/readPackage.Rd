@@ -46,6 +46,12 @@ holds the full messages, and the module has the rest. It is an error if every fi
 File names in the module are relative to the package, such as \code{"src/init.c"}.
 }
 
+\section{Limits}{
+
+A tarball of more than 1000 MB, or a source file of more than 100 MB, is an \code{rllvm_file_error}. So is a
+\code{\link[=tempdir]{tempdir()}} with \code{:} or \code{=} in its path, which the build's tools would split.
+}
+
 \examples{
 module <- readPackage(system.file("extdata", "runs", package = "Rllvm"))
 names(module)

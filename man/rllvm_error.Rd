@@ -12,8 +12,8 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
    \code{rllvm_argument_error} \tab An argument has the wrong class, length or value. \cr
    \code{rllvm_index_error} \tab A subscript is out of range. \cr
    \code{rllvm_stale_handle_error} \tab A \link[=handles]{handle}'s value was deleted, or the handle was restored from a file. \cr
-   \code{rllvm_file_error} \tab A file cannot be read or written. \cr
-   \code{rllvm_parse_error} \tab The input is not IR. For text, the condition has \code{file}, \code{line}, \code{column} and \code{text}. \cr
+   \code{rllvm_file_error} \tab A file cannot be read or written, or is too large. \cr
+   \code{rllvm_parse_error} \tab The input is not IR, or too deep. A syntax error has \code{file}, \code{line}, \code{column} and \code{text}. \cr
    \code{rllvm_version_error} \tab The IR is too old or too new for this LLVM. It is also an \code{rllvm_parse_error}. \cr
    \code{rllvm_verify_error} \tab LLVM's verifier rejects the module. \cr
    \code{rllvm_compile_error} \tab clang rejects the code. The condition's \code{failed} has the messages, named by file. \cr

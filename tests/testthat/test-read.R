@@ -84,11 +84,11 @@ test_that("linking leaves out, and reports, the files that cannot go in", {
   )
   paths <- file.path(folder, paste0(1:5, ".bc"))
   for (i in 1:4) writeBitcode(parseIR(sources[[i]]), paths[i])
-  m <- link_bitcode_files(paths, "all")
-  expect_identical(getDefinedRoutines(m), c("one", "two"))
-  expect_named(attr(m, "failed"), paths[c(2, 3, 5)])
-  expect_match(attr(m, "failed")[[1]], "`one` is already defined")
-  expect_match(attr(m, "failed")[[2]], "conflicting values")
+  linked <- link_results(data.frame(file = letters[1:5], bitcode = paths, error = NA), "all")
+  expect_identical(getDefinedRoutines(linked$module), c("one", "two"))
+  expect_named(linked$failed, c("b", "c", "e"))
+  expect_match(linked$failed[[1]], "`one` is already defined")
+  expect_match(linked$failed[[2]], "conflicting values")
 })
 
 test_that("unreadable bitcode from another version of LLVM is named as such", {

@@ -14,16 +14,16 @@ fn read_file(path: PathBuf) -> Result<Module> {
     Module::read(&path)
 }
 
-fn read_text(lines: Vec<String>) -> Result<Module> {
-    Module::parse(lines.join("\n"), TEXT)
+fn read_text(text: &[u8]) -> Result<Module> {
+    Module::parse(text, TEXT)
 }
 
 fn read_bytes(bytes: &[u8]) -> Result<Module> {
     Module::parse(bytes, RAW)
 }
 
-fn add_text(module: &Module, lines: Vec<String>) -> Result<&Module> {
-    module.add_text(&lines.join("\n"), TEXT)?;
+fn add_text<'a>(module: &'a Module, text: &[u8]) -> Result<&'a Module> {
+    module.add_text(text, TEXT)?;
     Ok(module)
 }
 

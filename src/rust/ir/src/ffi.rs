@@ -2,9 +2,18 @@
 
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
+use std::str::Utf8Chunk;
 
 use crate::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMDisposeMessage, LLVMGetBufferSize, LLVMGetBufferStart};
 use crate::llvm_sys::prelude::LLVMMemoryBufferRef;
+
+/// Spells each byte that is not UTF-8 as LLVM prints it, such as `\E9`, so that names stay distinct.
+pub fn to_text(bytes: &[u8]) -> Cow<'_, str> {
+    let spell = |chunk: Utf8Chunk| {
+        chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| text + &format!("\\{byte:02X}"))
+    };
+    std::str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(spell).collect(), Cow::Borrowed)
+}
 
 /// Copies and frees a string that LLVM or the shim allocated. Null gives "".
 ///
@@ -16,7 +25,7 @@ pub unsafe fn take_message(message: *mut c_char) -> String {
     }
     // SAFETY: the caller hands over a NUL-terminated string, which is copied before it is freed.
     unsafe {
-        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        let text = to_text(CStr::from_ptr(message).to_bytes()).into_owned();
         LLVMDisposeMessage(message);
         text
     }
@@ -46,7 +55,7 @@ pub unsafe fn borrow_text<'a>(get: impl FnOnce(&mut usize) -> *const c_char) -> 
         return Cow::Borrowed("");
     }
     // SAFETY: the caller's promise.
-    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) })
+    to_text(unsafe { std::slice::from_raw_parts(start.cast(), length) })
 }
 
 /// Follows a list from `first` until `next` gives null.

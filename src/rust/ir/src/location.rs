@@ -17,7 +17,7 @@ pub struct Location<'m> {
 
 impl<'m> Location<'m> {
     pub fn file_name(self) -> Cow<'m, str> {
-        String::from_utf8_lossy(self.file)
+        crate::ffi::to_text(self.file)
     }
 }
 

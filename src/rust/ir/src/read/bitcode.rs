@@ -5,7 +5,7 @@ use std::path::Path;
 use std::ptr;
 use std::rc::Rc;
 
-use super::{blame_version, leading_number, too_new, too_old};
+use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
 use crate::contain::{Budget, contain};
 use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
@@ -31,15 +31,17 @@ impl Module {
         if !is_bitcode(bytes) {
             return Err(failure("this is not LLVM bitcode. For textual IR, use parseIR()."));
         }
+        check_length(bytes, name)?;
         let budget = Budget { seconds: 5 + bytes.len() / 500_000, bytes: (1 << 28) + 400 * bytes.len() };
         let rewrite = || {
             let clean = parse_trusted(Context::new(), bytes, name)?.bitcode()?;
             // The verifier lets through some damage that the reader or the printer then trips on.
-            parse_trusted(Context::new(), &clean, name)?.text();
-            Ok(clean)
+            let text = parse_trusted(Context::new(), &clean, name)?.text();
+            Ok(depth::check(text.as_bytes()).map_or_else(String::into_bytes, |()| clean))
         };
         match contain(budget, rewrite) {
-            Ok(clean) => parse_trusted(Context::new(), &clean, name),
+            Ok(clean) if is_bitcode(&clean) => parse_trusted(Context::new(), &clean, name),
+            Ok(too_deep) => Err(failure(&String::from_utf8_lossy(&too_deep))),
             Err(cause) => Err(match version_fault(bytes, budget) {
                 Some(why) => blame_version(failure(&cause), &why),
                 None => failure(&format!("cannot read the bitcode, which may be damaged: {cause}")),

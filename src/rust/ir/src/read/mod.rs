@@ -1,11 +1,17 @@
 //! Reading textual IR and bitcode, and writing bitcode.
 
 pub(crate) mod bitcode;
+mod depth;
 mod text;
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::{Error, ErrorKind, Module, Result};
+
+/// The most IR that is read, as text or as bitcode. A module takes several times as much memory.
+const MAX_MEGABYTES: u64 = 1000;
 
 impl Module {
     /// Reads a file of textual IR or bitcode.
@@ -25,7 +31,8 @@ impl Module {
     }
 
     /// Adds textual IR, which may refer to what the module holds. An error changes nothing.
-    pub fn add_text(&self, code: &str, name: &str) -> Result<()> {
+    pub fn add_text(&self, code: impl AsRef<[u8]>, name: &str) -> Result<()> {
+        let code = code.as_ref();
         // A failed parse leaves its module half built, so a copy goes first.
         self.verify()?;
         let trial = Self::parse(self.text(), &self.name())?;
@@ -37,7 +44,28 @@ impl Module {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))
+    let read = || {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        check_size(size)?;
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        // A pipe has no size until it is read.
+        file.take(MAX_MEGABYTES * 1_000_000 + 1).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64).map(|()| bytes)
+    };
+    read().map_err(|cause| Error::file("read", path, &cause))
+}
+
+fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_MEGABYTES * 1_000_000 {
+        return Err(io::Error::other(format!("it is larger than the limit of {MAX_MEGABYTES} MB")));
+    }
+    Ok(())
+}
+
+/// Refuses IR in memory that is too large to read.
+fn check_length(bytes: &[u8], name: &str) -> Result<()> {
+    check_size(bytes.len() as u64).map_err(|why| Error::new(ErrorKind::Parse, format!("{name}: {why}.")))
 }
 
 /// The number that `text` starts with, such as the 22 of "22.1.8".

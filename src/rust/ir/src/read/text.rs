@@ -3,14 +3,11 @@
 use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
 
-use super::{blame_version, leading_number, too_new, too_old};
+use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
 use crate::error::Position;
 use crate::ffi::take_message;
 use crate::llvm_sys::prelude::LLVMModuleRef;
 use crate::{Error, ErrorKind, Module, Result};
-
-/// LLVM parses and prints brackets by recursion, at up to a few kilobytes of stack a level.
-const MAX_NESTING: usize = 256;
 
 /// How many characters of a long line are shown on each side of an error.
 const CONTEXT: usize = 60;
@@ -29,13 +26,11 @@ unsafe extern "C" {
 
 /// After an error, `module` is fit only to be dropped.
 pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Result<()> {
+    check_length(&bytes, name)?;
     bytes.push(0);
     let text = &bytes[..bytes.len() - 1];
     let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
-    if nests_too_deeply(text) {
-        let message = format!("{name}: brackets are nested more than {MAX_NESTING} deep.");
-        return Err(Error::new(ErrorKind::Parse, message));
-    }
+    depth::check(text).map_err(|why| Error::new(ErrorKind::Parse, format!("{name}: {why}")))?;
     let mut error = MaybeUninit::uninit();
     // SAFETY: a NUL follows the text. When the shim fails it fills in `error`, with strings for us.
     let (cause, position) = unsafe {
@@ -48,22 +43,6 @@ pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Res
         (take_message(message), position)
     };
     Err(explain(&cause, position, text))
-}
-
-fn nests_too_deeply(text: &[u8]) -> bool {
-    let mut depth = 0_usize;
-    let mut bytes = text.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => _ = bytes.find(|&&b| b == b'"'),
-            b';' => _ = bytes.find(|&&b| b == b'\n' || b == b'\r'),
-            b'(' | b'[' | b'{' | b'<' if depth == MAX_NESTING => return true,
-            b'(' | b'[' | b'{' | b'<' => depth += 1,
-            b')' | b']' | b'}' | b'>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    false
 }
 
 fn explain(cause: &str, at: Position, text: &[u8]) -> Error {

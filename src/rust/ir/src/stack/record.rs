@@ -27,7 +27,7 @@ impl Reader<'_> {
         let length = self.index()?;
         let (bytes, rest) = self.0.split_at_checked(length)?;
         self.0 = rest;
-        Some(String::from_utf8_lossy(bytes).into_owned())
+        Some(crate::ffi::to_text(bytes).into_owned())
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
