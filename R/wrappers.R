@@ -159,6 +159,7 @@ rs_must_execute_next <- function(inst, interBlock) unwrap(.Call(wrap__must_execu
 rs_must_execute_previous <- function(inst, interBlock) unwrap(.Call(wrap__must_execute_previous, inst, interBlock))
 rs_named_metadata <- function(x, id) unwrap(.Call(wrap__named_metadata, x, id))
 rs_new_module <- function(id) unwrap(.Call(wrap__new_module, id))
+rs_new_native_bytes <- function(module) unwrap(.Call(wrap__new_native_bytes, module))
 rs_node_name <- function(obj) unwrap(.Call(wrap__node_name, obj))
 rs_node_parent <- function(x) unwrap(.Call(wrap__node_parent, x))
 rs_node_text <- function(x) unwrap(.Call(wrap__node_text, x))

@@ -34,3 +34,20 @@ test_that("names are demangled", {
   expect_identical(attr(demangle(c("_Z1fv", "f"), status = TRUE), "status"), c(0L, -2L))
   expect_true(llvmVersion()[["major"]] %in% 19:22)
 })
+
+test_that("a module's data and compiled code count towards the next collection", {
+  m <- parseIR(sprintf('@g = global [1000000 x i8] c"%s"\ndefine void @f() { ret void }', strrep("a", 1e6)))
+  rs_new_native_bytes(m)
+  alone <- rs_new_native_bytes(m)
+  expect_equal(alone, 1e6, tolerance = 0.1)
+  .llvm(m$f)
+  expect_gt(rs_new_native_bytes(m), alone)
+  expect_identical(rs_new_native_bytes(m), alone)
+})
+
+test_that("a long string constant is freed with its handle", {
+  freed <- FALSE
+  reg.finalizer(getModule(createStringConstant(strrep("a", 1e4)))@ref, function(pointer) freed <<- TRUE)
+  gc()
+  expect_true(freed)
+})

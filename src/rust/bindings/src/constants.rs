@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use extendr_api::prelude::{GetSexp, List, Rinternals, Robj};
 use extendr_ffi::{Rf_mkCharLenCE, SET_STRING_ELT, cetype_t};
 use rllvm_ir::constants::{self, Datum, Literal};
-use rllvm_ir::types::Type;
+use rllvm_ir::types::{Shape, Type};
 use rllvm_ir::value::{Constant, GlobalVariable};
 use rllvm_ir::{Module, Result};
 
@@ -114,7 +114,7 @@ pub fn with_number<T>(val: Arg, ty: Type, take: impl FnOnce(Literal) -> Result<T
     }
     // A double is read as it is, so that an NA keeps its bits.
     let number = match val.object.is_real().then(|| val.object.as_real_slice()).flatten() {
-        Some(&[number]) => number,
+        Some(&[number]) if !val.is_coded() => number,
         _ => val.get()?,
     };
     take(Literal::Number(number, ty))
@@ -124,8 +124,13 @@ fn number_constant(val: Arg, ty: Type) -> Result<Robj> {
     with_number(val, ty, hold_shared)
 }
 
+/// The shared holder is never freed, so a longer string has its own.
+const LONGEST_SHARED: usize = 1000;
+
 fn string_constant(val: String, ty: Option<Type>) -> Result<Robj> {
-    hold_shared(Literal::Text(&val, ty))
+    let padded = ty.is_some_and(|ty| matches!(ty.shape(), &Shape::Array(length) if length > LONGEST_SHARED as u64));
+    let literal = Literal::Text(&val, ty);
+    if padded || val.len() > LONGEST_SHARED { hold(literal, &holder()) } else { hold_shared(literal) }
 }
 
 fn zero_constant(ty: Type) -> Result<Robj> {

@@ -1,5 +1,7 @@
 //! Modules, functions and blocks, and what they contain.
 
+use std::cell::Cell;
+
 use extendr_api::Robj;
 use rllvm_ir::value::{Block, Function, GlobalVariable, Instruction};
 use rllvm_ir::{Error, Module, Result};
@@ -16,6 +18,20 @@ pub fn blocks_in(x: Arg<'_>) -> Result<Vec<Block<'_>>> {
 
 fn new_module(name: String) -> Result<Module> {
     Ok(Module::new(&name))
+}
+
+thread_local! {
+    static UNREPORTED_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Records native memory that only a collection will free, for the next [`new_native_bytes`].
+pub fn note_native_bytes(bytes: usize) {
+    UNREPORTED_BYTES.set(UNREPORTED_BYTES.get() + bytes);
+}
+
+/// The memory of a new module, and of all that was noted since the last call.
+fn new_native_bytes(module: &Module) -> Result<f64> {
+    Ok((module.footprint() + UNREPORTED_BYTES.take()) as f64)
 }
 
 fn verify_module(x: Node) -> Result<bool> {
@@ -85,6 +101,7 @@ fn first_non_phi(block: Block) -> Result<Option<Instruction>> {
 export! {
     mod module;
     new_module(id);
+    new_native_bytes(module);
     verify_module(module);
     module_functions(module);
     defined_functions(module, dropInternal);

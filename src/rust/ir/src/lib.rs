@@ -12,6 +12,7 @@ pub mod dominators;
 pub mod error;
 pub mod evaluator;
 pub mod ffi;
+mod footprint;
 pub mod function;
 pub mod graphs;
 pub mod handles;

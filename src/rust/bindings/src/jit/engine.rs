@@ -29,6 +29,9 @@ unsafe extern "C" {
 
 const DEFAULT_LEVEL: i32 = 2;
 
+/// About what LLJIT takes for a small module.
+const IMAGE_BYTES: usize = 200_000;
+
 fn owner_tag() -> SEXP {
     // SAFETY: the name is not empty.
     unsafe { Rf_install(c"Rllvm::Code".as_ptr()) }
@@ -74,6 +77,7 @@ impl Code {
                 return Err(Error::new(ErrorKind::Link, format!("The constructor `{}` failed.", constructor.name())));
             }
         }
+        crate::module::note_native_bytes(IMAGE_BYTES);
         let image = Rc::new(image);
         Ok(Self { owner: own(image.clone(), &Robj::default()), image, entries: RefCell::default() })
     }
