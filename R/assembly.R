@@ -32,7 +32,7 @@ getAssemblyCode <- function(module, triple = NULL, cpu = NULL, level = 2L) {
 #' @export
 writeObjectFile <- function(module, to = character(), triple = NULL, cpu = NULL, level = 2L) {
   bytes <- machine_code(module, TRUE, triple, cpu, level)
-  if (!length(to)) return(bytes)
+  if (is_absent(to)) return(bytes)
   rs_write_file(bytes, expand_path(to))
   invisible(to)
 }

@@ -89,7 +89,7 @@ list2env(envir = environment(), lapply(function_attributes, function(name) {
 #' @export
 getFuncAttributes <- function(func, simplify = TRUE) {
   present <- rs_function_attributes(func)
-  listed <- if (isFALSE(simplify)) union(names(LLVMAttributes), present) else present
+  listed <- if (check_flag(simplify)) present else union(names(LLVMAttributes), present)
   structure(listed %in% present, names = listed)
 }
 

@@ -114,7 +114,7 @@ build_unary <- function(op, val, id, where) {
     return(build_unary(op, id, where, val))
   }
   if (is.null(where)) where <- if (inherits(val, "Argument")) getEntryBlock(getParent(val)) else rs_enclosing_block(val)
-  build(rs_build_unary, if (inherits(where, "IRBuilder")) where else IRBuilder(where), op, val, id)
+  build(rs_build_unary, if (inherits(where, "IRBuilder")) where else setInsertBlock(IRBuilder(), where), op, val, id)
 }
 
 #' @rdname binOp

@@ -76,14 +76,15 @@ createCondBranch <- createCondBr
 createSwitch <- function(builder, val, dest, ..., numCases, id = character()) {
   # A number among the dots is `numCases`, given by position.
   cases <- Filter(Negate(is.numeric), list(...))
-  addCases(build(rs_build_switch, builder, val, dest), .cases = cases)
+  switch <- build(rs_build_switch, builder, val, dest)
+  invisible(finish_or_erase(switch, addCases(switch, .cases = cases)))
 }
 
 #' @rdname createRet
 #' @export
 addCases <- function(sw, ..., .cases = list(...), .values = integer(), .ctx) {
   .cases <- unlist(operand_list(.cases))
-  if (length(.values) == 0L) {
+  if (is_absent(.values)) {
     .values <- suppressWarnings(as.numeric(names(.cases)))
     if (length(.values) == 0L || all(is.na(.values))) .values <- seq_along(.cases)
   }

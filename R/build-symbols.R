@@ -36,8 +36,7 @@ Function <- function(name, retType, paramTypes = list(), module = Module(), varA
   paramTypes <- as_type_list(paramTypes)
   signature <- functionType(retType, paramTypes, varArgs)
   fun <- rs_add_function(if (is.null(module)) Module() else module, name, signature, as.character(names(paramTypes)))
-  if (...length() > 0L) setFuncAttributes(fun, ...)
-  fun
+  if (...length() > 0L) finish_or_erase(fun, setFuncAttributes(fun, ...)) else fun
 }
 
 #' @rdname Function
@@ -52,7 +51,10 @@ declareFunction <- function(def, name, mod, linkage = ExternalLinkage) {
   dots <- vapply(def, identical, NA, "...") | seq_along(def) %in% which(names(def) == "...")
   types <- def[-1L][!dots[-1L]]
   known <- if (is.character(name) && inherits(mod, "Module")) mod[[name]]
-  if (is.null(known)) return(setLinkage(Function(name, def[[1L]], types, mod, any(dots)), linkage))
+  if (is.null(known)) {
+    fun <- Function(name, def[[1L]], types, mod, any(dots))
+    return(finish_or_erase(fun, setLinkage(fun, linkage)))
+  }
   signatures <- c(as.character(getValueType(known)), as.character(functionType(def[[1L]], types, any(dots))))
   if (signatures[1L] != signatures[2L]) {
     rllvm_abort("argument", "`", name, "` already has type `", signatures[1L], "`, not `", signatures[2L], "`.")
@@ -64,10 +66,11 @@ declareFunction <- function(def, name, mod, linkage = ExternalLinkage) {
 #' @export
 simpleFunction <- function(.name, retType, ..., .types = list(...), module = Module(), .createLocalVars = FALSE) {
   # The original's scripts abbreviate `module`, which R does not match after the dots.
-  if (missing(module) && inherits(as.list(.types)[["mod"]], "Module")) {
+  if (missing(module) && is.list(.types) && inherits(.types[["mod"]], "Module")) {
     module <- .types[["mod"]]
     .types[["mod"]] <- NULL
   }
+  check_flag(.createLocalVars)
   fun <- Function(.name, retType, .types, module)
   block <- Block(fun, "entry")
   ir <- IRBuilder(block)
@@ -77,14 +80,16 @@ simpleFunction <- function(.name, retType, ..., .types = list(...), module = Mod
     createStore(ir, param, variable)
     variable
   }
-  vars <- if (check_flag(.createLocalVars)) Map(keep, fun[], names(fun)) else list()
+  vars <- if (.createLocalVars) Map(keep, fun[], names(fun)) else list()
   list(ir = ir, params = params, fun = fun, module = getModule(fun), block = block, vars = vars)
 }
 
 #' @rdname Function
 #' @export
 Block <- function(fun, id = character(), context, n = 1) {
-  if (length(id) > 1L) return(structure(lapply(id, rs_add_block, fun = fun), names = id))
+  if (is.character(id) && length(id) > 1L && !anyNA(id)) {
+    return(structure(lapply(id, rs_add_block, fun = fun), names = id))
+  }
   if (!is.numeric(n) || !isTRUE(n >= 1 & n <= 1e6)) rllvm_abort("argument", "`n` must be from 1 to a million.")
   if (n == 1) rs_add_block(fun, id) else lapply(seq_len(n), function(i) rs_add_block(fun, id))
 }
@@ -142,9 +147,11 @@ createGlobalVariable <- function(id, mod, type = NULL, val = NULL, constant = FA
     val <- type
     type <- NULL
   }
-  var <- setLinkage(rs_add_global(mod, id, type, val, constant, threadLocal), linkage)
-  if (!isTRUE(is.na(alignment))) setAlignment(var, alignment)
-  var
+  var <- rs_add_global(mod, id, type, val, constant, threadLocal)
+  finish_or_erase(var, {
+    setLinkage(var, linkage)
+    if (!is_single_na(alignment)) setAlignment(var, alignment)
+  })
 }
 
 #' @rdname createGlobalVariable

@@ -26,7 +26,9 @@
 IRBuilder <- function(block) {
   builder <- blank_builder
   attr(builder, "ref") <- new.env(parent = emptyenv())
-  if (missing(block) || inherits(block, c("Module", "LLVMContext"))) return(builder)
+  if (missing(block) || inherits(block, "LLVMContext") || (inherits(block, "Module") && rs_is_live(block))) {
+    return(builder)
+  }
   if (inherits(block, "Function")) {
     blocks <- rs_blocks(block)
     block <- if (length(blocks) > 0L) blocks[[length(blocks)]] else Block(block)

@@ -88,7 +88,10 @@ isZeroValue <- function(x, ...) rs_constant_is_zero(x)
 #' @export
 createConstant <- function(builder, val, type = NULL, context, id = character()) {
   if (missing(val)) val <- builder
-  if (inherits(val, "Constant")) return(val)
+  if (inherits(val, "Constant")) {
+    rs_value_type(val)
+    return(val)
+  }
   if (is.null(type)) type <- default_type(val)
   if (isIntegerType(type)) {
     createIntegerConstant(val, type = type)
@@ -118,14 +121,19 @@ makeConstant <- createConstant
 createIntegerConstant <- function(val, context, ...) {
   choose_type <- function(type = NULL, bitwidth = NULL, ...) if (is.null(bitwidth)) type else getIntegerType(bitwidth)
   type <- if (!missing(context) && inherits(context, "Type")) context else choose_type(...)
-  if (inherits(val, "integer64")) val <- as.character(val)
-  if (is.logical(val) && !anyNA(val)) val <- as.integer(val)
-  if (identical(unname(val), NA_integer_)) val <- -2^31
+  val <- plain_integer(val)
   if (is.null(type)) {
     number <- if (is.character(val) || is.numeric(val)) suppressWarnings(as.double(val))
     type <- if (isTRUE(number < -2^31 | number >= 2^31)) Int64Type else Int32Type
   }
   rs_number_constant(val, require_type(type, isIntegerType(type), "an integer type"))
+}
+
+# R's other ways to hold an integer, as a number or its digits.
+plain_integer <- function(val) {
+  if (inherits(val, "integer64")) return(as.character(val))
+  if (is.logical(val) && !anyNA(val)) return(as.integer(val))
+  if (is.integer(val) && identical(unname(val), NA_integer_)) -2^31 else val
 }
 
 require_type <- function(type, fits, wanted) {
@@ -137,7 +145,7 @@ require_type <- function(type, fits, wanted) {
 #' @export
 createFloatingPointConstant <- function(val, context, type = DoubleType) {
   if (!missing(context) && inherits(context, "Type")) type <- context
-  if (is.integer(val)) val <- as.double(val)
+  if (is.integer(val) && !is.factor(val)) val <- as.double(val)
   rs_number_constant(val, require_type(type, !isIntegerType(type), "a floating-point type"))
 }
 

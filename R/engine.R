@@ -52,8 +52,11 @@ lljit <- function(lazy = FALSE, ..., .modules = list(...)) {
 #' @export
 addModule <- function(engine, ...) {
   rs_engine_modules(engine)
-  for (module in do.call(c, list(list(), ...))) {
-    rs_engine_add(engine, if (inherits(module, "Value")) methods::as(module, "Module") else module)
+  modules <- lapply(c(list(), ...), function(x) if (inherits(x, "Value")) getModule(x) else x)
+  for (module in modules) {
+    rs_engine_add(engine, module)
+    # The engine will hold its code.
+    count_memory(module)
   }
   invisible(engine)
 }
@@ -86,10 +89,7 @@ CodeGenOpt_Default <- 2L
 CodeGenOpt_Aggressive <- 3L
 
 #' @export
-print.ExecutionEngine <- function(x, ...) {
-  cat("<", class(x), "> ", toString(vapply(rs_engine_modules(x), getName, "")), "\n", sep = "")
-  invisible(x)
-}
+print.ExecutionEngine <- function(x, ...) print_summary(x, toString(vapply(rs_engine_modules(x), getName, "")))
 
 # `symbol` itself, or what the engine's modules call by that name. A definition comes before a declaration.
 engine_symbol <- function(symbol, engine) {
@@ -154,7 +154,10 @@ jitLookup <- function(jit, sym) getPointerToFunction(sym, jit)
 
 #' @rdname getGlobalValue
 #' @export
-findRoutine <- function(funcName, execEngine) engine_symbol(funcName, execEngine)
+findRoutine <- function(funcName, execEngine) {
+  if (!is.character(funcName)) rllvm_abort("argument", "`funcName` must be a single string.")
+  engine_symbol(funcName, execEngine)
+}
 
 #' @rdname getGlobalValue
 #' @export

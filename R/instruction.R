@@ -27,7 +27,7 @@ getOperand <- function(instruction, index, class = character()) {
 
 #' @rdname getOperands
 #' @export
-getNumOperands <- function(x, ...) if (has_metadata_operands(x)) length(x) else rs_operand_count(x)
+getNumOperands <- function(x, ...) if (has_metadata_operands(x)) length(x[]) else rs_operand_count(x)
 
 #' @rdname getOperands
 #' @export

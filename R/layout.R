@@ -29,7 +29,10 @@ getDataLayout <- function(from, ...) structure(layout_text(from), class = "DataL
 
 layout_text <- function(x) {
   if (inherits(x, "TargetMachine")) return(x$layout)
-  if (inherits(x, "ExecutionEngine")) return(target_layout(""))
+  if (inherits(x, "ExecutionEngine")) {
+    rs_engine_modules(x)
+    return(target_layout(""))
+  }
   if (is.character(x)) {
     rs_measure_type(unclass(x), Int8Type)
     return(as.vector(x))
@@ -97,7 +100,7 @@ getABITypeAlignment <- function(dataLayout, type) rs_measure_type(layout_text(da
 structOffsets <- function(ty, varNames = names(getElementTypes(ty))) {
   if (!isStructType(ty)) rllvm_abort("argument", "`ty` must be a struct type.")
   bytes <- rs_measure_type(target_layout(""), ty)$offsets
-  if (!is.null(varNames) && length(varNames) != length(bytes)) {
+  if (!is.null(varNames) && (!is.character(varNames) || length(varNames) != length(bytes))) {
     rllvm_abort("argument", "`varNames` must have a name for each of the ", length(bytes), " fields.")
   }
   structure(bytes, names = varNames)

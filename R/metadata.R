@@ -109,7 +109,7 @@ as.list.Metadata <- function(x, ...) rs_metadata_operands(x)
 as.list.NamedMDNode <- function(x, ...) rs_named_metadata(x@module, x@name)
 
 #' @export
-length.MDNode <- function(x) length(as.list(x))
+length.MDNode <- function(x) unless_stale(length(as.list(x)), 0L)
 
 #' @export
 length.NamedMDNode <- length.MDNode
@@ -144,7 +144,10 @@ as.character.NamedMDNode <- function(x, ...) vapply(as.list(x), as.character, ""
 name_of.Metadata <- function(obj) rs_debug_texts(obj)[["name"]]
 
 #' @export
-name_of.NamedMDNode <- function(obj) obj@name
+name_of.NamedMDNode <- function(obj) {
+  getModule(obj@module)
+  obj@name
+}
 
 #' @export
 `==.Metadata` <- function(e1, e2) identical(e1, e2)
@@ -153,10 +156,17 @@ name_of.NamedMDNode <- function(obj) obj@name
 `!=.Metadata` <- function(e1, e2) !identical(e1, e2)
 
 #' @export
+`==.NamedMDNode` <- `==.Metadata`
+
+#' @export
+`!=.NamedMDNode` <- `!=.Metadata`
+
+#' @export
 print.Metadata <- function(x, ...) print_summary(x, as.character(x))
 
 #' @export
 print.NamedMDNode <- function(x, n = 20L, ...) {
+  if (!rs_is_live(x@module)) return(print_summary(x, as.character(x)))
   heading <- paste0("<NamedMDNode> !", x@name, ": ", count_of(length(x), "node"))
   print_lines(x, heading, as.list(x), n, function(node) paste0("  ", as.character(node)))
 }

@@ -37,7 +37,8 @@ showModule <- function(mod, asString = FALSE) {
 #' @rdname Module
 #' @export
 llvmDump <- function(x, ...) {
-  writeLines(sub("\n$", "", if (is(x, "RC++Reference")) as.character(x) else rs_node_text(x)))
+  has_text <- inherits(x, c("Type", "Metadata", "NamedMDNode", "IRBuilder"))
+  writeLines(sub("\n$", "", if (has_text) as.character(x) else rs_node_text(x)))
   invisible(x)
 }
 

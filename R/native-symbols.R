@@ -81,7 +81,8 @@ getUndefModuleFunctions <- function(mod, filter = "^llvm", ids = NULL, llvmAdd =
   if (is.null(ids)) ids <- as.character(names(Filter(function(f) !length(getBlocks(f)), getModuleFunctions(mod))))
   check_strings(ids, "ids")
   if (!is.null(filter)) check_strings(filter, "filter")
-  for (pattern in filter) ids <- ids[!grepl(pattern, ids)]
+  refuse <- function(condition) rllvm_abort("argument", "`filter` must be a regular expression, not '", pattern, "'.")
+  for (pattern in filter) ids <- ids[!tryCatch(grepl(pattern, ids), warning = refuse, error = refuse)]
   symbols <- lapply(structure(ids, names = ids), dlsym)
   if (check_flag(llvmAdd)) llvmAddSymbol(.syms = Filter(Negate(is.null), symbols))
   symbols

@@ -2,7 +2,8 @@
 #'
 #' `.llvm()` compiles a routine, unless it has done so since the module last changed, and calls it. `run()` and
 #' `.llvmCallFunction()` are the same function. `makeRFunction()` gives an R function with the routine's parameter
-#' names, which costs about as much to call as [.Call()] and keeps the code as it is now.
+#' names, which costs about as much to call as [.Call()] and keeps the code as it is now. Like any
+#' function that holds a native address, it does not survive being saved.
 #'
 #' | Parameter or result | Argument | Result |
 #' |---|---|---|
@@ -46,7 +47,7 @@
                   .asPointer = FALSE) {
   entry <- rs_jit_entry(if (is.character(.x)) engine_symbol(.x, .ee) else .x, .ee)
   if (!missing(.args) && typeof(.args) != "list") rllvm_abort("argument", "`.args` must be a list.")
-  if (length(.duplicate)) .args <- duplicate_some(.args, .duplicate)
+  if (!is.null(.duplicate)) .args <- duplicate_some(.args, .duplicate)
   options <- if (missing(.all) && missing(.asPointer)) 0L else check_flag(.all) + 2L * check_flag(.asPointer)
   value <- .Call(entry$listed, .args, options)
   if (.all) names(value) <- c("value", entry$parameters)
@@ -62,7 +63,11 @@
 run <- .llvm
 
 duplicate_some <- function(args, index) {
-  positions <- if (is.atomic(index)) structure(seq_along(args), names = names(args))[index] else NA
+  positions <- if (mode(index) %in% c("logical", "numeric", "character")) {
+    structure(seq_along(args), names = names(args))[index]
+  } else {
+    NA
+  }
   if (anyNA(positions)) rllvm_abort("argument", "`.duplicate` must select some of the arguments.")
   args[positions] <- lapply(args[positions], function(arg) rs_jit_duplicate(list(arg))[[1]])
   args

@@ -56,7 +56,7 @@ getLLVMTargets <- function() rs_backends()
 #' @export
 lookupTarget <- function(triple, arch = character()) {
   targets <- getLLVMTargets()
-  if (!length(arch) || identical(arch, "")) arch <- rs_target_machine(triple, "", "")$backend
+  if (is_absent(arch) || identical(arch, "")) arch <- rs_target_machine(triple, "", "")$backend
   if (!is.character(arch) || !isTRUE(arch %in% names(targets))) {
     rllvm_abort("target", "`arch` must be one of the names of getLLVMTargets().")
   }
@@ -67,7 +67,7 @@ lookupTarget <- function(triple, arch = character()) {
 #' @export
 createTargetMachine <- function(target, triple = getDefaultTargetTriple(), cpu = "", features = "", options = list()) {
   if (!inherits(target, "Target")) rllvm_abort("argument", "`target` must be a Target, from lookupTarget().")
-  if (length(options)) rllvm_abort("argument", "`options` must be empty. Set attributes on the functions instead.")
+  if (!is_absent(options)) rllvm_abort("argument", "`options` must be empty. Set the functions' attributes instead.")
   machine <- rs_target_machine(triple, cpu, features)
   if (machine$backend != target$name) {
     rllvm_abort("target", "'", triple, "' needs the target '", machine$backend, "', not '", target$name, "'.")

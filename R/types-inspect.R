@@ -15,7 +15,11 @@
 #' getValueType(m[["table"]])
 #' @family types
 #' @export
-getType <- function(obj, ...) if (inherits(obj, "Type")) obj else rs_value_type(obj)
+getType <- function(obj, ...) {
+  if (!inherits(obj, "Type")) return(rs_value_type(obj))
+  rs_type_id(obj)
+  obj
+}
 
 #' @rdname getType
 #' @export
@@ -77,7 +81,7 @@ isVarArg <- function(fun) rs_signature(fun)$variadic
 getElementType <- function(type, direct = TRUE, ...) {
   element <- rs_type_element(type)
   has_element <- function(x) !isStructType(x) && !isFunctionType(x) && length(rs_type_parts(x)) == 1L
-  while (isFALSE(direct) && has_element(element)) element <- rs_type_element(element)
+  while (!check_flag(direct) && has_element(element)) element <- rs_type_element(element)
   element
 }
 

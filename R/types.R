@@ -48,7 +48,9 @@ predefined_types <- function() {
 as.character.Type <- function(x, ...) rs_type_text(x)
 
 #' @export
-format.Type <- function(x, ...) {
+format.Type <- function(x, ...) unless_stale(describe_type(x))
+
+describe_type <- function(x) {
   pointers <- 0L
   while (identical(class(x)[1L], "PointerType") && length(rs_type_parts(x)) > 0L) {
     pointers <- pointers + 1L
@@ -67,7 +69,7 @@ print.Type <- function(x, ...) {
 
 setMethod("show", "Type", function(object) print.Type(object))
 
-print_summary <- function(x, text) print_lines(x, paste0("<", class(x), "> ", text), NULL, 0L)
+print_summary <- function(x, text) print_lines(x, paste0("<", class(x), "> ", unless_stale(text)), NULL, 0L)
 
 #' @export
 `==.Type` <- function(e1, e2) sameType(e1, e2)
@@ -84,7 +86,7 @@ name_of.Type <- function(obj) rs_type_name(obj)
 #'
 #' @param size The width in bits.
 #' @param elType The type of the elements, or of what is pointed to. `pointerType(NULL)` is the opaque `ptr`.
-#' @param num The number of elements.
+#' @param num The number of elements. A vector has at most 65535.
 #' @param addrspace The pointer's address space.
 #' @param elTypes,argTypes A list of types. The names of `elTypes`, if it has any, name the fields.
 #' @param name The struct's name, or `NA` for a literal struct.
@@ -124,8 +126,9 @@ vectorType <- function(elType, num) rs_vector_type(elType, num)
 #' @export
 structType <- function(elTypes, name = NA, context = NULL, isPacked = NA, rawPointer = FALSE, withNames = TRUE) {
   elTypes <- as_type_list(elTypes)
-  unless_na <- function(x, default) if (is.atomic(x) && isTRUE(is.na(x))) default else x
-  rs_struct_type(elTypes, if (isTRUE(withNames)) names(elTypes), unless_na(name, NULL), unless_na(isPacked, FALSE))
+  unless_na <- function(x, default) if (is_single_na(x)) default else x
+  fields <- if (check_flag(withNames)) names(elTypes)
+  rs_struct_type(elTypes, fields, unless_na(name, NULL), unless_na(isPacked, FALSE))
 }
 
 #' @rdname make-types

@@ -39,7 +39,8 @@ getClassName <- function(value) rs_class_name(value)
 #' @rdname getName
 #' @export
 isa <- function(obj, classname) {
-  if (!is.character(classname) || anyNA(classname)) rllvm_abort("argument", "`classname` must be a class's name.")
+  is_name <- is.character(classname) && length(classname) > 0L && all(nzchar(classname) & !is.na(classname))
+  if (!is_name || (isS4(obj) && length(classname) > 1L)) rllvm_abort("argument", "`classname` must be a class's name.")
   base::isa(obj, classname)
 }
 
@@ -89,7 +90,7 @@ as.character.Module <- as.character.Value
 #' @eval class_tags("Use")
 #' @export
 getAllUsers <- function(obj, uses = getAllUses(obj)) {
-  if (missing(uses)) rs_value_users(obj) else lapply(uses, getUser)
+  if (missing(uses)) rs_value_users(obj) else lapply(if (is.list(uses)) uses else list(uses), getUser)
 }
 
 setClass("Use", slots = c(user = "ANY", operand = "integer"))
@@ -104,6 +105,7 @@ getAllUses <- function(obj) {
 #' @export
 getUser <- function(u, ...) {
   if (!is(u, "Use")) rllvm_abort("argument", "`u` must be a Use, from getAllUses().")
+  getModule(u@user)
   u@user
 }
 

@@ -41,7 +41,7 @@ getSEXPType(type = "SEXP", useClass = FALSE)
 
 \item{addrspace}{The pointer's address space.}
 
-\item{num}{The number of elements.}
+\item{num}{The number of elements. A vector has at most 65535.}
 
 \item{elTypes, argTypes}{A list of types. The names of \code{elTypes}, if it has any, name the fields.}
 

@@ -64,7 +64,8 @@ The routine's result. With \code{.all = TRUE}, a list of \code{value} and then e
 \description{
 \code{.llvm()} compiles a routine, unless it has done so since the module last changed, and calls it. \code{run()} and
 \code{.llvmCallFunction()} are the same function. \code{makeRFunction()} gives an R function with the routine's parameter
-names, which costs about as much to call as \code{\link[=.Call]{.Call()}} and keeps the code as it is now.
+names, which costs about as much to call as \code{\link[=.Call]{.Call()}} and keeps the code as it is now. Like any
+function that holds a native address, it does not survive being saved.
 }
 \details{
 \tabular{lll}{

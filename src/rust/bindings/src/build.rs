@@ -30,7 +30,7 @@ impl<'a> FromR<'a> for Operand<'a> {
         if !(object.is_real() || object.is_integer() || object.is_logical()) {
             return arg.get().map(Operand::Value);
         }
-        if object.len() != 1 || extendr_api::Attributes::inherits(object, "integer64") {
+        if object.len() != 1 || arg.is_coded() {
             return Err(arg.mismatch("a Value or a single number"));
         }
         Ok(match (object.as_real_slice(), object.as_integer_slice()) {

@@ -54,6 +54,11 @@ impl<'a> Arg<'a> {
         found.unwrap_or_default()
     }
 
+    /// Whether the numbers that R stores for it are not those that its user sees.
+    pub fn is_coded(self) -> bool {
+        self.object.inherits("factor") || self.object.inherits("integer64")
+    }
+
     /// The error "`x` must be `wanted`, not ...".
     pub fn mismatch(self, wanted: &str) -> Error {
         Error::argument(format!("`{}` must be {wanted}, not {}.", self.name, self.describe()))
@@ -131,7 +136,7 @@ impl FromR<'_> for bool {
 impl FromR<'_> for f64 {
     fn from_r(arg: Arg) -> Result<Self> {
         let number = arg.object.as_real().or(arg.object.as_integer().map(f64::from));
-        number.ok_or_else(|| arg.mismatch("a single number"))
+        number.filter(|_| !arg.is_coded()).ok_or_else(|| arg.mismatch("a single number"))
     }
 }
 

@@ -131,6 +131,7 @@ impl<'m> Metadata<'m> {
             "" => return Err(Error::argument("The name of metadata cannot be empty.")),
             "dbg" | "llvm.dbg.cu" => (self.metadata_class() == debug_class, debug_class),
             "DIAssignID" => (self.metadata_class() == name, name),
+            "llvm.loop" => (operands.first() == Some(&Some(self.any())), "loop's node, whose first operand is itself"),
             "llvm.module.flags" => (
                 matches!(operands[..], [Some(behaviour), Some(key), Some(_)]
                     if behaviour.is(LLVMIsAConstantInt) && key.is(LLVMIsAMDString)),

@@ -114,6 +114,7 @@ impl<'m> Instruction<'m> {
         let scope = Scope::of(self)?;
         let old = match old {
             Operand::Value(old) => scope.admit("from", *old)?,
+            Operand::Text(_) => return Err(Error::argument("`from` must be a Value or a number, not a string.")),
             _ => scope.value("from", old, None)?,
         };
         let new = old.substitute(scope, "to", new)?;

@@ -7,6 +7,9 @@ use crate::types::{Shape, Type, infer_parameter_type};
 use crate::value::Constant;
 use crate::{Error, Result, Value};
 
+/// LLVM prints and frees a constant expression by recursion.
+const MAX_NESTING: usize = 200;
+
 /// `given`, or else what the pointer is known to point to.
 fn pointee(pointer: Value, given: Option<Type>) -> Result<Type> {
     let declared = || pointer.declared_type().element().ok();
@@ -110,6 +113,10 @@ impl<'m> Constant<'m> {
     pub fn address(self, indices: &[Operand<'m>], ty: Option<Type>, in_bounds: bool) -> Result<Value<'m>> {
         let (module, scope) = (self.module(), Scope::global(self.module()));
         let base = scope.pointer("cons", &Operand::Value(self.any()))?;
+        let nested = |value: &Value<'m>| value.operands().next().filter(|_| value.is(LLVMIsAConstantExpr));
+        if std::iter::successors(Some(base), nested).count() > MAX_NESTING {
+            return Err(Error::argument(format!("Constant addresses can nest at most {MAX_NESTING} deep.")));
+        }
         let source = pointee(base, ty)?;
         let mut indices = raws(&walk(scope, source, indices)?.0);
         let build = if in_bounds { LLVMConstInBoundsGEP2 } else { LLVMConstGEP2 };

@@ -8,6 +8,7 @@ mod memory;
 mod operand;
 mod symbols;
 
+use std::cell::Cell;
 use std::ffi::{CString, c_char};
 use std::ptr;
 
@@ -28,6 +29,8 @@ pub struct Builder<'m> {
     raw: LLVMBuilderRef,
     function: Function<'m>,
     scope: Scope<'m>,
+    /// The module's last variable, or null, until something is built. Those after it are strings made for operands.
+    last_global: Cell<Option<LLVMValueRef>>,
 }
 
 impl<'m> Builder<'m> {
@@ -50,7 +53,8 @@ impl<'m> Builder<'m> {
                 let nowhere = LLVMDIBuilderCreateDebugLocation(context, 0, 0, subprogram, ptr::null_mut());
                 LLVMSetCurrentDebugLocation2(raw, nowhere);
             }
-            Ok(Self { raw, function, scope: Scope::inside(function) })
+            let last_global = Cell::new(Some(LLVMGetLastGlobal(place.module().raw())));
+            Ok(Self { raw, function, scope: Scope::inside(function), last_global })
         }
     }
 
@@ -66,6 +70,7 @@ impl<'m> Builder<'m> {
         if value.is(LLVMIsAInstruction) && !value.stored_type().is(Basic::Void) {
             value.rename(name);
         }
+        self.last_global.set(None);
         value.module().mark_edited();
         value
     }
@@ -94,8 +99,14 @@ impl<'m> Builder<'m> {
 
 impl Drop for Builder<'_> {
     fn drop(&mut self) {
-        // SAFETY: the builder is ours.
-        unsafe { LLVMDisposeBuilder(self.raw) }
+        let module = self.function.module().raw();
+        // SAFETY: the builder is ours, and nothing uses the strings of an instruction that was refused.
+        unsafe {
+            while self.last_global.get().is_some_and(|last| last != LLVMGetLastGlobal(module)) {
+                LLVMDeleteGlobal(LLVMGetLastGlobal(module));
+            }
+            LLVMDisposeBuilder(self.raw);
+        }
     }
 }
 

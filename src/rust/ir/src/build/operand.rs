@@ -96,6 +96,9 @@ impl<'m> Scope<'m> {
 
     /// A value of exactly the type `wanted`.
     pub(super) fn typed(self, name: &str, operand: &Operand<'m>, wanted: Type) -> Result<Value<'m>> {
+        if matches!(operand, Operand::Text(_)) && !wanted.is_pointer() && !matches!(wanted.shape(), Shape::Array(_)) {
+            return Err(Error::argument(format!("`{name}` must be of type `{}`, not a string.", wanted.text())));
+        }
         let value = self.value(name, operand, Some(wanted))?;
         // SAFETY: the value is live.
         if unsafe { LLVMTypeOf(value.raw()) } != self.module.realise(wanted) {
@@ -120,7 +123,13 @@ impl<'m> Scope<'m> {
 
     /// An integer of any width. R's numbers are `i32` where they fit, as the index of a field must be.
     pub(super) fn index(self, name: &str, operand: &Operand<'m>) -> Result<Value<'m>> {
-        let wide = matches!(operand, Operand::Number(number, _) if number.abs() > i32::MAX.into());
+        let refuse = |given: &str| Err(Error::argument(format!("`{name}` must be an integer, not {given}.")));
+        let wide = match operand {
+            Operand::Text(_) => return refuse("a string"),
+            Operand::Number(number, _) if number.is_nan() => return refuse("NA"),
+            Operand::Number(number, _) => number.abs() > i32::MAX.into(),
+            _ => false,
+        };
         let value = self.value(name, operand, Some(Type::int(if wide { 64 } else { 32 })))?;
         require(is_integer(value.stored_type()), name, value, "an integer").map(|()| value)
     }

@@ -20,6 +20,10 @@ pub use infer::{infer_parameter_type, infer_return_type};
 
 /// LLVM prints and measures types recursively, so those built here have a bounded depth.
 const MAX_DEPTH: u32 = 1000;
+/// The text of nested structs without names can double at each level.
+const MAX_SPELT_PARTS: u64 = 1_000_000;
+/// The most operands that LLVM's code generators allow. Folding, too, writes out every lane.
+const MAX_LANES: u64 = 65_535;
 const MAX_INTEGER_BITS: u64 = 1 << 23;
 const MAX_ADDRESS_SPACE: u64 = (1 << 24) - 1;
 
@@ -96,6 +100,8 @@ pub enum Shape {
 struct Node {
     id: usize,
     depth: u32,
+    /// How many types its text spells out, as a part of another.
+    spelt: u64,
     shape: Shape,
     parts: Vec<Type>,
 }
@@ -129,12 +135,18 @@ fn interned() -> MutexGuard<'static, Interned> {
     TABLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn spelt_parts(parts: &[Type]) -> u64 {
+    parts.iter().fold(0, |sum, part| sum.saturating_add(part.0.spelt))
+}
+
 impl Type {
     fn intern(shape: Shape, parts: Vec<Type>) -> Type {
         let Interned { by_id, by_content } = &mut *interned();
         *by_content.entry((shape, parts)).or_insert_with_key(|(shape, parts)| {
             let depth = parts.iter().map(|part| part.0.depth + 1).max().unwrap_or(0);
-            let node = Node { id: by_id.len() + 1, depth, shape: shape.clone(), parts: parts.clone() };
+            let brief = matches!(shape, Shape::Pointer { .. } | Shape::Struct { name: Some(_), .. });
+            let spelt = if brief { 1 } else { spelt_parts(parts).saturating_add(1) };
+            let node = Node { id: by_id.len() + 1, depth, spelt, shape: shape.clone(), parts: parts.clone() };
             let made = Type(Box::leak(Box::new(node)));
             by_id.push(made);
             made
@@ -144,6 +156,10 @@ impl Type {
     fn compose(shape: Shape, parts: Vec<Type>) -> Result<Type> {
         if parts.iter().any(|part| part.0.depth >= MAX_DEPTH) {
             return Err(Error::argument(format!("Types can nest at most {MAX_DEPTH} deep.")));
+        }
+        if spelt_parts(&parts) > MAX_SPELT_PARTS {
+            let advice = "Give the inner structs names";
+            return Err(Error::argument(format!("A type can spell out at most {MAX_SPELT_PARTS} others. {advice}.")));
         }
         Ok(Type::intern(shape, parts))
     }
@@ -215,10 +231,10 @@ impl Type {
     pub fn vector(element: Type, length: u64) -> Result<Type> {
         let scalar = element.is_float() || element.is_pointer() || element.bits().is_some();
         element.require(scalar, "a vector's element")?;
-        match u32::try_from(length) {
-            Ok(length @ 1..) => Type::compose(Shape::Vector { length, scalable: false }, vec![element]),
-            _ => Err(Error::argument(format!("A vector has 1 to {} elements, not {length}.", u32::MAX))),
+        if !(1..=MAX_LANES).contains(&length) {
+            return Err(Error::argument(format!("A vector has 1 to {MAX_LANES} elements, not {length}.")));
         }
+        Type::compose(Shape::Vector { length: length as u32, scalable: false }, vec![element])
     }
 
     pub fn structure(name: Option<&str>, fields: Vec<Type>, field_names: Vec<String>, packed: bool) -> Result<Type> {
