@@ -9,7 +9,7 @@ crates <- jsonlite::parse_json(metadata)$packages
 copyright_notices <- function(crate) {
   files <- list.files(dirname(crate$manifest_path), "^(LICEN[CS]E|COPYRIGHT)", full.names = TRUE, recursive = TRUE)
   lines <- trimws(unlist(lapply(sort(files, method = "radix"), readLines, warn = FALSE)))
-  unique(grep("^Copyright (\\([cC]\\)|\u00a9|[0-9])", lines, value = TRUE))
+  unique(grep("^Copyright (\\([cC]\\)|\u00a9|[0-9]).*[[:alpha:]]", lines, value = TRUE))
 }
 
 credit <- function(crate) {

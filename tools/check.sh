@@ -5,9 +5,10 @@
 set -euo pipefail
 
 output=$(cd "$(dirname "$0")/.." && pwd)/target/check
-mkdir -p "$output"
-# The search for cycles among dependencies has no switch, but it needs a repository.
-echo 'options(repos = character())' >"$output/offline.R"
+mkdir -p "$output/repository/src/contrib"
+# The search for cycles among dependencies has no switch, so it is given an empty repository.
+touch "$output/repository/src/contrib/PACKAGES"
+printf 'options(repos = r"(file://%s/repository)")\n' "$output" >"$output/offline.R"
 export R_PROFILE_USER=$output/offline.R _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
 R CMD check --as-cran --output="$output" "${@:2}" "$1"
 grep -Ex 'Status: (OK|[0-9]+ NOTEs?)' "$output/Rllvm.Rcheck/00check.log"
