@@ -177,7 +177,7 @@ test_that("results have the type, size and text that their rows give", {
   expect_rows(with_result("type"), at_least = 100, function(call) {
     type <- call$result[["type"]]
     allowed <- if (startsWith(type, "$")) {
-      run("Rf_type2rstr", list(resolve(type, call)))[[1]]
+      run("Rf_ScalarString", run("Rf_type2str", list(resolve(type, call))))[[1]]
     } else if (startsWith(type, "typeof:")) {
       typeof(call$given[[as.integer(sub(".*:", "", type))]])
     } else {

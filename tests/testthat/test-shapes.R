@@ -86,6 +86,7 @@ test_that("changes made through another route to the object are seen", {
   found <- inferSignatures(c_module(c(
     'static SEXP kept; static void mark(void) { classgets(kept, mkString("a")); } void (*hook)(void) = mark;',
     "SEXP hooked(void) { SEXP v = kept = PROTECT(ScalarReal(1)); hook(); return v; }",
+    "SEXP ATTRIB(SEXP);",
     "SEXP retagged(void) { SEXP v = PROTECT(ScalarReal(1)); namesgets(v, mkString(\"a\"));",
     "  SET_TAG(ATTRIB(v), R_ClassSymbol); return v; }",
     "SEXP nested(void) { SEXP v = PROTECT(allocVector(VECSXP, 1)), inner = PROTECT(allocVector(VECSXP, 1));",

@@ -94,6 +94,7 @@ test_that("what cannot be derived is NA, with the reason", {
 
 test_that("changes that an optimistic analysis would miss are seen", {
   found <- inferSignatures(c_module(c(
+    "void SET_TYPEOF(SEXP, int);",
     "SEXP retyped(void) { SEXP v = allocList(2); SET_TYPEOF(v, LANGSXP); return v; }",
     "SEXP empty(SEXP n) { return allocVector(LISTSXP, asInteger(n)); }",
     "SEXP later(SEXP n) { SEXP v = R_NilValue; for (int i = 0; i < asInteger(n); i++) if (i == 500) v = ScalarReal(1);",
