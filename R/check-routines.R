@@ -81,11 +81,14 @@ chosen_checks <- function(checks) {
 
 # Moves a finding from the start of a registration table to the row that has its name.
 locate_table_rows <- function(found, reader) {
-  for (row in which(!is.na(found$name) & !is.na(found$line))) {
-    words <- strsplit(reader(found$file[row]), "[^[:alnum:]_.]+")
-    lines <- which(vapply(words, function(line) found$name[row] %in% line, NA))
-    lines <- lines[lines >= found$line[row]]
-    if (length(lines)) found$line[row] <- found$steps[[row]]$line[1] <- lines[1]
+  in_tables <- which(!is.na(found$name) & !is.na(found$line))
+  for (rows in split(in_tables, found$file[in_tables])) {
+    words <- strsplit(reader(found$file[rows[1]]), "[^[:alnum:]_.]+")
+    lines_with <- split(rep(seq_along(words), lengths(words)), factor(unlist(words), unique(found$name[rows])))
+    for (row in rows) {
+      lines <- Filter(function(line) line >= found$line[row], lines_with[[found$name[row]]])
+      if (length(lines)) found$line[row] <- found$steps[[row]]$line[1] <- lines[1]
+    }
   }
   found
 }
@@ -96,7 +99,8 @@ is_suppressed <- function(found, reader) {
     unlist(strsplit(vapply(regmatches(text, regexec(pattern, text)), `[`, "", 3L), "[, ]+"))
   }
   vapply(seq_len(nrow(found)), function(row) {
-    lines <- c("", reader(found$file[row]))[found$line[row] + 0:1]
+    line <- found$line[row]
+    lines <- c(if (identical(line, 1L)) "", reader(found$file[row])[line - 1:0])
     !anyNA(lines) && found$check[row] %in% c(ignored(lines[1], "^\\s*"), ignored(lines[2], ""))
   }, NA)
 }
@@ -115,7 +119,7 @@ is_in_uncompiled_code <- function(found, facts, reader) {
 #' @export
 print.rllvm_findings <- function(x, ...) {
   if (!all(c("check", "file", "line", "message", "fix", "steps") %in% names(x))) return(NextMethod())
-  for (row in seq_len(nrow(x))) writeLines(c(finding_lines(x[row, ]), ""))
+  for (row in seq_len(nrow(x))) writeLines(c(finding_lines(lapply(x, `[`, row)), ""))
   gaps <- attr(x, "notAnalysed")
   if (NROW(gaps) > 0L) {
     writeLines(c("Not analysed:", plain_text(paste0("  ", gap_subjects(gaps), ": ", gaps$reason)), ""))

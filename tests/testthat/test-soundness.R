@@ -14,3 +14,10 @@ test_that("what random routines really do lies within what is inferred", {
     expect_gt(mean(objects$written %in% FALSE), 0.3)
   }
 })
+
+test_that("a test of a computed number is decided afresh in each round of a loop", {
+  loop <- "SEXP f(SEXP x) { int n = 0; for (int i = 0; i < 2; i++) { if (%s > 5) n++; }
+    return n == 1 ? allocVector(RAWSXP, 0) : R_NilValue; }"
+  tested <- c("REAL(x)[i] * 2", "__builtin_fabs(REAL(x)[i])", "(double) INTEGER(x)[i]", "(int) -REAL(x)[i]")
+  for (value in tested) expect_setequal(inferSignatures(c_module(sprintf(loop, value)))$types[[1]], c("raw", "NULL"))
+})

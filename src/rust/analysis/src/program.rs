@@ -75,6 +75,8 @@ pub struct Declared {
 pub struct Block {
     pub phis: Vec<Phi>,
     pub instructions: Vec<Instruction>,
+    /// The results of the instructions that were left out. Each is a new unknown whenever the block is entered.
+    pub omitted: Vec<Register>,
     pub terminator: Terminator,
     /// Where the terminator is.
     pub location: Location,

@@ -23,6 +23,7 @@ impl Liveness {
                 (home[phi.result as usize], is_phi[phi.result as usize]) = (Some(id), true);
                 phi.incoming.iter().for_each(|(from, value)| used_at_end[*from].extend(value.register()));
             }
+            block.omitted.iter().for_each(|register| home[*register as usize] = Some(id));
             used_at_end[id].extend(block.terminator.operand().and_then(Operand::register));
             for instruction in &block.instructions {
                 home[instruction.result as usize] = Some(id);

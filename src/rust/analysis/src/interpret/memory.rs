@@ -232,14 +232,13 @@ impl Interpreter<'_> {
             self.writes_foreign |= object.foreign;
         }
         let is_checked = object.checked || object.inputs.is_empty() || self.types(state, id).within(TypeSet::REFERENCE);
-        let location = self.outermost();
         // A copy of an environment or external pointer is the original.
         if let Some(original) = self.type_source(state, id).filter(|_| self.types(state, id).within(TypeSet::REFERENCE))
         {
-            self.usage.entry(original).or_default().note_write(writes, location, true);
+            self.usage.entry(original).or_default().note_write(writes, true);
         }
         self.watch_write(state, id, object.inputs.iter().filter(|_| !is_checked).cloned());
-        self.record(state, id, |usage| usage.note_write(writes, location, is_checked));
+        self.record(state, id, |usage| usage.note_write(writes, is_checked));
     }
 
     pub(super) fn escape_parts(&mut self, state: &mut State, id: ObjectId, chosen: impl Fn(&Key) -> bool) {

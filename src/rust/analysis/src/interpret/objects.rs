@@ -8,6 +8,8 @@ use crate::types::{C_MEMORY, CHAR, INTEGER, LIST, NIL, STRING, TypeSet};
 
 const NULL: TypeSet = TypeSet::of(&[NIL]);
 const MOST_COPIED_PARTS: usize = 200;
+/// A list with more known elements than this forgets which is where.
+const MOST_ELEMENTS: usize = 1024;
 const DEEPEST_COPY: usize = 4;
 
 /// The type to which R converts each attribute that it looks after.
@@ -190,6 +192,9 @@ impl Interpreter<'_> {
             }
         }
         self.drop_slots(state, id, |old| *old != key && old.may_overlap(&key));
+        if state.object(id).slots.len() > MOST_ELEMENTS {
+            self.drop_slots(state, id, |old| matches!(old, Key::Element(_)));
+        }
         let receiver = state.object(id);
         if matches!(key, Key::Car | Key::Cdr | Key::Tag) && receiver.foreign && receiver.inputs.is_empty() {
             // The cell may be one of those in which an object keeps its attributes.

@@ -3,12 +3,19 @@
 use super::Interpreter;
 use crate::domain::{Life, Linear, Note, ObjectId, Protection, Range, State};
 
+/// Older entries of the protect stack are trusted to stay there, which bounds the size of a state.
+const MOST_FOLLOWED: usize = 64;
+
 impl Interpreter<'_> {
     pub(super) fn protect(&mut self, state: &mut State, object: ObjectId) {
         self.record(state, object, |usage| usage.protected = true);
         self.shelter_twins(state, object);
         state.stack.push(Protection { position: state.depth.clone(), object, location: self.site.location });
         state.depth = state.depth.shifted(1);
+        if state.stack.len() > MOST_FOLLOWED {
+            let oldest = state.stack.remove(0);
+            state.make_safe(oldest.object);
+        }
     }
 
     /// Protecting an object may protect those that may be the same.

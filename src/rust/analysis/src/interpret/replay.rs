@@ -154,7 +154,7 @@ impl Interpreter<'_> {
         let id = pointer.object;
         for (path, usage) in inputs_of(summary, position).filter(|entry| !entry.1.writes.is_empty()) {
             let was_checked = state.object(id).checked;
-            state.object_mut(id).checked |= usage.unchecked_write.is_none();
+            state.object_mut(id).checked |= !usage.unchecked_write;
             if path.is_root() {
                 self.write(state, pointer, usage.writes);
             } else {
@@ -176,13 +176,13 @@ impl Interpreter<'_> {
 
     fn write_inside(&mut self, state: &mut State, id: ObjectId, path: &Path, usage: &Usage) {
         self.escape_parts(state, id, |_| true);
-        let (object, location) = (state.object(id), self.outermost());
+        let object = state.object(id);
         // The parts of anything but an input are reached through pointers that have just escaped.
         self.writes_foreign |= !object.exact;
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
             self.watch_write(state, id, (!object.checked).then(|| written.clone()));
-            self.usage.entry(written).or_default().note_write(usage.writes, location, object.checked);
+            self.usage.entry(written).or_default().note_write(usage.writes, object.checked);
         }
     }
 

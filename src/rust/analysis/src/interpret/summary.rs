@@ -72,8 +72,8 @@ pub struct Usage {
     pub fields: Vec<Name>,
     pub slots: Vec<Name>,
     pub writes: Writes,
-    /// The first write that no reference check precedes.
-    pub unchecked_write: Option<Location>,
+    /// Some write has no reference check before it.
+    pub unchecked_write: bool,
     pub protected: bool,
     /// It may be given to `free()`.
     pub freed: bool,
@@ -83,11 +83,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub(super) fn note_write(&mut self, writes: Writes, location: Location, is_checked: bool) {
+    pub(super) fn note_write(&mut self, writes: Writes, is_checked: bool) {
         self.writes |= writes;
-        if !is_checked && !writes.is_empty() {
-            self.unchecked_write.get_or_insert(location);
-        }
+        self.unchecked_write |= !is_checked && !writes.is_empty();
     }
 }
 
@@ -114,7 +112,7 @@ impl Summary {
             pointers.map(|position| (Path::root(position), Usage::default())).collect();
         for written in effects.writes.iter().filter_map(path) {
             // With no record of reference checks, a write is not held against the function.
-            usage.entry(written).or_default().note_write(writes, function.location, effects.handles_objects);
+            usage.entry(written).or_default().note_write(writes, effects.handles_objects);
         }
         usage.values_mut().for_each(|usage| usage.freed = effects.frees && !usage.writes.is_empty());
         // Nothing says that it leaves its arguments unprotected.

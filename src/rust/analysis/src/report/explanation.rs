@@ -26,14 +26,13 @@ impl Analysis {
                 steps.push(Step { line: self.line(note.location), note: note_text });
             }
             let names = shape.names().unwrap_or_default();
+            let has_elements = shape.element_types().is_some();
             for (key, part) in shape.slots.iter().filter_map(|(key, part)| Some((key, part.shape()?))) {
                 let role = match key {
-                    Key::Element(index) if shape.element_types().is_some() => {
-                        match names.get(index.constant as usize) {
-                            Some(name) => format!("`{name}`"),
-                            None => format!("element {}", index.constant + 1),
-                        }
-                    }
+                    Key::Element(index) if has_elements => match names.get(index.constant as usize) {
+                        Some(name) => format!("`{name}`"),
+                        None => format!("element {}", index.constant + 1),
+                    },
                     Key::Attribute(name) if part.notes != shape.notes => format!("its {name}"),
                     _ => continue,
                 };

@@ -40,11 +40,14 @@ impl Analysis {
         let wording = Wording::new(&self.program, entry);
         let registered = entry.registration.as_ref().and_then(|registration| registration.arity);
         if wording.pairlist.is_some() {
-            let reached =
-                self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0));
-            return registered.or(reached.max()).unwrap_or(0);
+            return registered.or(self.last_argument_read(entry, &wording)).unwrap_or(0);
         }
         registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.parameters.len())
+    }
+
+    /// The furthest position that a `.External` routine reaches in its pairlist.
+    pub(super) fn last_argument_read(&self, entry: &Entry, wording: &Wording) -> Option<usize> {
+        self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0)).max()
     }
 
     fn parameter(&self, entry: &Entry, position: usize) -> Parameter {

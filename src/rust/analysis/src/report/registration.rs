@@ -39,11 +39,10 @@ impl Analysis {
     fn arity_problem(&self, entry: &Entry) -> Option<String> {
         let (arity, wording) = (entry.registration.as_ref()?.arity?, Wording::new(&self.program, entry));
         let actual = match wording.pairlist {
-            Some(_) => {
-                let read =
-                    self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0));
-                read.max().filter(|last| *last > arity).map(|last| format!("reads argument {last}"))
-            }
+            Some(_) => self
+                .last_argument_read(entry, &wording)
+                .filter(|last| *last > arity)
+                .map(|last| format!("reads argument {last}")),
             None => fixed_arity(wording.function).filter(|count| *count != arity).map(|count| format!("takes {count}")),
         };
         Some(format!("with {}, but {}", count_of(arity as i64, "argument"), actual?))

@@ -97,7 +97,7 @@ impl<'m> Body<'_, 'm> {
     }
 
     fn block(&mut self, block: Block<'m>) -> program::Block {
-        let (mut phis, mut instructions) = (Vec::new(), Vec::new());
+        let (mut phis, mut instructions, mut omitted) = (Vec::new(), Vec::new(), Vec::new());
         let mut last = None;
         for instruction in block.instructions() {
             if let Some(phi) = instruction.cast::<class::Phi>() {
@@ -109,6 +109,8 @@ impl<'m> Body<'_, 'm> {
             } else if let Some(operation) = self.operation(instruction) {
                 let (result, location) = (self.registers[&instruction.raw()], self.lowering.location(instruction));
                 instructions.push(program::Instruction { result, kind: kind_of(instruction), operation, location });
+            } else if kind_of(instruction) != Kind::Void {
+                omitted.push(self.registers[&instruction.raw()]);
             }
             last = Some(instruction);
         }
@@ -116,6 +118,7 @@ impl<'m> Body<'_, 'm> {
         program::Block {
             phis,
             instructions,
+            omitted,
             terminator: self.terminator(last),
             location: self.lowering.location(last),
             is_epilogue: block.name() == "return",
