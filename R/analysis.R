@@ -41,5 +41,5 @@ report_frame <- function(columns, class) structure(list2DF(columns), class = c(c
 
 # Text that is too long for the console continues on indented lines.
 print_wrapped <- function(text, indent = 0L) {
-  writeLines(strwrap(text, width = getOption("width"), indent = indent, exdent = indent + 4L))
+  writeLines(strwrap(plain_text(text), width = getOption("width"), indent = indent, exdent = indent + 4L))
 }

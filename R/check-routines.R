@@ -108,11 +108,11 @@ is_suppressed <- function(found, reader) {
 # A routine that the module lacks may be in Fortran, in a file that failed, or under an #ifdef for another platform.
 is_in_uncompiled_code <- function(found, facts, reader) {
   if (!any(found$unresolved)) return(found$unresolved)
-  on_disk <- if (!is.null(facts$root)) file.path("src", list.files(file.path(facts$root, "src"), recursive = TRUE))
+  on_disk <- if (!is.null(facts$root)) join_path("src", list.files(join_path(facts$root, "src"), recursive = TRUE))
   files <- unique(c(on_disk, names(facts$sources), facts$skipped, names(facts$failed)))
-  files <- files[is_source_file(files) | grepl("[.](h|hpp|m|mm|f|f9[05])$", files, ignore.case = TRUE)]
+  files <- files[is_source_file(files) | bytes_match(files, "[.]([hH]|hpp|m|mm|[fF]|[fF]9[05])$")]
   is_unreadable <- vapply(files, function(file) length(reader(file)) == 0L && !file %in% on_disk, NA)
-  words <- tolower(unlist(strsplit(unlist(lapply(files, reader), use.names = FALSE), "[^[:alnum:]_]+")))
+  words <- tolower(unlist(strsplit(as.character(unlist(lapply(files, reader))), "[^[:alnum:]_]+")))
   found$unresolved & (any(is_unreadable) | tolower(found$routine) %in% words)
 }
 
@@ -134,11 +134,12 @@ finding_lines <- function(finding) {
   if (is.na(finding$check)) return(paste0(plain_text(finding$package), " could not be checked: ", finding$message))
   colour <- if (finding$severity == "error") cli::col_red else cli::col_yellow
   package <- if (!is.null(finding$package)) paste0(plain_text(finding$package), ": ")
-  place <- if (is.na(finding$file)) paste0(finding$routine, "()") else location_text(finding$file, finding$line)
+  routine <- plain_text(finding$routine)
+  place <- if (is.na(finding$file)) paste0(routine, "()") else location_text(finding$file, finding$line)
   steps <- finding$steps[[1]]
   c(
     paste0(package, place, ": ", plain_text(finding$message), " ", colour(paste0("[", finding$check, "]"))),
     annotated_source(steps[!is.na(steps$line), ], finding$file),
-    finding$fix
+    plain_text(finding$fix)
   )
 }

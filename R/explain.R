@@ -25,8 +25,8 @@ explainType <- function(fn) {
 #' @export
 print.rllvm_explanation <- function(x, ...) {
   if (is.null(attr(x, "signature")) || ncol(x) != 4L) return(NextMethod())
-  print_wrapped(plain_text(attr(x, "signature")))
-  if (!is.na(attr(x, "reason"))) print_wrapped(paste("Unknown:", plain_text(attr(x, "reason"))))
+  print_wrapped(attr(x, "signature"))
+  if (!is.na(attr(x, "reason"))) print_wrapped(paste("Unknown:", attr(x, "reason")))
   writeLines(annotated_source(x))
   invisible(x)
 }

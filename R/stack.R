@@ -36,7 +36,7 @@ stackFrame <- function(f, triple = NULL, cpu = NULL, level = 2L) {
 #' @export
 print.StackFrame <- function(x, ...) {
   size <- format(x$size, scientific = FALSE)
-  cat("Stack frame of ", x$routine, " on ", x$triple, ": ", size, " bytes\n", sep = "")
+  cat("Stack frame of ", plain_text(x$routine), " on ", x$triple, ": ", size, " bytes\n", sep = "")
   if (nrow(x$objects)) print(x$objects, ...)
   open <- x$blocks$entryAdjustment != 0 | x$blocks$exitAdjustment != 0
   if (any(open)) {

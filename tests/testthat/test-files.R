@@ -96,6 +96,8 @@ test_that("names that are not UTF-8 stay distinct, and keep their bytes", {
     original <- parseIR(code)
     for (m in list(original, readBitcode(writeBitcode(original)), parseIR(as.character(original)))) {
       expect_named(m, names)
+      expect_identical(m[[names[2]]], m[[2]])
+      expect_identical(m[[from_bytes("f", 0xe8)]], m[[2]])
       expect_identical(getName(m[[1]][["x\\E9"]]), "x\\E9")
       expect_identical(as.data.frame(m)$callee[1], names[2])
       expect_identical(callGraph(m)$edges, data.frame(from = names[1], to = names[2], calls = 1L))
@@ -110,4 +112,25 @@ test_that("control characters in names do not reach the console or DOT", {
   shown <- c(utils::capture.output(print(m), print(loopAnalysis(m[[1]])), print(callGraph(m))), toDot(m[[1]]))
   expect_no_match(shown, "[[:cntrl:]]|^::")
   expect_length(grep("a ::error:: {x}%s", shown, fixed = TRUE), 3L)
+})
+
+test_that("signatures, findings and frames print no control characters", {
+  m <- compileIR(text = c(
+    "#include <Rinternals.h>", 'SEXP f(SEXP x) __asm__("f\\n::error::\\x1b");', "SEXP f(SEXP x) { return PROTECT(x); }"
+  ))
+  expect_no_match(utils::capture.output(inferSignatures(m), checkRoutines(m), stackFrame(m[[1]])), "[[:cntrl:]]|^::")
+})
+
+test_that("an API table may come from write.table() on Windows", {
+  path <- withr::local_tempfile()
+  row <- data.frame(name = "make", effects = "collects", result = "fresh type=double", arguments = "-")
+  utils::write.table(row, path, sep = "\t", eol = "\r\n", row.names = FALSE)
+  withr::local_options(Rllvm.api = path)
+  m <- compileIR(text = c("#include <Rinternals.h>", "SEXP make(void); SEXP f(SEXP x) { return make(); }"))
+  expect_identical(inferSignatures(m)$signature, "f(x) -> double")
+})
+
+test_that("a call of a missing routine is found in a package without sources", {
+  root <- local_source_package("R/a.R" = 'g <- function() .Call("absent")')
+  expect_identical(suppressMessages(checkRoutines(root))$check, "registration")
 })

@@ -157,11 +157,17 @@ impl FromR<'_> for Vec<i32> {
     }
 }
 
+/// Only declared Latin-1 is translated. In the C locale, R would spell out every byte above 127.
+unsafe extern "C" fn declared_as_utf8(text: SEXP) -> *const c_char {
+    // SAFETY: the caller passes a string.
+    unsafe { if matches!(Rf_getCharCE(text), cetype_t::CE_LATIN1) { Rf_translateCharUTF8(text) } else { R_CHAR(text) } }
+}
+
 impl FromR<'_> for Vec<String> {
     fn from_r(arg: Arg) -> Result<Self> {
-        let strings = arg.strings(Rf_translateCharUTF8);
+        let strings = arg.strings(declared_as_utf8);
         let strings = strings.ok_or_else(|| arg.mismatch("a character vector without NA"))?;
-        Ok(strings.into_iter().map(|s| String::from_utf8_lossy(s).into_owned()).collect())
+        Ok(strings.into_iter().map(|s| rllvm_ir::ffi::to_text(s).into_owned()).collect())
     }
 }
 

@@ -25,7 +25,9 @@ impl Module {
 
     pub fn symbol(&self, name: &str) -> Option<GlobalValue<'_>> {
         // SAFETY: the shim reads within `name`, and returns null or a global value of this module.
-        unsafe { Value::from_nullable(self, rllvm_named_value(self.raw(), name.as_ptr(), name.len())) }
+        let exact = unsafe { Value::from_nullable(self, rllvm_named_value(self.raw(), name.as_ptr(), name.len())) };
+        // A name that is not UTF-8 is spelt with escapes, which LLVM's table does not hold.
+        exact.or_else(|| name.contains('\\').then(|| self.symbols().find(|symbol| symbol.name() == name))?)
     }
 }
 

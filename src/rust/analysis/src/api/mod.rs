@@ -51,7 +51,8 @@ impl Api {
     pub fn add_rows(&mut self, table: &str) -> Result<(), TableError> {
         for (index, line) in table.trim_start_matches('\u{feff}').lines().enumerate() {
             let fail = |problem| TableError { line: index + 1, problem };
-            let columns: Vec<&str> = line.trim().split('\t').map(str::trim).collect();
+            // write.table() and spreadsheets quote their cells.
+            let columns: Vec<&str> = line.trim().split('\t').map(|cell| cell.trim().trim_matches('"')).collect();
             match columns[..] {
                 [""] | ["name", "effects", "result", "arguments"] => {}
                 [first, ..] if first.starts_with('#') => {}
