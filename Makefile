@@ -5,7 +5,7 @@ export RLLVM_SHIM_CACHE ?= $(CARGO_TARGET_DIR)/shim
 # Cargo is run by hand against the LLVM that configure wrote to src/Makevars.
 configured = $(shell sed -n 's/^$(1) = //p' src/Makevars)
 LLVM_MAJOR = $(call configured,LLVM_MAJOR)
-CARGO = cd src/rust && LLVM_CONFIG="$(call configured,LLVM_CONFIG)" \
+CARGO = cd src/rust && LLVM_CONFIG="$(call configured,LLVM_CONFIG)" RLLVM_POLLY=$(call configured,LLVM_POLLY) \
 	LLVM_SYS_$(LLVM_MAJOR)1_PREFIX="$(call configured,LLVM_PREFIX)" cargo
 WORKSPACE = --workspace --locked --no-default-features --features llvm$(LLVM_MAJOR)
 BUILD_DIR = $(CURDIR)/target/build
