@@ -8,6 +8,17 @@
 \description{
 Reads the intermediate representation (IR) of the 'LLVM' compiler toolkit and presents modules, functions, blocks and instructions as lists. Compiles the C and C++ sources of an R package to IR, infers what its native routines take and return, and finds their misuses of R's C API. Also builds, optimises and runs IR.
 }
+\section{Where to start}{
+
+\itemize{
+\item A package's native routines: \code{\link[=inferSignatures]{inferSignatures()}}, \code{\link[=inferParameters]{inferParameters()}} and \code{\link[=checkRoutines]{checkRoutines()}}.
+\item IR as lists: \code{\link[=readPackage]{readPackage()}}, \code{\link[=compileIR]{compileIR()}} or \code{\link[=parseIR]{parseIR()}}, then \link{subsetting}.
+\item Building and running: \code{\link[=IRBuilder]{IRBuilder()}}, \code{\link[=Optimize]{Optimize()}} and \code{\link[=makeRFunction]{makeRFunction()}}.
+}
+
+\code{vignette(package = "Rllvm")} lists worked examples of each.
+}
+
 \author{
 \strong{Maintainer}: Rllvm authors \email{maintainers@users.noreply.rllvm.example}
 

@@ -1,0 +1,46 @@
+# pkgdown's default, docs/, holds pages that are written by hand.
+destination: target/site
+
+reference:
+  - title: Routines of a package
+    desc: What native routines take and return, and what is wrong with them.
+    contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, checkPackages]
+  - title: Getting a module
+    contents: [readPackage, compileIR, parseIR, Module, clone]
+  - title: Exploring IR
+    contents:
+      [handles, subsetting, print.Value, as.data.frame.Module, getModuleFunctions, getBlocks, getName, getAllUsers,
+       getValue, demangle]
+  - title: Functions and variables
+    contents:
+      [getReturnType, inferParamTypes, onlyReadsMemory, function-attributes, parameter-attributes, getCallingConv,
+       linkage]
+  - title: Instructions
+    contents:
+      [getOperands, instruction-tests, instruction-flags, getCalledFunction, getSuccessors, getCondition, blocks,
+       getAlignment]
+  - title: Types
+    contents: [types, make-types, getType, type-kinds, getElementType, sameType, getDataLayout, string]
+  - title: Metadata and debug information
+    contents: [getLocation, getLine, lapplyDebugInfoTypes, debug-flags, stripDebugInfo, getMetadata]
+  - title: LLVM's analyses
+    contents:
+      [evaluateFunction, mustExecute, DominatorTree, loopAnalysis, getHeader, getInductionVariable, getScops,
+       virtualUses, stackFrame, stackUsage]
+  - title: Graphs
+    contents: [callGraph, plot.Function, toDot]
+  - title: Building and editing
+    contents:
+      [Function, IRBuilder, binOp, operators, createCast, createLoad, createRet, createConstant, createGlobalVariable,
+       copyFunction, eraseFromParent]
+  - title: Optimising and emitting
+    contents: [Optimize, getAssemblyCode, getTargetTriple]
+  - title: Running
+    contents: [run, ExecutionEngine, getGlobalValue, llvmAddSymbol, mkCallProxy]
+  - title: The package
+    contents: [rllvm_error, llvmVersion, LLVMContext, InitializeNativeTarget]
+
+articles:
+  - title: Articles
+    navbar: ~
+    contents: [reading-a-contract, checking-a-package, exploring-ir, llvm-analyses, building-and-running, migrating]
