@@ -19,7 +19,9 @@ routine_grammar <- list(
            "isInteger(<leaf>)", "TYPEOF(<leaf>) == t", "length(<any>) == 2", "isMatrix(<leaf>)", "u == v", "a != b",
            "isString(<leaf>)", "getAttrib(<any>, <attribute>) == R_NilValue", "(unsigned) (n - 1) < 2", "(n & 1)",
            "(k && n < 3)", "(flag || isNewList(<leaf>))", "counter > 1", "n > length(<leaf>)", "n - k == 1",
-           "sizes[1] == n", "isNumeric(<leaf>)", "<either>is_text(<leaf>)", "<either>size_of(<leaf>) > n"),
+           "sizes[1] == n", "isNumeric(<leaf>)", "<either>is_text(<leaf>)", "<either>size_of(<leaf>) > n",
+           "w > 1.5", "w * i < 2", "!(w <= n)", "w != w", "(int) w == n", "wide == (int) wide", "(int) wide < 0",
+           "tiny < 200", "bits.high < 0", "<either>is_large(w)", "<either>spend(load) > 1"),
   attribute = c("R_NamesSymbol", "R_ClassSymbol", "R_DimSymbol", 'install("other")'),
   scalar = c("ScalarReal(1)", "ScalarInteger(n)", "mkString(<word>)"),
   new_leaf = c("<scalar>", "allocVector(<type>, <size>)", "allocVector(<type>, 2)",
@@ -59,8 +61,13 @@ routine_grammar <- list(
     "if (n < 5) n++;", "if (n > 0) n--;", "if (n < 5) <either>grow(&n);", "flag = !flag;", "INTEGER(size)[0] = 1;",
     "shelf[<index> % 2] = <leaf>;", "<leaf> = shelf[<index> % 2];", "{ SEXP first = u; u = v; v = first; }",
     "(<test> ? small_classify : large_classify)(<any>, <word>);", "hook();", "<either>demand_real(<leaf>, <test>);",
-    "if (<test>) RETURN(@);", 'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);"
+    "if (<test>) RETURN(@);", 'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);",
+    "w = <real>;", "w = <real>;", "wide = (unsigned) (n - 2);", "wide += 1500000000L * n;", "tiny += n;", "bits.high = n;",
+    "load.count = <size>;", "flag = <either>spend(load) == load.count;", "each(<either>mark, <any>, n);",
+    "<either>mark_if(<any>, <mode>);", "<either>mark_if(<any>, <mode>);"
   ),
+  real = c("w * 0.5", "w + n", "-w", "R_NaN", "<size>"),
+  mode = c("0", "1", "2", "k", "n", "flag"),
   class = c("mkString(<word>)", "s"),
   write_real = c("REAL(<Leaf>)[0] = 7;", "memset(REAL(<Leaf>), 0, sizeof(double));", "<either>bump(REAL(<Leaf>));"),
   statement = c(
@@ -104,6 +111,10 @@ sized_helpers <- c(
   "int @size_of(SEXP x) { PAD return isMatrix(x) ? ncols(x) : length(x); }",
   "int @is_text(SEXP x) { PAD return TYPEOF(x) == STRSXP; }",
   "void @demand_real(SEXP x, int strict) { PAD if (strict) (void) REAL(x); }",
+  "int @is_large(double w) { PAD return w * 2 > 3; }",
+  "int @spend(struct load load) { PAD return ++load.count; }",
+  'void @mark(SEXP x) { PAD SET(x, R_ClassSymbol, mkString("marked")); }',
+  "void @mark_if(SEXP x, int mode) { PAD if (mode == 1) small_mark(x); }",
   "void @bump(double *x) { PAD *x += 1; }"
 )
 
@@ -117,7 +128,9 @@ routine_prelude <- c(
   "#define PUT(x, i, value) if (TYPEOF(x) == VECSXP && i < length(x)) SET_VECTOR_ELT(x, i, value); else (void) 0",
   "#define SET(x, name, value) if (!isNull(x)) setAttrib(x, name, value); else (void) 0",
   "#define LOCALS int held = 0, i = 0, flag = 0; SEXPTYPE t = REALSXP; struct box box = {u, 1}, other = {v, 2}; \\",
-  "  int sizes[] = {1, 2, n}; SEXP shelf[] = {u, v};",
+  "  int sizes[] = {1, 2, n}; SEXP shelf[] = {u, v}; double w = n; long wide = n; unsigned char tiny = 254; \\",
+  "  struct { int low : 1, high : 2; } bits = {0, 1}; struct load load = {1};",
+  "struct load { int count; double rest[3]; };",
   "struct box { SEXP value; int count; };",
   'static const char *fields[] = {"first", "second", ""};',
   "static SEXP kept; static int counter;",
@@ -126,6 +139,7 @@ routine_prelude <- c(
   "  SEXP parts[] = {u, v, a, b, r, s}, all = PROTECT(allocVector(VECSXP, 7));",
   "  for (int i = 0; i < 6; i++) SET_VECTOR_ELT(all, i, parts[i]);",
   "  SET_VECTOR_ELT(all, 6, allocVector(RAWSXP, n)); UNPROTECT(1); return all; }",
+  "static void each(void (*action)(SEXP), SEXP x, int n) { while (n-- > 0) action(x); }",
   "static SEXP deepest(SEXP x, int n) { return n > 0 ? deepest(x, n - 1) : x; }",
   "static SEXP labels(int n) { SEXP s = PROTECT(allocVector(STRSXP, n));",
   "  for (int i = 0; i < n && i < 2; i++) SET_STRING_ELT(s, i, mkChar(fields[i])); UNPROTECT(1); return s; }",

@@ -71,12 +71,16 @@ load_routines <- function(file, envir = parent.frame()) {
   dyn.load(path)
 }
 
-# Gives the wrong claims, each with its routine's code, and what was inferred and observed.
-check_random_routines <- function(seed, count, runs = 12, levels = c(0, 2)) {
+check_random_routines <- function(seed, count, ...) {
   withr::local_seed(seed)
   code <- sapply(paste0("f", seq_len(count)), random_routine, simplify = FALSE)
+  check_claims(c(routine_prelude, unlist(code)), code, ...)
+}
+
+# Gives the wrong claims, and what was inferred and observed. `code` names the routines, with the text to show for each.
+check_claims <- function(source, code, runs = 12, levels = c(0, 2)) {
   file <- file.path(withr::local_tempdir(), "routines.c")
-  writeLines(c(routine_prelude, unlist(code)), file)
+  writeLines(source, file)
   library <- load_routines(file)
   observed <- sapply(names(code), simplify = FALSE, function(name) {
     routine <- getNativeSymbolInfo(name, library)
@@ -92,7 +96,7 @@ check_random_routines <- function(seed, count, runs = 12, levels = c(0, 2)) {
       for (run in observed[[name]]) {
         wrong <- contradicted(run, signature, own)
         if (length(wrong) == 0L) next
-        heading <- sprintf("Seed %d at -O%d, wrong %s: %s", seed, level, toString(wrong), signature$signature)
+        heading <- sprintf("At -O%d, wrong %s: %s", level, toString(wrong), signature$signature)
         return(paste(c(heading, deparse1(run$before), deparse1(run$value), code[[name]]), collapse = "\n"))
       }
     }

@@ -21,3 +21,16 @@ test_that("a test of a computed number is decided afresh in each round of a loop
   tested <- c("REAL(x)[i] * 2", "__builtin_fabs(REAL(x)[i])", "(double) INTEGER(x)[i]", "(int) -REAL(x)[i]")
   for (value in tested) expect_setequal(inferSignatures(c_module(sprintf(loop, value)))$types[[1]], c("raw", "NULL"))
 })
+
+test_that("wrapping integers, copied structs, aliases, callbacks and statics lead to no wrong claim", {
+  withr::local_seed(1)
+  source <- readLines(test_path("fixtures", "ordinary-routines.c"))
+  names <- sub("^ROUTINE[(](\\w+).*", "\\1", grep("^ROUTINE", source, value = TRUE))
+  for (found in check_claims(source, sapply(names, function(name) NULL), runs = 24)) {
+    expect_identical(found$wrong, character())
+    expect_setequal(found$signatures$routine, names)
+    returned <- matrix(vapply(found$runs, `[[`, NA, "returned"), ncol = length(names))
+    expect_identical(names[colSums(returned) == 0], character())
+    expect_identical(found$signatures$routine[vapply(found$signatures$types, is_unknown, NA)], character())
+  }
+})

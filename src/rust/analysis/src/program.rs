@@ -241,6 +241,8 @@ pub struct Global {
     pub name: String,
     pub constant: bool,
     pub external: bool,
+    /// It can change, and another constant or global holds its address, which operands may not show.
+    pub is_in_constant: bool,
     pub location: Location,
     /// `None` for a declaration.
     pub contents: Option<Contents>,

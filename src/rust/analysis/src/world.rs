@@ -26,6 +26,8 @@ pub struct World<'a> {
     pub rows: Vec<Option<&'a Contract>>,
     pub effects: Vec<Effects>,
     pub summaries: Vec<Summary>,
+    /// The functions that the module itself may call.
+    pub is_called: Vec<bool>,
     globals: GlobalUse,
     /// The symbol that each global holds, when nothing else is ever stored in it.
     symbols: FxHashMap<GlobalId, Option<Name>>,
@@ -47,6 +49,7 @@ impl<'a> World<'a> {
             rows,
             effects,
             summaries: Vec::new(),
+            is_called: called_functions(program),
             globals,
             symbols: FxHashMap::default(),
             flows: (0..count).map(|_| OnceCell::new()).collect(),
@@ -88,6 +91,11 @@ impl<'a> World<'a> {
 
     fn find_symbols(&mut self) {
         for function in &self.program.functions {
+            for edge in function.blocks.iter().flat_map(|block| &block.phis).flat_map(|phi| &phi.incoming) {
+                if let Operand::Global(global, _) = edge.1 {
+                    self.symbols.insert(global, None);
+                }
+            }
             let mut installed = FxHashMap::default();
             for instruction in function.instructions() {
                 installed.extend(self.installed_name(instruction).map(|name| (instruction.result, name)));
@@ -205,6 +213,26 @@ impl<'a> World<'a> {
     }
 
     pub fn symbol_in(&self, id: GlobalId) -> Option<&Name> {
-        self.symbols.get(&id)?.as_ref()
+        self.symbols.get(&id)?.as_ref().filter(|_| !self.globals.leaked[id])
     }
+}
+
+/// The functions that code names, or loads from a table. A registration table is only handed to R.
+fn called_functions(program: &Program) -> Vec<bool> {
+    let (mut is_called, mut is_read) = (vec![false; program.functions.len()], vec![false; program.globals.len()]);
+    let mut note = |operand: Operand| operand.function().into_iter().for_each(|id| is_called[id] = true);
+    for block in program.functions.iter().flat_map(|function| &function.blocks) {
+        block.phis.iter().flat_map(|phi| &phi.incoming).for_each(|edge| note(edge.1));
+        for instruction in &block.instructions {
+            instruction.for_each_operand(&mut note);
+            if let Operation::Load { address: Operand::Global(id, _), .. }
+            | Operation::Offset { base: Operand::Global(id, _), .. } = instruction.operation
+            {
+                is_read[id] = true;
+            }
+        }
+    }
+    let tables = program.globals.iter().zip(is_read).filter(|entry| entry.1).flat_map(|entry| &entry.0.contents);
+    tables.flat_map(|contents| &contents.cells).for_each(|cell| note(cell.2));
+    is_called
 }

@@ -33,7 +33,12 @@ pub fn infer(
 
 fn declared(function: &Function, row: Option<&Contract>) -> Effects {
     let Some(row) = row else {
-        return Effects { returns: !function.is_defined() && !function.never_returns, ..Effects::default() };
+        let is_outside = !function.is_defined();
+        return Effects {
+            returns: is_outside && !function.never_returns,
+            calls_unknown: is_outside && !function.only_reads,
+            ..Effects::default()
+        };
     };
     Effects {
         collects: row.collects,
@@ -54,7 +59,11 @@ fn defined(program: &Program, function: &Function, known: &[Effects]) -> Effects
         for id in passed.filter(|id| program.functions[*id].is_defined()).chain(call.callee.function()) {
             found.collects |= known[id].collects;
             found.raises |= known[id].raises;
+            let is_passed = call.callee.function() != Some(id);
+            found.calls_back |= known[id].calls_back || is_passed && known[id].handles_objects;
+            found.calls_unknown |= known[id].calls_unknown;
         }
+        found.calls_back |= call.callee.register().is_some();
         if let Some(callee) = call.callee.function().map(|id| &known[id]) {
             found.handles_objects |= callee.handles_objects;
             found.allocates |= callee.allocates;

@@ -61,10 +61,11 @@ impl Footprint {
         for (id, piece) in (0..).zip(pieces).filter(|(_, piece)| piece.shared) {
             whole.take_in(id, piece, globals);
         }
-        whole.kept().for_each(|id| whole.leak_global(id, globals));
+        // A caller that is not known may write through the result.
+        whole.kept().chain(whole.result.nodes()).for_each(|id| whole.leak_global(id, globals));
         let own = whole.compacted();
         let stored: usize = own.stores.iter().map(|store| store.1.len()).sum();
-        if own.nodes.len() + stored > LARGEST { own.coarsened(globals) } else { own }
+        if own.nodes.len() + stored > LARGEST { own.coarsened() } else { own }
     }
 
     fn take_in(&mut self, id: NodeId, piece: &Piece, globals: &mut GlobalUse) {
@@ -143,8 +144,7 @@ impl Footprint {
     }
 
     /// Keeps the writes to what parameters point to, and treats all else as the work of unknown code.
-    fn coarsened(self, globals: &mut GlobalUse) -> Self {
-        self.result.nodes().for_each(|id| self.leak_global(id, globals));
+    fn coarsened(self) -> Self {
         let indirect = self.writes.iter().map(|place| place.node).filter(|id| self.is_indirect(*id));
         let leaked: BTreeSet<usize> = self.involved().chain(indirect).filter_map(|id| self.parameter_of(id)).collect();
         let mut coarse = Self::opaque(leaked.into_iter());

@@ -39,6 +39,10 @@ pub struct Effects {
     pub raises: bool,
     pub returns: bool,
     pub handles_objects: bool,
+    /// It may call, through a pointer, a function that handles objects.
+    pub calls_back: bool,
+    /// It calls a function that has neither a definition nor a row.
+    pub calls_unknown: bool,
     pub allocates: bool,
     pub frees: bool,
     /// It may change the type or length of an object.
@@ -51,6 +55,12 @@ pub struct Effects {
     pub written: Vec<Option<bool>>,
 }
 
+impl Effects {
+    pub fn may_change_objects(&self) -> bool {
+        self.handles_objects || self.calls_back
+    }
+}
+
 /// Which globals can change after start-up.
 #[derive(Debug)]
 pub struct GlobalUse {
@@ -60,12 +70,7 @@ pub struct GlobalUse {
 
 impl GlobalUse {
     fn new(program: &Program) -> Self {
-        let mut leaked = vec![false; program.globals.len()];
-        for cell in program.globals.iter().flat_map(|global| &global.contents).flat_map(|contents| &contents.cells) {
-            if let Operand::Global(global, _) = cell.2 {
-                leaked[global] = true;
-            }
-        }
+        let leaked: Vec<bool> = program.globals.iter().map(|global| global.is_in_constant).collect();
         Self { written: vec![false; leaked.len()], leaked }
     }
 }

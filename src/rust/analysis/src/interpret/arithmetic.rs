@@ -3,11 +3,14 @@
 use super::Interpreter;
 use super::instruction::{ARITHMETIC, COMPARISON, TRUNCATION, ZERO_EXTENSION, range_of};
 use crate::domain::{Definition, Label, Lattice, Linear, ObjectId, Pointer, Range, State};
+use crate::path::Aspect;
 use crate::program::{Kind, Operator, Predicate};
 use crate::types::{C_NULL, NIL, SYMBOL, TypeSet};
 
 /// A symbol with no more values than this, such as a type, is followed through any arithmetic.
 const MOST_TABULATED: i64 = 32;
+/// A larger multiple of a length is more likely a hash than a size.
+const LARGEST_SCALE: i32 = 64;
 
 impl Interpreter<'_> {
     pub(super) fn arithmetic(
@@ -43,8 +46,14 @@ impl Interpreter<'_> {
             Operator::ShiftLeft => b.as_constant().filter(|by| (0..31).contains(by)).and_then(|by| a.times(1 << by)),
             _ => None,
         };
-        // Nothing that describes an R object comes near 64 bits.
-        let fits = |value: &Linear| !wraps || bits == 64 || self.range(state, value).within(&signed(bits));
+        // Nothing that describes an R object comes near 64 bits, nor does a counter.
+        let is_step = matches!(operator, Operator::Add | Operator::Subtract)
+            && values.iter().any(|value| value.as_constant().is_some_and(|step| signed(32).contains(step)));
+        let fits = |value: &Linear| match bits {
+            _ if !wraps => true,
+            64 => is_step || self.is_made_of(value, is_narrow, 1) || self.range(state, value).within(&signed(60)),
+            _ => self.range(state, value).within(&signed(bits)),
+        };
         if let Some(result) = exact.filter(fits) {
             return result;
         }
@@ -227,7 +236,9 @@ impl Interpreter<'_> {
     pub(super) fn truncate(&mut self, state: &State, value: Linear, kind: Kind) -> Linear {
         let Kind::Integer(bits @ ..=64) = kind else { return self.ledger.symbols.any() };
         // A length that is cast to `int` is taken to fit.
-        if bits >= 32 && value.as_constant().is_none() || self.range(state, &value).within(&signed(bits)) {
+        let is_size = || value.as_constant().is_none() && self.is_made_of(&value, is_extent, 2);
+        let was_narrow = || value.as_symbol().is_some() && self.is_made_of(&value, is_narrow, 0);
+        if bits >= 32 && (is_size() || was_narrow()) || self.range(state, &value).within(&signed(bits)) {
             return value;
         }
         self.tabulate(state, &[&value], |known| Some(wrap(known[0], bits))).unwrap_or_else(|| {
@@ -235,6 +246,28 @@ impl Interpreter<'_> {
             self.ledger.symbols.define(Definition::Function(TRUNCATION, operands), range_of(kind))
         })
     }
+
+    /// Whether a value is a modest multiple of such aspects of inputs, or of their products up to `depth` deep.
+    fn is_made_of(&self, value: &Linear, is_wanted: fn(Aspect) -> bool, depth: u32) -> bool {
+        let is_modest = |symbol| match self.ledger.symbols.definition(symbol) {
+            Definition::Input(_, aspect) => is_wanted(*aspect),
+            Definition::Within(..) => true,
+            Definition::Product(a, b) => {
+                depth > 0 && [a, b].iter().all(|one| self.is_made_of(one, is_wanted, depth - 1))
+            }
+            _ => false,
+        };
+        signed(32).contains(value.constant)
+            && value.terms.iter().all(|(symbol, factor)| factor.abs() <= LARGEST_SCALE && is_modest(*symbol))
+    }
+}
+
+fn is_extent(aspect: Aspect) -> bool {
+    matches!(aspect, Aspect::Length | Aspect::Rows | Aspect::Columns)
+}
+
+fn is_narrow(aspect: Aspect) -> bool {
+    aspect != Aspect::Number
 }
 
 fn is_unsigned(predicate: Predicate) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Interpreter, RESULT};
 use crate::api::{Contract, Guard, Place, Role, Source, Use, Writes};
-use crate::domain::{Event, Key, Label, Note, ObjectId, Pointer, State, Value};
+use crate::domain::{Event, Key, Label, Note, Object, ObjectId, Pointer, State, Value};
 use crate::program::{Call, FunctionId, Instruction, Kind};
 use crate::types::{C_MEMORY, CHAR, NIL, PROMISE, SYMBOL, TypeSet};
 
@@ -137,11 +137,9 @@ impl Interpreter<'_> {
             self.touch(state, pointer.object);
             state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
             let object = state.object(pointer.object);
-            let holds_objects = object.kind.as_constant() != Some(C_MEMORY)
-                || object.slots.iter().any(|slot| slot.1.object().is_some());
             let is_callback =
                 matches!(object.label, Label::Function(_)) && self.may_handle_objects(state, pointer.object);
-            if object.open && holds_objects || is_callback {
+            if exposes_objects(object) || is_callback {
                 writes = Writes::CONTENTS;
             }
         }
@@ -199,7 +197,16 @@ impl Interpreter<'_> {
             .filter(|entry| row.use_of(entry.0).is_none())
             .map(|entry| entry.1.clone())
             .collect();
-        if pointers(&unlisted).next().is_some() || uses().any(|entry| entry.2.role == Role::Callback) {
+        let calls_back = uses().any(|entry| entry.2.role == Role::Callback);
+        // Callbacks reach their data during the call.
+        for (_, pointer, parameter) in uses().filter(|_| calls_back) {
+            if parameter.stored {
+                state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
+            } else if parameter.role == Role::Memory {
+                self.escape_parts(&mut state, pointer.object, |key| key.position().is_some());
+            }
+        }
+        if calls_back || pointers(&unlisted).next().is_some() {
             self.call_unknown(&mut state, &unlisted);
             if uses().any(|entry| entry.2.role == Role::Callback && self.may_handle_objects(&state, entry.1.object)) {
                 self.disturb(&mut state, Writes::CONTENTS);
@@ -245,7 +252,7 @@ impl Interpreter<'_> {
 
     fn may_handle_objects(&self, state: &State, callback: ObjectId) -> bool {
         match state.object(callback).label {
-            Label::Function(id) => self.world.effects[id].handles_objects,
+            Label::Function(id) => self.world.effects[id].may_change_objects(),
             _ => self.types(state, callback).has(C_MEMORY),
         }
     }
@@ -340,6 +347,12 @@ impl Interpreter<'_> {
             Some(key) => self.set_child(state, holder, key, value),
         }
     }
+}
+
+/// Whether code that is not followed can reach R objects through it.
+pub(super) fn exposes_objects(object: &Object) -> bool {
+    let holds_pointers = || object.slots.iter().any(|slot| slot.1.object().is_some());
+    object.open && (object.kind.as_constant() != Some(C_MEMORY) || holds_pointers())
 }
 
 pub(super) fn pointers(arguments: &Arguments) -> impl Iterator<Item = (usize, &Pointer)> {

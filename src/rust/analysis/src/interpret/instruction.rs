@@ -158,7 +158,9 @@ impl Interpreter<'_> {
                 if state.get(register).is_none() {
                     state.set(register, value.clone());
                 }
-                value
+                // An integer that is cast to a pointer may point anywhere.
+                let is_cast = kind == Kind::Pointer && value.object().is_none();
+                if is_cast { self.unknown(state, kind, Event::Computed) } else { value }
             }
             Operand::Integer(constant) => Linear::checked(constant).unwrap_or_else(|| self.ledger.symbols.any()).into(),
             Operand::Float(bits) => {

@@ -183,7 +183,7 @@ impl Interpreter<'_> {
         let key = self.cell(state, address, size);
         self.note_write(state, id, Writes::DATA);
         // C does not let a floating-point store change an integer or pointer elsewhere.
-        let others = if kind == Kind::Float { Vec::new() } else { self.may_be_same(state, id) };
+        let others = if kind == Kind::Float { state.twins(id) } else { self.may_be_same(state, id) };
         let may_be_elements = !matches!(kind, Kind::Float | Kind::Integer(..64)) && address.interior;
         for other in others.into_iter().chain([id]) {
             let key = key.as_ref().filter(|_| other == id);
@@ -231,6 +231,7 @@ impl Interpreter<'_> {
             self.writes_open |= writes;
             self.writes_foreign |= object.foreign;
         }
+        self.writes_input |= !object.inputs.is_empty();
         let is_checked = object.checked || object.inputs.is_empty() || self.types(state, id).within(TypeSet::REFERENCE);
         // A copy of an environment or external pointer is the original.
         if let Some(original) = self.type_source(state, id).filter(|_| self.types(state, id).within(TypeSet::REFERENCE))

@@ -69,6 +69,9 @@ impl Interpreter<'_> {
 pub(super) struct LoopHead {
     variants: Vec<Variant>,
     most: usize,
+    /// The interpreter's counts of these when the round began.
+    inputs_trusted: usize,
+    input_changes: usize,
 }
 
 struct Variant {
@@ -79,11 +82,20 @@ struct Variant {
 
 impl LoopHead {
     pub(super) fn start(&mut self, interpreter: &Interpreter, states: Vec<State>) -> Vec<State> {
+        self.begin_round(interpreter);
         self.most = states.len() + LOOP_VARIANTS.min(interpreter.effort.states - 1);
         let variant =
             |state: &State| Variant { outline: state.outline(false), state: state.clone(), symbols: Vec::new() };
         self.variants = states.iter().map(variant).collect();
         states
+    }
+
+    /// Whether the last round may have read an input before changing it. No state shows that.
+    fn begin_round(&mut self, interpreter: &Interpreter) -> bool {
+        let (trusted, changes) = (interpreter.inputs_trusted.get(), interpreter.input_changes());
+        let is_outdated = trusted != self.inputs_trusted && changes != self.input_changes;
+        (self.inputs_trusted, self.input_changes) = (trusted, changes);
+        is_outdated
     }
 
     pub(super) fn after_some_rounds(
@@ -117,7 +129,7 @@ impl LoopHead {
 
     /// Takes in the states at the end of a round, and gives those that need another.
     pub(super) fn absorb(&mut self, interpreter: &mut Interpreter, states: Vec<State>) -> Vec<State> {
-        let mut changed = Vec::new();
+        let mut changed = if self.begin_round(interpreter) { (0..self.variants.len()).collect() } else { Vec::new() };
         for state in states {
             let outline = state.outline(false);
             let likeness =

@@ -22,6 +22,7 @@ use crate::path::{Aspect, Path};
 use crate::program::{Function, FunctionId, Kind, Location, Register};
 use crate::types::TypeSet;
 use crate::world::World;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 /// Holds the value that a call returns.
@@ -71,6 +72,9 @@ struct Interpreter<'a> {
     writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     writes_foreign: bool,
+    writes_input: bool,
+    /// How often it has relied on an input's being as it was given.
+    inputs_trusted: Cell<usize>,
     /// It calls PROTECT or its like itself.
     moves_protect_stack: bool,
     is_balance_known: bool,
@@ -100,6 +104,8 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             usage: BTreeMap::new(),
             writes_open: Writes::empty(),
             writes_foreign: false,
+            writes_input: false,
+            inputs_trusted: Cell::new(0),
             moves_protect_stack: false,
             is_balance_known: true,
             is_doomed: false,

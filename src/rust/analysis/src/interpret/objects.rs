@@ -58,9 +58,28 @@ impl Interpreter<'_> {
     /// The input that the object is, provided that nothing may have changed it.
     pub(super) fn unchanged_input(&self, state: &State, id: ObjectId) -> Option<Path> {
         let path = state.object(id).exact_input()?;
+        // A caller in the module may have other names for what it passes.
+        if (self.writes_input || self.writes_foreign) && self.is_helper() {
+            return None;
+        }
         let mut related = self.usage.range(Path::root(path.parameter)..Path::root(path.parameter + 1));
         let is_exposed = self.writes_foreign && self.ledger.escaped.iter().any(|escaped| path.starts_with(escaped));
-        (!is_exposed && related.all(|(_, usage)| usage.writes.is_empty())).then(|| path.clone())
+        let is_unchanged = !is_exposed && related.all(|(_, usage)| usage.writes.is_empty());
+        self.inputs_trusted.set(self.inputs_trusted.get() + usize::from(is_unchanged));
+        is_unchanged.then(|| path.clone())
+    }
+
+    fn is_helper(&self) -> bool {
+        self.world.is_called[self.callers.first().unwrap_or(&self.site).function]
+    }
+
+    /// Grows whenever `unchanged_input` may have come to trust less.
+    pub(super) fn input_changes(&self) -> usize {
+        let written = || self.usage.values().filter(|usage| !usage.writes.is_empty()).count();
+        match self.is_helper() {
+            true => usize::from(self.writes_input || self.writes_foreign),
+            false => written() + if self.writes_foreign { self.ledger.escaped.len() } else { 0 },
+        }
     }
 
     pub(super) fn length(&mut self, state: &mut State, id: ObjectId) -> Linear {

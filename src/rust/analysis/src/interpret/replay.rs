@@ -1,6 +1,6 @@
 //! Applies a callee's summary at a call.
 
-use super::call::{Arguments, number_at, object_at, pointer_at, pointers};
+use super::call::{Arguments, exposes_objects, number_at, object_at, pointer_at, pointers};
 use super::summary::add_name;
 use super::{Interpreter, Summary, Usage};
 use crate::api::Writes;
@@ -60,6 +60,14 @@ impl Interpreter<'_> {
         if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
         {
             pointers(extra).for_each(|(_, pointer)| state.escape(&mut self.ledger, &Value::Pointer(pointer.clone())));
+        }
+        let is_handed_on = |(position, pointer): (usize, &Pointer)| {
+            summary.escaped.iter().any(|path| path.parameter == position)
+                && !pointer.interior
+                && exposes_objects(state.object(pointer.object))
+        };
+        if !summary.is_interpreted && effects.calls_unknown && pointers(arguments).any(is_handed_on) {
+            self.disturb(&mut state, Writes::CONTENTS);
         }
         self.writes_foreign |= summary.writes_foreign;
         let may_reach_ours = summary.writes_foreign
@@ -179,6 +187,7 @@ impl Interpreter<'_> {
         let object = state.object(id);
         // The parts of anything but an input are reached through pointers that have just escaped.
         self.writes_foreign |= !object.exact;
+        self.writes_input |= object.exact;
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
             self.watch_write(state, id, (!object.checked).then(|| written.clone()));

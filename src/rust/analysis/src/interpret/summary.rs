@@ -98,7 +98,7 @@ pub(super) fn add_name(names: &mut Vec<Name>, name: &Name) {
 impl Summary {
     /// The little that can be said without interpreting the function.
     pub fn from_effects(function: &Function, effects: &Effects) -> Self {
-        let mut writes = if effects.handles_objects { Writes::CONTENTS } else { Writes::DATA };
+        let mut writes = if effects.may_change_objects() { Writes::CONTENTS } else { Writes::DATA };
         writes.set(Writes::TYPE_OR_LENGTH, effects.retypes);
         let path = |region: &Region| match *region {
             Region::Parameter(position) => Some(Path::root(position)),

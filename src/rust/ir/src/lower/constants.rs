@@ -7,7 +7,7 @@ use crate::Value;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
-use crate::llvm_sys::{LLVMTypeKind, LLVMValueKind};
+use crate::llvm_sys::{LLVMOpcode, LLVMTypeKind, LLVMValueKind};
 use crate::value::GlobalVariable;
 
 unsafe extern "C" {
@@ -16,6 +16,27 @@ unsafe extern "C" {
 
 /// Of an array with no pointers in it, only this many leading elements are kept.
 const MOST_NUMBERS: u32 = 256;
+
+/// Whether a constant that is no plain address, such as an integer or a vector, holds the global's address.
+fn is_in_constant(global: GlobalVariable<'_>) -> bool {
+    let mut waiting = vec![global.raw()];
+    while let Some(address) = waiting.pop() {
+        // SAFETY: the uses belong to a live value, and only a constant expression is asked for its opcode.
+        unsafe {
+            let mut next = LLVMGetFirstUse(address);
+            while !next.is_null() {
+                let user = LLVMGetUser(next);
+                if !LLVMIsAConstantExpr(user).is_null() && LLVMGetConstOpcode(user) == LLVMOpcode::LLVMGetElementPtr {
+                    waiting.push(user);
+                } else if LLVMIsAInstruction(user).is_null() {
+                    return true;
+                }
+                next = LLVMGetNextUse(next);
+            }
+        }
+    }
+    false
+}
 
 impl<'m> Lowering<'m> {
     pub(super) fn constant(&self, value: Value<'m>) -> Operand {
@@ -56,6 +77,7 @@ impl<'m> Lowering<'m> {
             name: global.name().into_owned(),
             constant,
             external: !global.is_local(),
+            is_in_constant: !constant && is_in_constant(global),
             location: self.location(global),
             contents: first.map(|first| self.contents(first)),
         }

@@ -1,5 +1,6 @@
 //! Lowers a module to the analysis crate's `Program`. The module itself is left as it is.
 
+mod by_value;
 mod constants;
 mod function;
 mod instruction;
@@ -34,6 +35,7 @@ impl Module {
         let copy = self.scratch_copy()?;
         // Promoting locals erases the difference between `f(g())` and `x = g(); f(x)`.
         let nested_calls = nesting::find(&copy);
+        by_value::copy_parameters(&copy);
         for function in copy.functions() {
             // SAFETY: the function is live, and removing an absent attribute does nothing.
             unsafe {
