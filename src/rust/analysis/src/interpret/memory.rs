@@ -1,6 +1,7 @@
 //! Loads and stores, and what a write does to everything else that is known.
 
 use super::Interpreter;
+use super::summary::Condition;
 use crate::api::Writes;
 use crate::domain::{Event, Key, Label, Linear, Object, ObjectId, Pointer, Range, State, Value};
 use crate::path::{Aspect, Name, Path, Step};
@@ -98,6 +99,10 @@ impl Interpreter<'_> {
                 _ => other.position().is_some(),
             };
             self.escape_parts(state, id, may_be_read);
+            // Optimised code moves pointers as integers and vectors, which do not show where they came from.
+            if kind != Kind::Pointer && !self.types(state, id).within(TypeSet::PLAIN) {
+                self.ledger.escaped.extend(state.object(id).inputs.iter().map(|path| path.then(Step::Anywhere)));
+            }
         }
         let event =
             if let Label::Global(global) = state.object(id).label { Event::Global(global) } else { Event::Load };
@@ -232,14 +237,29 @@ impl Interpreter<'_> {
             self.writes_foreign |= object.foreign;
         }
         self.writes_input |= !object.inputs.is_empty();
-        let is_checked = object.checked || object.inputs.is_empty() || self.types(state, id).within(TypeSet::REFERENCE);
+        // A helper that takes flags and asks about sharing has a policy on copying, which merges may have blurred.
+        let is_asked_about =
+            |path: &Path| self.usage.get(&Path::root(path.parameter)).is_some_and(|usage| usage.reference_checked);
+        let is_checked = object.checked
+            || object.inputs.is_empty()
+            || self.types(state, id).within(TypeSet::REFERENCE)
+            || !self.flags.is_empty() && object.inputs.iter().all(is_asked_about);
         // A copy of an environment or external pointer is the original.
         if let Some(original) = self.type_source(state, id).filter(|_| self.types(state, id).within(TypeSet::REFERENCE))
         {
-            self.usage.entry(original).or_default().note_write(writes, true);
+            self.usage.entry(original).or_default().note_write(writes, true, &Condition::new());
         }
         self.watch_write(state, id, object.inputs.iter().filter(|_| !is_checked).cloned());
-        self.record(state, id, |usage| usage.note_write(writes, is_checked));
+        if !object.inputs.is_empty() {
+            let when = self.write_condition(state);
+            self.record(state, id, |usage| usage.note_write(writes, is_checked, &when));
+        }
+    }
+
+    pub(super) fn write_condition(&self, state: &State) -> Condition {
+        let facts = self.facts_at_write.as_ref().unwrap_or(&state.facts);
+        let ranges = self.flags.iter().map(|(position, flag)| (*position, facts.range(&self.ledger.symbols, flag)));
+        ranges.filter(|entry| entry.1 != Range::all()).collect()
     }
 
     pub(super) fn escape_parts(&mut self, state: &mut State, id: ObjectId, chosen: impl Fn(&Key) -> bool) {

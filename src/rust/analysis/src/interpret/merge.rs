@@ -111,7 +111,8 @@ impl LoopHead {
             for phi in phis {
                 let step = counter.filter(|counter| counter.phi == phi.result).map(|counter| counter.step);
                 match (later.take(phi.result), step) {
-                    (Some(Value::Number(first)), Some(step)) => later.set(phi.result, first.shifted(step).into()),
+                    // After one step, a counter from 0 would be widened only as far as a flag.
+                    (Some(Value::Number(first)), Some(step)) => later.set(phi.result, first.shifted(2 * step).into()),
                     (Some(Value::Pointer(mut pointer)), _) => {
                         pointer.offset = None;
                         later.set(phi.result, Value::Pointer(pointer));

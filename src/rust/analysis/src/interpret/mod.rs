@@ -17,7 +17,7 @@ mod watch;
 pub use summary::{Problem, Summary, Usage};
 
 use crate::api::Writes;
-use crate::domain::{Event, Ledger, Linear, Note, Object, ObjectId, Range, State, Value};
+use crate::domain::{Event, Facts, Ledger, Linear, Note, Object, ObjectId, Range, State, Value};
 use crate::path::{Aspect, Path};
 use crate::program::{Function, FunctionId, Kind, Location, Register};
 use crate::types::TypeSet;
@@ -73,6 +73,10 @@ struct Interpreter<'a> {
     /// It writes through a pointer whose target is not known.
     writes_foreign: bool,
     writes_input: bool,
+    /// The integer parameters of a helper, by position.
+    flags: Vec<(usize, Linear)>,
+    /// The facts under which a callee makes the write that is being applied.
+    facts_at_write: Option<Facts>,
     /// How often it has relied on an input's being as it was given.
     inputs_trusted: Cell<usize>,
     /// It calls PROTECT or its like itself.
@@ -105,6 +109,8 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             writes_open: Writes::empty(),
             writes_foreign: false,
             writes_input: false,
+            flags: Vec::new(),
+            facts_at_write: None,
             inputs_trusted: Cell::new(0),
             moves_protect_stack: false,
             is_balance_known: true,
@@ -131,6 +137,9 @@ impl Interpreter<'_> {
                 }
                 _ => self.ledger.symbols.input(&path, Aspect::Number).into(),
             };
+            if let (Kind::Integer(_), Value::Number(flag), true) = (parameter.kind, &value, self.is_helper()) {
+                self.flags.push((register as usize, flag.clone()));
+            }
             state.set(register, value);
         }
         state

@@ -46,6 +46,7 @@ impl Interpreter<'_> {
             Model::SetType | Model::SetLength => self.reshape(state, first?, number(1)?, model == Model::SetType),
             Model::ReferenceCheck => {
                 let id = first?;
+                self.record(state, id, |usage| usage.reference_checked = true);
                 state.twins(id).into_iter().chain([id]).for_each(|id| state.object_mut(id).checked = true);
             }
             Model::CopyMemory => {
@@ -73,6 +74,8 @@ impl Interpreter<'_> {
         if *kind == state.object(id).kind || from == to && to.count() == 1 {
             return id;
         }
+        let change = kind.minus(&state.object(id).kind);
+        let may_match = from.overlaps(to) && change.is_none_or(|change| self.range(state, &change).contains(0));
         let is_vector = !to.is_empty() && to.within(TypeSet::VECTOR);
         let kind = if is_vector {
             state.facts.simplify(&self.ledger.symbols, kind)
@@ -82,7 +85,7 @@ impl Interpreter<'_> {
         // A call becomes an expression of one element.
         let is_wrapped = to.has(EXPRESSION) && !from.within(TypeSet::VECTOR);
         let length = (is_vector && !is_wrapped).then(|| self.length(state, id));
-        self.add_conversion(state, id, Object { length, ..Object::new(kind, note) }, from.overlaps(to))
+        self.add_conversion(state, id, Object { length, ..Object::new(kind, note) }, may_match)
     }
 
     fn resize(&mut self, state: &mut State, id: ObjectId, length: &Linear, note: Note) -> ObjectId {

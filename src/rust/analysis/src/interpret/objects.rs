@@ -69,7 +69,7 @@ impl Interpreter<'_> {
         is_unchanged.then(|| path.clone())
     }
 
-    fn is_helper(&self) -> bool {
+    pub(super) fn is_helper(&self) -> bool {
         self.world.is_called[self.callers.first().unwrap_or(&self.site).function]
     }
 

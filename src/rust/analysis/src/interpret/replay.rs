@@ -55,7 +55,7 @@ impl Interpreter<'_> {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
         for (position, pointer) in pointers(arguments) {
-            self.apply_writes(&mut state, summary, position, pointer);
+            self.apply_writes(&mut state, summary, arguments, position, pointer);
         }
         if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
         {
@@ -130,6 +130,7 @@ impl Interpreter<'_> {
                 let usage = self.usage.entry(own).or_default();
                 usage.used_as |= inner.used_as;
                 usage.tested |= inner.tested;
+                usage.reference_checked |= inner.reference_checked;
                 usage.evidence.extend(&inner.evidence);
                 inner.fields.iter().for_each(|name| add_name(&mut usage.fields, name));
                 inner.slots.iter().for_each(|name| add_name(&mut usage.slots, name));
@@ -158,9 +159,24 @@ impl Interpreter<'_> {
         }
     }
 
-    fn apply_writes(&mut self, state: &mut State, summary: &Summary, position: usize, pointer: &Pointer) {
+    fn apply_writes(
+        &mut self,
+        state: &mut State,
+        summary: &Summary,
+        arguments: &Arguments,
+        position: usize,
+        pointer: &Pointer,
+    ) {
         let id = pointer.object;
         for (path, usage) in inputs_of(summary, position).filter(|entry| !entry.1.writes.is_empty()) {
+            let mut facts = state.facts.clone();
+            let may_hold = |(flag, range): &(usize, Range)| {
+                number_at(arguments, *flag).is_none_or(|given| facts.assume(&self.ledger.symbols, given, range))
+            };
+            if !usage.written_when.iter().all(may_hold) {
+                continue;
+            }
+            self.facts_at_write = Some(facts);
             let was_checked = state.object(id).checked;
             state.object_mut(id).checked |= !usage.unchecked_write;
             if path.is_root() {
@@ -168,6 +184,7 @@ impl Interpreter<'_> {
             } else {
                 self.write_inside(state, id, path, usage);
             }
+            self.facts_at_write = None;
             state.object_mut(id).checked = was_checked;
             if usage.freed {
                 self.disown(state, id);
@@ -188,10 +205,11 @@ impl Interpreter<'_> {
         // The parts of anything but an input are reached through pointers that have just escaped.
         self.writes_foreign |= !object.exact;
         self.writes_input |= object.exact;
+        let when = self.write_condition(state);
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
             self.watch_write(state, id, (!object.checked).then(|| written.clone()));
-            self.usage.entry(written).or_default().note_write(usage.writes, object.checked);
+            self.usage.entry(written).or_default().note_write(usage.writes, object.checked, &when);
         }
     }
 

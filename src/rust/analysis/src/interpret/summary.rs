@@ -3,7 +3,7 @@
 use super::control::Returned;
 use super::{Interpreter, RESULT};
 use crate::api::Writes;
-use crate::domain::{Note, State};
+use crate::domain::{Lattice, Note, Range, State};
 use crate::effects::{Effects, Region};
 use crate::fault::Fault;
 use crate::path::{Aspect, Name, Path, Step};
@@ -72,8 +72,12 @@ pub struct Usage {
     pub fields: Vec<Name>,
     pub slots: Vec<Name>,
     pub writes: Writes,
+    /// What holds at every write.
+    pub written_when: Condition,
     /// Some write has no reference check before it.
     pub unchecked_write: bool,
+    /// Some path asks whether it is shared.
+    pub reference_checked: bool,
     pub protected: bool,
     /// It may be given to `free()`.
     pub freed: bool,
@@ -82,8 +86,18 @@ pub struct Usage {
     pub evidence: BTreeSet<Note>,
 }
 
+/// The ranges in which some of a function's integer parameters lie, by position.
+pub type Condition = Vec<(usize, Range)>;
+
 impl Usage {
-    pub(super) fn note_write(&mut self, writes: Writes, is_checked: bool) {
+    pub(super) fn note_write(&mut self, writes: Writes, is_checked: bool, when: &Condition) {
+        if self.writes.is_empty() {
+            self.written_when.clone_from(when);
+        } else {
+            self.written_when.retain_mut(|(position, range)| {
+                when.iter().find(|other| other.0 == *position).map(|other| *range = range.join(&other.1)).is_some()
+            });
+        }
         self.writes |= writes;
         self.unchecked_write |= !is_checked && !writes.is_empty();
     }
@@ -112,7 +126,7 @@ impl Summary {
             pointers.map(|position| (Path::root(position), Usage::default())).collect();
         for written in effects.writes.iter().filter_map(path) {
             // With no record of reference checks, a write is not held against the function.
-            usage.entry(written).or_default().note_write(writes, effects.handles_objects);
+            usage.entry(written).or_default().note_write(writes, effects.handles_objects, &Condition::new());
         }
         usage.values_mut().for_each(|usage| usage.freed = effects.frees && !usage.writes.is_empty());
         // Nothing says that it leaves its arguments unprotected.
@@ -158,7 +172,7 @@ impl Summary {
         self.escaped = self.escaped.iter().map(shorten).collect();
         for (path, usage) in std::mem::take(&mut self.usage) {
             match path.is_root() {
-                true => drop(self.usage.insert(path, usage)),
+                true => drop(self.usage.insert(path, Usage { written_when: Condition::new(), ..usage })),
                 false => self.usage.entry(shorten(&path)).or_default().writes |= usage.writes,
             }
         }

@@ -7,14 +7,15 @@ use super::call::{Arguments, object_at};
 use super::control::Returned;
 use super::{Interpreter, RESULT, Site};
 use crate::api::Source;
-use crate::domain::{Event, Life, Linear, Note, ObjectId, Range, State, Symbol};
+use crate::domain::{Event, Life, Linear, Note, ObjectId, Range, State, Symbol, Variable};
 use crate::fault::{Check, Fault, Kind, Subject};
 use crate::graph::Counter;
 use crate::path::Path;
 use crate::program::{Call, FunctionId, Instruction, Location, Operand, Operation, Register};
 use crate::shape::Size;
 use crate::types::{C_NULL, NIL, TypeSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
 
 /// One place at which something is checked: the outermost call, the instruction, and which argument.
 type Place = (Check, Register, Site, usize);
@@ -121,8 +122,8 @@ impl Interpreter<'_> {
 
     pub(super) fn watch_use(&mut self, state: &mut State, id: ObjectId) {
         let Life::Stale(collector) = state.object(id).life else {
-            if state.blurred {
-                self.watch.passed.insert(self.place(Check::UnprotectedValue, variable_of(state, id)));
+            if state.blurred || !self.watch.suspected.is_empty() {
+                self.watch.passed.insert(self.place(Check::UnprotectedValue, self.variable_of(state, id)));
             }
             return;
         };
@@ -131,7 +132,7 @@ impl Interpreter<'_> {
         let fault = self.fault(state, id, Kind::Unprotected { collector, used, is_passed });
         // What an error message is built from is not worth a finding.
         if !self.is_doomed {
-            self.suspect(Fault { location: collector.location, ..fault }, variable_of(state, id), !state.blurred);
+            self.suspect(Fault { location: collector.location, ..fault }, self.variable_of(state, id), !state.blurred);
         }
         // Its parts were lost with it, and one PROTECT saves them all.
         let mut waiting = vec![id];
@@ -344,9 +345,10 @@ impl Interpreter<'_> {
         }
         balances
     }
-}
 
-/// Tells apart the objects that one instruction uses.
-fn variable_of(state: &State, id: ObjectId) -> usize {
-    state.object(id).variable.map_or(0, |(_, register)| register as usize + 1)
+    /// Tells apart the objects that one instruction uses. Each assignment to a variable has a register of its own.
+    fn variable_of(&self, state: &State, id: ObjectId) -> usize {
+        let name = |(function, register): Variable| self.world.program.functions[function].variable(register);
+        FxBuildHasher.hash_one(state.object(id).variable.and_then(name)) as usize
+    }
 }
