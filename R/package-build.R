@@ -13,7 +13,8 @@ record_build <- function(package, scratch) {
   dir.create(file.path(library, package$name), recursive = TRUE)
   variables <- c(
     # In a UTF-8 locale, R passes over a source file whose name is not UTF-8.
-    LC_ALL = "C",
+    # In the C locale, later versions refuse every name that is not ASCII.
+    LC_ALL = if (getRversion() < "4.3") "C" else "C.UTF-8",
     substitute_compilers(records, scratch),
     R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "", TMPDIR = scratch,
     R_PACKAGE_NAME = package$name, R_PACKAGE_DIR = file.path(library, package$name), R_LIBRARY_DIR = library,

@@ -96,7 +96,7 @@ new_caller <- function(f, attempt) {
 valid_arguments <- function(name, f, accepts) {
   is_optional <- function(argument) any(grepl(sprintf("missing(%s)", argument), deparse(body(f)), fixed = TRUE))
   required <- Filter(Negate(is_optional), intersect(without_default(f), used_arguments(f)))
-  options <- lapply(structure(required, names = required), choices_for, length(required) == 1L)
+  options <- lapply(structure(as.character(required), names = required), choices_for, length(required) == 1L)
   grid <- as.matrix(expand.grid(c(lapply(options, seq_along), 1L)))
   for (row in seq_len(nrow(grid))) {
     arguments <- if (name %in% names(special_calls)) special_calls[[name]] else Map(`[[`, options, grid[row, required])

@@ -4,6 +4,9 @@ odd_name <- paste(accented, "\"q\" it's $HOME `id` ~ {x} 100%")
 odd_uri <- "caf%C3%A9%20%22q%22%20it%27s%20%24HOME%20%60id%60%20~%20%7Bx%7D%20100%25"
 faulty <- c("#include <Rinternals.h>", paste("SEXP f(SEXP x) { //", latin1), "  PROTECT(x);", "  return x; }")
 
+# Later versions of R cannot build a file whose name is not UTF-8, or start with a space in TMPDIR.
+is_lenient_r <- getRversion() < "4.3"
+
 as_saved_on_windows <- function(...) utils::head(with_bom_and_crlf(...), -2L)
 
 # The one fault of `faulty`, in `file`, as a table, as JSON and as SARIF.
@@ -36,11 +39,13 @@ test_that("a package with odd names and encodings reads the same in every locale
   system(shell_words(c("tar", "-czf", tarball, odd_name)))
   in_each_locale(function() {
     expect_fault_in(checkRoutines(odd_name), join_path(odd_name, source), paste0(odd_uri, "/src/caf%C3%A9.c"))
-    expect_fault_in(checkRoutines(tarball), source, "src/caf%C3%A9.c")
+    # In the C locale, system() refuses a path that is not ASCII in later versions of R.
+    if (is_lenient_r || l10n_info()$`UTF-8`) expect_fault_in(checkRoutines(tarball), source, "src/caf%C3%A9.c")
   })
 })
 
 test_that("a file's name need not be valid in the locale", {
+  skip_if_not(is_lenient_r, "R itself cannot build such a file")
   skip_if_not_installed("jsonlite")
   withr::local_dir(local_source_package("src/a.c" = "int a;"))
   file <- paste0("src/", latin1, ".c")
@@ -70,7 +75,7 @@ test_that("the temporary directory may have an odd name", {
     withr::local_envvar(TMPDIR = directory)
     system2(file.path(R.home("bin"), "Rscript"), shQuote(c("-e", script, example_package())), TRUE, FALSE)
   }
-  expect_identical(read_with(paste(accented, "[1]$x")), "src/runs.c")
+  expect_identical(read_with(paste0(accented, if (is_lenient_r) " ", "[1]$x")), "src/runs.c")
   expect_identical(read_with("a=b"), "rllvm_file_error")
 })
 
