@@ -62,8 +62,8 @@ routine_grammar <- list(
     "shelf[<index> % 2] = <leaf>;", "<leaf> = shelf[<index> % 2];", "{ SEXP first = u; u = v; v = first; }",
     "(<test> ? small_classify : large_classify)(<any>, <word>);", "hook();", "<either>demand_real(<leaf>, <test>);",
     "if (<test>) RETURN(@);", 'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);",
-    "w = <real>;", "w = <real>;", "wide = (unsigned) (n - 2);", "wide += 1500000000L * n;", "tiny += n;", "bits.high = n;",
-    "load.count = <size>;", "flag = <either>spend(load) == load.count;", "each(<either>mark, <any>, n);",
+    "w = <real>;", "w = <real>;", "wide = (unsigned) (n - 2);", "wide += 1500000000L * n;", "tiny += n;",
+    "bits.high = n;", "load.count = <size>;", "flag = <either>spend(load) == load.count;", "each(<either>mark, <any>, n);",
     "<either>mark_if(<any>, <mode>);", "<either>mark_if(<any>, <mode>);"
   ),
   real = c("w * 0.5", "w + n", "-w", "R_NaN", "<size>"),

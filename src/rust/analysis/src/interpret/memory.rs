@@ -338,17 +338,34 @@ impl Interpreter<'_> {
             self.forget(state, other, writes);
         }
         if writes.contains(Writes::TYPE_OR_LENGTH) {
-            let types = self.types(state, id) & TypeSet::OBJECT;
-            let may_be_it = |other: &ObjectId| {
-                state.object(id).foreign && state.object(*other).open && self.types(state, *other).overlaps(types)
-            };
-            let aliases: Vec<ObjectId> = state.objects().filter(may_be_it).collect();
-            for other in state.twins(id).into_iter().chain(aliases).chain([id]) {
-                let kind = self.kind_among(TypeSet::POINTER);
-                let object = state.object_mut(other);
-                (object.kind, object.length) = (kind, None);
+            let (object, types) = (state.object(id), self.types(state, id) & TypeSet::OBJECT);
+            if object.foreign || object.inputs.iter().any(|path| !path.is_root()) {
+                self.retype_open(state, types);
+            } else if !object.inputs.is_empty() && self.is_helper() {
+                self.forget_open_types(state, types);
+            }
+            state.twins(id).into_iter().chain([id]).for_each(|other| self.forget_type(state, other));
+        }
+    }
+
+    /// Some open object of one of these types gets a new type or length, and callers cannot tell which.
+    pub(super) fn retype_open(&mut self, state: &mut State, types: TypeSet) {
+        self.retypes_open |= types;
+        self.forget_open_types(state, types);
+    }
+
+    fn forget_open_types(&mut self, state: &mut State, types: TypeSet) {
+        for id in state.objects().filter(|_| !types.is_empty()) {
+            if state.object(id).open && self.types(state, id).overlaps(types) {
+                self.forget_type(state, id);
             }
         }
+    }
+
+    fn forget_type(&mut self, state: &mut State, id: ObjectId) {
+        let kind = self.kind_among(TypeSet::POINTER);
+        let object = state.object_mut(id);
+        (object.kind, object.length) = (kind, None);
     }
 
     /// Forgets what a write to any open object may have changed.

@@ -72,6 +72,7 @@ struct Interpreter<'a> {
     writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     writes_foreign: bool,
+    retypes_open: TypeSet,
     writes_input: bool,
     /// The integer parameters of a helper, by position.
     flags: Vec<(usize, Linear)>,
@@ -108,6 +109,7 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             usage: BTreeMap::new(),
             writes_open: Writes::empty(),
             writes_foreign: false,
+            retypes_open: TypeSet::NONE,
             writes_input: false,
             flags: Vec::new(),
             facts_at_write: None,

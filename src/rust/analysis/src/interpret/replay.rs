@@ -69,6 +69,7 @@ impl Interpreter<'_> {
         if !summary.is_interpreted && effects.calls_unknown && pointers(arguments).any(is_handed_on) {
             self.disturb(&mut state, Writes::CONTENTS);
         }
+        self.retype_open(&mut state, summary.retypes_open);
         self.writes_foreign |= summary.writes_foreign;
         let may_reach_ours = summary.writes_foreign
             || summary.usage.iter().any(|(path, usage)| !path.is_root() && !usage.writes.is_empty());

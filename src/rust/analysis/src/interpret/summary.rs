@@ -29,6 +29,8 @@ pub struct Summary {
     pub writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     pub writes_foreign: bool,
+    /// The types of the objects, other than its arguments, whose type or length it may change.
+    pub retypes_open: TypeSet,
     /// It may collect on a path that returns.
     pub collects: bool,
     /// It calls PROTECT or its like itself.
@@ -141,6 +143,7 @@ impl Summary {
                 Writes::empty()
             },
             writes_foreign: effects.writes.contains(&Region::Unknown),
+            retypes_open: if effects.retypes { TypeSet::OBJECT } else { TypeSet::NONE },
             collects: effects.collects,
             ..Self::default()
         }
@@ -159,7 +162,7 @@ impl Summary {
             summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.writes)).collect()
         };
         exits(self) == exits(other)
-            && self.collects == other.collects
+            && (self.collects, self.retypes_open) == (other.collects, other.retypes_open)
             && effects(self) == effects(other)
             && (&self.escaped, self.writes_open, self.writes_foreign)
                 == (&other.escaped, other.writes_open, other.writes_foreign)
@@ -244,6 +247,7 @@ impl Interpreter<'_> {
             escaped: std::mem::take(&mut self.ledger.escaped),
             writes_open: self.writes_open,
             writes_foreign: self.writes_foreign,
+            retypes_open: self.retypes_open,
             collects,
             moves_protect_stack: self.moves_protect_stack,
             is_interpreted: true,
