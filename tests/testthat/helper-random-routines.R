@@ -63,8 +63,8 @@ routine_grammar <- list(
     "(<test> ? small_classify : large_classify)(<any>, <word>);", "hook();", "<either>demand_real(<leaf>, <test>);",
     "if (<test>) RETURN(@);", 'if (<test>) error("refused");', "if (k) (void) REAL(<leaf>);",
     "w = <real>;", "w = <real>;", "wide = (unsigned) (n - 2);", "wide += 1500000000L * n;", "tiny += n;",
-    "bits.high = n;", "load.count = <size>;", "flag = <either>spend(load) == load.count;", "each(<either>mark, <any>, n);",
-    "<either>mark_if(<any>, <mode>);", "<either>mark_if(<any>, <mode>);"
+    "bits.high = n;", "load.count = <size>;", "flag = <either>spend(load) == load.count;",
+    "each(<either>mark, <any>, n);", "<either>mark_if(<any>, <mode>);", "<either>mark_if(<any>, <mode>);"
   ),
   real = c("w * 0.5", "w + n", "-w", "R_NaN", "<size>"),
   mode = c("0", "1", "2", "k", "n", "flag"),
