@@ -91,7 +91,7 @@ memory$bytes <- 0
 
 # R's collector cannot see LLVM's memory, so a loop that reads modules might never give it a reason to free them.
 count_memory <- function(module) {
-  memory$bytes <- memory$bytes + 2e4 + 200 * rs_instruction_count(module)
+  memory$bytes <- memory$bytes + rs_new_native_bytes(module)
   if (memory$bytes > 2e8) {
     memory$bytes <- 0
     gc(verbose = FALSE)

@@ -64,3 +64,8 @@ test_that("what LLVM would exhaust the stack or memory on is refused", {
 test_that("a loop's metadata must be a loop's", {
   expect_refusal(setMetadata(new_scene()$branch, "llvm.loop", list()), "itself")
 })
+
+test_that("metadata that LLVM trusts to be well formed does not end R when it is read", {
+  expect_error(parseIR("!llvm.module.flags = !{!0}\n!0 = !{i32 1}"), "module flag", class = "rllvm_parse_error")
+  expect_true(verifyModule(parseIR("define void @f() { ret void, !llvm.loop !0 }\n!0 = !{}")))
+})
