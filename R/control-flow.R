@@ -11,7 +11,11 @@
 #'   such block, or `NULL` if there is not exactly one. `getTerminator()` gives `NULL` for an unfinished block.
 #' @family control flow
 #' @examples
-#' f <- parseIR("define void @f(i1 %c) { entry: br i1 %c, label %yes, label %end yes: br label %end end: ret void }")$f
+#' f <- parseIR("define void @f(i1 %c) {
+#'   entry: br i1 %c, label %yes, label %end
+#'   yes: br label %end
+#'   end: ret void
+#' }")$f
 #' b <- getBlocks(f)
 #' sapply(getSuccessors(b$entry), getName)
 #' sapply(getPredecessors(b$end), getName)

@@ -12,7 +12,10 @@
 #' | `callee` | The name of the function called. `NA` for an indirect call, and for other instructions. |
 #' | `file`, `line`, `column` | As from [getLocation()]. |
 #' @examples
-#' m <- parseIR(c("declare i32 @rand()", "define i32 @coin() { %r = call i32 @rand() %c = and i32 %r, 1 ret i32 %c }"))
+#' m <- parseIR(c(
+#'   "declare i32 @rand()",
+#'   "define i32 @coin() { %r = call i32 @rand() %c = and i32 %r, 1 ret i32 %c }"
+#' ))
 #' as.data.frame(m)
 #' @export
 as.data.frame.Module <- function(x, row.names = NULL, optional = FALSE, ...) list2DF(rs_instruction_table(x))

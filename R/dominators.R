@@ -38,7 +38,11 @@ print_flow <- function(x, describe) {
 #'   [graph][toDot()], with an edge from each parent to each child.
 #' @family control flow
 #' @examples
-#' f <- parseIR("define void @f(i1 %c) { entry: br i1 %c, label %yes, label %end yes: br label %end end: ret void }")$f
+#' f <- parseIR("define void @f(i1 %c) {
+#'   entry: br i1 %c, label %yes, label %end
+#'   yes: br label %end
+#'   end: ret void
+#' }")$f
 #' b <- getBlocks(f)
 #' tree <- DominatorTree(f)
 #' dominates(tree, b$yes, b$end)

@@ -16,7 +16,8 @@
 #'   `y`, `width` and `height` of its box in the plot's coordinates.
 #' @family graphs
 #' @examples
-#' m <- compileIR(text = "int rand(void); int sum(int n) { int s = 0; while (n--) s += rand(); return s; }")
+#' m <- compileIR(text = "int rand(void);
+#'   int sum(int n) { int s = 0; while (n--) s += rand(); return s; }")
 #' plot(m$sum, highlight = getLoopBlocks(getLoops(m$sum)[[1]]))
 #' plot(callGraph(m))
 #' @export

@@ -22,7 +22,8 @@
 #'   the functions that are called directly.
 #' @family graphs
 #' @examples
-#' m <- compileIR(text = "int rand(void); int roll(int n) { return n ? rand() % 6 + roll(n - 1) : 0; }")
+#' m <- compileIR(text = "int rand(void);
+#'   int roll(int n) { return n ? rand() % 6 + roll(n - 1) : 0; }")
 #' controlFlowGraph(m$roll)
 #' getBlockGraph(m$roll)
 #' as.data.frame(callGraph(m))
@@ -105,7 +106,11 @@ as_graph <- function(x) {
 #'   edge. `igraph::as.igraph()` gives a directed graph, with the columns of the nodes and edges as attributes.
 #' @family graphs
 #' @examples
-#' f <- parseIR("define void @f(i1 %c) { entry: br i1 %c, label %yes, label %end yes: br label %end end: ret void }")$f
+#' f <- parseIR("define void @f(i1 %c) {
+#'   entry: br i1 %c, label %yes, label %end
+#'   yes: br label %end
+#'   end: ret void
+#' }")$f
 #' writeLines(toDot(f))
 #' as.data.frame(DominatorTree(f))
 #' if (requireNamespace("igraph", quietly = TRUE)) igraph::as.igraph(f)

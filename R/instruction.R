@@ -92,7 +92,11 @@ instruction_tests <- c(
 #' @param ... Ignored.
 #' @return `TRUE` or `FALSE`.
 #' @examples
-#' f <- parseIR("define void @copy(ptr %a, ptr %b) { %v = load i32, ptr %a store i32 %v, ptr %b ret void }")$copy
+#' f <- parseIR("define void @copy(ptr %a, ptr %b) {
+#'   %v = load i32, ptr %a
+#'   store i32 %v, ptr %b
+#'   ret void
+#' }")$copy
 #' sapply(getInstructions(f), mayWriteToMemory)
 #' sapply(getInstructions(f), isTerminator)
 #' @name instruction-tests

@@ -19,7 +19,9 @@
 #' @family loops
 #' @examples
 #' f <- compileIR(text = "void step(int, int);
-#'   void f(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < 500; j++) step(i, j); }", optimize = 1)$f
+#'   void f(int n) {
+#'     for (int i = 0; i < n; i++) for (int j = 0; j < 500; j++) step(i, j);
+#'   }", optimize = 1)$f
 #' info <- loopAnalysis(f)
 #' info
 #' outer <- getLoops(info, toplevel = TRUE)[[1]]
@@ -255,7 +257,8 @@ is_loop_part <- function(loop, part, block) {
 #'   LLVM knows a constant. A loop that tests at its top runs its header once more than its body.
 #' @family loops
 #' @examples
-#' m <- compileIR(text = "void step(int); void f(void) { for (int i = 0; i < 900; i += 3) step(i); }", optimize = 1)
+#' m <- compileIR(text = "void step(int);
+#'   void f(void) { for (int i = 0; i < 900; i += 3) step(i); }", optimize = 1)
 #' loop <- getLoops(m$f)[[1]]
 #' getInductionVariable(loop)
 #' getValue(getBounds(loop)$step)

@@ -54,7 +54,9 @@ llvmDump <- function(x, ...) {
 #' @return Named lists. `getModuleFunctions()` includes functions that are only declared, and `getDefinedRoutines()`
 #'   does not. `getGlobalVariable()` gives one `GlobalVariable`, or `NULL`.
 #' @examples
-#' m <- parseIR(c("@count = global i32 0", "declare double @sqrt(double)", "define void @f() { ret void }"))
+#' m <- parseIR(c(
+#'   "@count = global i32 0", "declare double @sqrt(double)", "define void @f() { ret void }"
+#' ))
 #' names(getModuleFunctions(m))
 #' getDefinedRoutines(m)
 #' getGlobalVariables(m)

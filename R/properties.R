@@ -108,7 +108,11 @@ call_flags <- c(isMustTailCall = "musttail", isNoTailCall = "notail", isTailCall
 #' @param ... Ignored.
 #' @return `TRUE` or `FALSE`. The setters give their first argument, invisibly.
 #' @examples
-#' f <- parseIR("define i32 @f(i32 %x) {\n %y = add nsw i32 %x, 1\n %z = call i32 @f(i32 %y)\n ret i32 %z\n}")$f
+#' f <- parseIR("define i32 @f(i32 %x) {
+#'   %y = add nsw i32 %x, 1
+#'   %z = call i32 @f(i32 %y)
+#'   ret i32 %z
+#' }")$f
 #' code <- getInstructions(f)
 #' sapply(code, hasNoSignedWrap)
 #' setTailCall(code[[2]])

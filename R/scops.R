@@ -95,8 +95,12 @@ use_kinds <- c("Constant", "Block", "Synthesizable", "Hoisted", "ReadOnly", "Int
 #'   instruction and of the `value`, the factor `kind`, `scev`, the `access` that brings a scalar into the statement,
 #'   and the user's `file` and `line`. What does not apply is `NA`. The attribute `ir` is the text of the copy.
 #' @examples
-#' m <- compileIR(text = "void scale(double *x, int n, double a) { for (int i = 0; i < n; i++) x[i] *= a; }")
-#' tryCatch(virtualUses(m$scale)[c("user", "value", "kind")], rllvm_dependency_error = conditionMessage)
+#' m <- compileIR(text = "void scale(double *x, int n, double a) {
+#'   for (int i = 0; i < n; i++) x[i] *= a;
+#' }")
+#' tryCatch(virtualUses(m$scale)[c("user", "value", "kind")],
+#'   rllvm_dependency_error = conditionMessage
+#' )
 #' @export
 virtualUses <- function(f, virtual = TRUE) {
   model <- rs_polly_model(f, check_flag(virtual))

@@ -44,7 +44,11 @@ ends no path.
 A tree is good until its module is edited. After that, using it is an \code{rllvm_stale_handle_error}.
 }
 \examples{
-f <- parseIR("define void @f(i1 \%c) { entry: br i1 \%c, label \%yes, label \%end yes: br label \%end end: ret void }")$f
+f <- parseIR("define void @f(i1 \%c) {
+  entry: br i1 \%c, label \%yes, label \%end
+  yes: br label \%end
+  end: ret void
+}")$f
 b <- getBlocks(f)
 tree <- DominatorTree(f)
 dominates(tree, b$yes, b$end)

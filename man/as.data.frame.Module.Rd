@@ -28,6 +28,9 @@ A data frame with a row for each instruction, parallel to \code{\link[=getInstru
 Instructions as a data frame
 }
 \examples{
-m <- parseIR(c("declare i32 @rand()", "define i32 @coin() { \%r = call i32 @rand() \%c = and i32 \%r, 1 ret i32 \%c }"))
+m <- parseIR(c(
+  "declare i32 @rand()",
+  "define i32 @coin() { \%r = call i32 @rand() \%c = and i32 \%r, 1 ret i32 \%c }"
+))
 as.data.frame(m)
 }

@@ -48,7 +48,8 @@ An unnamed block goes by its number in the IR. An edge's \code{label} is \code{"
 LLVM's intrinsics, and has no edge for a call through a pointer.
 }
 \examples{
-m <- compileIR(text = "int rand(void); int roll(int n) { return n ? rand() \% 6 + roll(n - 1) : 0; }")
+m <- compileIR(text = "int rand(void);
+  int roll(int n) { return n ? rand() \% 6 + roll(n - 1) : 0; }")
 controlFlowGraph(m$roll)
 getBlockGraph(m$roll)
 as.data.frame(callGraph(m))

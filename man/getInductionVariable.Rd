@@ -41,7 +41,8 @@ counters in memory, so compile with \code{optimize = 1}, or run the pass \code{m
 the number of loops, so in a function with more than 250 loops every bound and count is unknown.
 }
 \examples{
-m <- compileIR(text = "void step(int); void f(void) { for (int i = 0; i < 900; i += 3) step(i); }", optimize = 1)
+m <- compileIR(text = "void step(int);
+  void f(void) { for (int i = 0; i < 900; i += 3) step(i); }", optimize = 1)
 loop <- getLoops(m$f)[[1]]
 getInductionVariable(loop)
 getValue(getBounds(loop)$step)

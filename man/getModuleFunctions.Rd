@@ -45,7 +45,9 @@ does not. \code{getGlobalVariable()} gives one \code{GlobalVariable}, or \code{N
 The functions and variables of a module
 }
 \examples{
-m <- parseIR(c("@count = global i32 0", "declare double @sqrt(double)", "define void @f() { ret void }"))
+m <- parseIR(c(
+  "@count = global i32 0", "declare double @sqrt(double)", "define void @f() { ret void }"
+))
 names(getModuleFunctions(m))
 getDefinedRoutines(m)
 getGlobalVariables(m)

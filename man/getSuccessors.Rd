@@ -48,7 +48,11 @@ such block, or \code{NULL} if there is not exactly one. \code{getTerminator()} g
 The edges between blocks
 }
 \examples{
-f <- parseIR("define void @f(i1 \%c) { entry: br i1 \%c, label \%yes, label \%end yes: br label \%end end: ret void }")$f
+f <- parseIR("define void @f(i1 \%c) {
+  entry: br i1 \%c, label \%yes, label \%end
+  yes: br label \%end
+  end: ret void
+}")$f
 b <- getBlocks(f)
 sapply(getSuccessors(b$entry), getName)
 sapply(getPredecessors(b$end), getName)

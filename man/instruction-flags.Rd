@@ -59,7 +59,11 @@ isInBounds(x, ...) <- value
 An instruction that cannot carry a flag does not have it. A \code{musttail} call is also a tail call.
 }
 \examples{
-f <- parseIR("define i32 @f(i32 \%x) {\n \%y = add nsw i32 \%x, 1\n \%z = call i32 @f(i32 \%y)\n ret i32 \%z\n}")$f
+f <- parseIR("define i32 @f(i32 \%x) {
+  \%y = add nsw i32 \%x, 1
+  \%z = call i32 @f(i32 \%y)
+  ret i32 \%z
+}")$f
 code <- getInstructions(f)
 sapply(code, hasNoSignedWrap)
 setTailCall(code[[2]])

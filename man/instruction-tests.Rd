@@ -80,7 +80,11 @@ Each function gives the answer of LLVM's function of the same name. A question t
 such as \code{isExact()} or \code{isSimple()}, is \code{FALSE} of the others.
 }
 \examples{
-f <- parseIR("define void @copy(ptr \%a, ptr \%b) { \%v = load i32, ptr \%a store i32 \%v, ptr \%b ret void }")$copy
+f <- parseIR("define void @copy(ptr \%a, ptr \%b) {
+  \%v = load i32, ptr \%a
+  store i32 \%v, ptr \%b
+  ret void
+}")$copy
 sapply(getInstructions(f), mayWriteToMemory)
 sapply(getInstructions(f), isTerminator)
 }

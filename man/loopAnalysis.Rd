@@ -55,7 +55,9 @@ enters in the middle is not one. Loops are good until their module is edited. Af
 }
 \examples{
 f <- compileIR(text = "void step(int, int);
-  void f(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < 500; j++) step(i, j); }", optimize = 1)$f
+  void f(int n) {
+    for (int i = 0; i < n; i++) for (int j = 0; j < 500; j++) step(i, j);
+  }", optimize = 1)$f
 info <- loopAnalysis(f)
 info
 outer <- getLoops(info, toplevel = TRUE)[[1]]

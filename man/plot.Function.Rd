@@ -37,7 +37,8 @@ function of 30 blocks a large one, such as \code{png(width = 1600, height = 2400
 shows only their labels. A graph of more than 2000 nodes is refused: use \code{\link[=toDot]{toDot()}} and Graphviz.
 }
 \examples{
-m <- compileIR(text = "int rand(void); int sum(int n) { int s = 0; while (n--) s += rand(); return s; }")
+m <- compileIR(text = "int rand(void);
+  int sum(int n) { int s = 0; while (n--) s += rand(); return s; }")
 plot(m$sum, highlight = getLoopBlocks(getLoops(m$sum)[[1]]))
 plot(callGraph(m))
 }

@@ -31,7 +31,11 @@ edge. \code{igraph::as.igraph()} gives a directed graph, with the columns of the
 Graphs as DOT, data frames and igraph objects
 }
 \examples{
-f <- parseIR("define void @f(i1 \%c) { entry: br i1 \%c, label \%yes, label \%end yes: br label \%end end: ret void }")$f
+f <- parseIR("define void @f(i1 \%c) {
+  entry: br i1 \%c, label \%yes, label \%end
+  yes: br label \%end
+  end: ret void
+}")$f
 writeLines(toDot(f))
 as.data.frame(DominatorTree(f))
 if (requireNamespace("igraph", quietly = TRUE)) igraph::as.igraph(f)

@@ -34,6 +34,10 @@ Instructions that Polly folds into domains and subscripts belong to no statement
 }
 }
 \examples{
-m <- compileIR(text = "void scale(double *x, int n, double a) { for (int i = 0; i < n; i++) x[i] *= a; }")
-tryCatch(virtualUses(m$scale)[c("user", "value", "kind")], rllvm_dependency_error = conditionMessage)
+m <- compileIR(text = "void scale(double *x, int n, double a) {
+  for (int i = 0; i < n; i++) x[i] *= a;
+}")
+tryCatch(virtualUses(m$scale)[c("user", "value", "kind")],
+  rllvm_dependency_error = conditionMessage
+)
 }
