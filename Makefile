@@ -63,7 +63,8 @@ bench: install target/venv/ready ## Run the benchmarks, on a generated module or
 
 valgrind: install ## Run the core paths under valgrind
 	@tools/setup.sh --valgrind
-	R -d "valgrind --error-exitcode=1" -f tools/valgrind.R
+	VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --suppressions=tools/valgrind.supp" \
+		R -d valgrind --no-echo -f tools/valgrind.R
 
 docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, NAMESPACE, man/ and inst/AUTHORS
 	Rscript tools/document.R

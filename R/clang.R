@@ -37,16 +37,13 @@ run_clang <- function(jobs, scratch) {
   data.frame(file = vapply(jobs, `[[`, "", "file"), bitcode = bitcode, error = error)
 }
 
-# Runs lines of shell, several at a time, from files in `directory`: a line may be too long for an argument.
+# Runs lines of shell, several at a time, from files in `directory`.
 run_scripts <- function(scripts, directory) {
   workers <- thread_count()
   files <- file.path(directory, sprintf("%d.sh", seq_along(scripts)))
+  # At the prompt, the processes that share out work would be a good part of the wait.
+  if (length(scripts) <= 1) return(invisible(Map(run_line, scripts, files)))
   for (i in seq_along(scripts)) write_lines(scripts[i], files[i])
-  if (length(scripts) <= 1) {
-    # At the prompt, the processes that share out work would be a good part of the wait.
-    for (file in files) suppressWarnings(system(paste(".", shell_words(file))))
-    return(invisible())
-  }
   write_lines(basename(files), file.path(directory, "queue"))
   finished <- pipe(paste(
     "cd", shell_words(directory), "&& xargs -n 1 -P", workers,

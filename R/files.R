@@ -45,6 +45,13 @@ shell_line <- function(command, directory, log, input = NULL) {
   paste("{ cd", shell_words(directory), "&&", shell_words(command), "; }", redirections)
 }
 
+# Whether a line of shell succeeds. It goes through the file `script`, because it may be too long for an argument, or
+# have bytes that system() refuses in this locale.
+run_line <- function(line, script) {
+  write_lines(line, script)
+  suppressWarnings(system(paste(".", shell_words(script)))) == 0
+}
+
 # In megabytes.
 size_limits <- c(source = 100, tarball = 1000)
 

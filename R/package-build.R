@@ -23,7 +23,7 @@ record_build <- function(package, scratch) {
   log <- file.path(scratch, "build.log")
   r_cmd <- function(...) {
     command <- c("env", paste0(names(variables), "=", variables), file.path(R.home("bin"), "R"), "CMD", ...)
-    system(shell_line(command, package$copy, log)) == 0
+    run_line(shell_line(command, package$copy, log), file.path(scratch, "build.sh"))
   }
   output <- function() user_paths(log_tail(log), package)
 

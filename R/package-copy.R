@@ -42,7 +42,7 @@ unpack_tarball <- function(path, scratch) {
   unpacked <- file.path(scratch, "unpacked")
   dir.create(unpacked)
   log <- file.path(scratch, "tar.log")
-  if (system(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log)) != 0) {
+  if (!run_line(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log), file.path(scratch, "tar.sh"))) {
     abort_package(path, paste0("it is neither a directory nor a whole tarball.\n", log_tail(log)))
   }
   tops <- list.files(unpacked, full.names = TRUE)

@@ -4,11 +4,7 @@
 \alias{mkCallProxy}
 \title{Add a routine that \code{.Call()} can call}
 \usage{
-mkCallProxy(
-  fun,
-  name = paste0("r_", getName(fun)),
-  mod = methods::as(fun, "Module")
-)
+mkCallProxy(fun, name = paste0("r_", getName(fun)), mod = getModule(fun))
 }
 \arguments{
 \item{fun}{A \code{Function} of numbers, strings, \verb{double *}, \verb{int *} and \code{SEXP}, whose result is a number, a \code{SEXP} or

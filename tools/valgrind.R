@@ -1,7 +1,5 @@
-# Runs the core paths, and some random edits, against the installed package. From the project's root:
-#
-#   VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --suppressions=tools/valgrind.supp" \
-#     R -d valgrind --no-echo -f tools/valgrind.R
+# Runs the core paths, and some random edits, against the installed package. `make valgrind` runs it under valgrind,
+# which sees R's and LLVM's heaps but not Rust's.
 #
 # With RLLVM_TORTURE=true, and no valgrind, the core paths run under gctorture() instead.
 

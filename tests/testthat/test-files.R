@@ -39,8 +39,7 @@ test_that("a package with odd names and encodings reads the same in every locale
   system(shell_words(c("tar", "-czf", tarball, odd_name)))
   in_each_locale(function() {
     expect_fault_in(checkRoutines(odd_name), join_path(odd_name, source), paste0(odd_uri, "/src/caf%C3%A9.c"))
-    # In the C locale, system() refuses a path that is not ASCII in later versions of R.
-    if (is_lenient_r || l10n_info()$`UTF-8`) expect_fault_in(checkRoutines(tarball), source, "src/caf%C3%A9.c")
+    expect_fault_in(checkRoutines(tarball), source, "src/caf%C3%A9.c")
   })
 })
 

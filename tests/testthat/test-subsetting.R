@@ -34,3 +34,12 @@ test_that("a bad subscript is an error", {
   for (i in list(NA, NULL, 1:2, 1.5, list())) expect_error(b[[i]], class = "rllvm_argument_error")
   for (i in list(NA, c(-1, 2), list(1))) expect_error(b[i], class = "rllvm_argument_error")
 })
+
+test_that("Rcpp's modules, whose class has the same name, keep their own behaviour", {
+  skip_if_not_installed("Rcpp")
+  theirs <- Rcpp::Module("theirs")
+  expect_identical(theirs[["moduleName"]], "theirs")
+  expect_true("moduleName" %in% names(theirs))
+  expect_identical(length(theirs), length(as.environment(theirs)))
+  expect_named(parseIR("declare void @f()"), "f")
+})

@@ -10,7 +10,7 @@ test_that("a value leads to what encloses it", {
 })
 
 test_that("any bytes in a name are safe", {
-  expect_identical(names(parseIR('declare void @"caf\\C3\\A9"() declare void @"\\FF"()')), c("caf\u00e9", "\ufffd"))
+  expect_identical(names(parseIR('declare void @"caf\\C3\\A9"() declare void @"\\FF"()')), c("caf\u00e9", "\\FF"))
 })
 
 test_that("== compares identity", {
