@@ -22,28 +22,34 @@
 #' sapply(b, class)
 #' b[["%sum"]][[1]] == m$twice$x
 #' @name subsetting
-#' @aliases [,Value-method [,Module-method [,Function-method $,Module-method
-#' @aliases [,Value,ANY,ANY,ANY-method [,Module,ANY,ANY,ANY-method [,Function,ANY,ANY,ANY-method
+#' @aliases $,Module-method
 #' @importFrom utils .DollarNames
-#' @exportMethod "["
 NULL
 
 has_names <- function(x) inherits(x, c("Module", "Function"))
 
-# Walks spend their time here, so this method skips the wrapper, and is S4: R caches that lookup, but searches for an S3
-# method through every superclass on every call.
-setMethod("[", "Value", function(x, i, j, ..., drop = TRUE) {
+# Walks spend their time here, so this method skips the wrapper. It is S3, which R dispatches with fewer allocations.
+#' @export
+`[.Value` <- function(x, i, ...) {
   if (!missing(i)) return(select_elements(x, i, x[]))
   elements <- .Call(quick_elements, x)
   if (is.null(elements)) rs_elements(x) else elements
-})
+}
 
-select_named <- function(x, i, j, ..., drop = TRUE) {
+# R searches for a method through every superclass on every call, unless the class itself has one.
+register_walk_methods <- function() {
+  for (class in grep("Inst$|aryOperator$|^BasicBlock$", unlist(value_classes, use.names = FALSE), value = TRUE)) {
+    .S3method("[", class, `[.Value`)
+  }
+}
+
+#' @export
+`[.Module` <- function(x, i, ...) {
   if (missing(i)) structure(rs_elements(x), names = rs_element_names(x)) else select_elements(x, i, x[])
 }
 
-setMethod("[", "Module", select_named)
-setMethod("[", "Function", select_named)
+#' @export
+`[.Function` <- `[.Module`
 
 # `elements` is only evaluated for positions: a name is looked up without listing the module.
 select_elements <- function(x, i, elements) {

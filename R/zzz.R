@@ -11,6 +11,7 @@ local(for (name in ls(topenv(), pattern = "[.]Module$", all.names = TRUE)) {
 
 .onLoad <- function(libname, pkgname) {
   unpack_classes(packed_classes, topenv())
+  register_walk_methods()
   # These constants come from the compiled library, which is not loaded when the package is built.
   attributes <- rs_attribute_names()
   constants <- c(predefined_types(), list(LLVMAttributes = structure(seq_along(attributes), names = attributes)))

@@ -2,13 +2,7 @@
 % Please edit documentation in R/subsetting.R
 \name{subsetting}
 \alias{subsetting}
-\alias{[,Value-method}
-\alias{[,Module-method}
-\alias{[,Function-method}
 \alias{$,Module-method}
-\alias{[,Value,ANY,ANY,ANY-method}
-\alias{[,Module,ANY,ANY,ANY-method}
-\alias{[,Function,ANY,ANY,ANY-method}
 \title{Modules, functions, blocks and instructions as lists}
 \description{
 \code{[}, \code{[[}, \code{$}, \code{\link[=length]{length()}}, \code{\link[=as.list]{as.list()}}, \code{\link[=lapply]{lapply()}} and its relatives work on every \link[=handles]{handle}.

@@ -2,7 +2,7 @@
 //!
 //! | Handle | Address | Protects |
 //! |---|---|---|
-//! | module (the *owner*) | the boxed `Module`, freed by a finalizer | the module's R data |
+//! | module (the *owner*) | the boxed `Module`, freed by a finalizer | the module's R data, and its recent handles |
 //! | value, metadata | its `WeakVH` in the module | the owner |
 //! | type | the number of its description | nothing |
 
@@ -17,6 +17,7 @@ use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
 use rustc_hash::FxHashMap;
 
 use crate::from_r::{Arg, FromR, with_article};
+use crate::recent::Recent;
 use crate::to_r::{ToR, strings, with_names};
 
 #[allow(improper_ctypes, reason = "SEXP is an opaque pointer")]
@@ -24,6 +25,10 @@ unsafe extern "C" {
     fn Rf_allocS4Object() -> SEXP;
     fn Rf_shallow_duplicate(object: SEXP) -> SEXP;
 }
+
+/// The positions in the list that an owner protects.
+const DATA: isize = 0;
+const RECENT: isize = 1;
 
 /// Symbols and prototypes, which are never collected.
 struct Statics {
@@ -81,15 +86,15 @@ impl Statics {
         }
     }
 
-    /// An unprotected handle.
-    fn value_handle(&self, value: Value) -> SEXP {
-        let class = value.leaf_class();
-        let mut prototypes = self.value_prototypes.borrow_mut();
-        let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class.name()));
-        let owner = owner(value.module());
-        // SAFETY: the owner is reachable from the argument that the value came from.
-        let pointer = unsafe { R_MakeExternalPtr(value.handle().as_ptr(), self.value_tag, owner) };
-        self.instance(prototype, pointer)
+    /// An unprotected handle. `recent` belongs to the value's module.
+    fn value_handle(&self, value: Value, recent: &mut Recent) -> SEXP {
+        recent.handle(value, |class, address| {
+            let mut prototypes = self.value_prototypes.borrow_mut();
+            let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class.name()));
+            // SAFETY: the owner is reachable from the argument that the value came from.
+            let pointer = unsafe { R_MakeExternalPtr(address.as_ptr(), self.value_tag, owner(value.module())) };
+            self.instance(prototype, pointer)
+        })
     }
 }
 
@@ -119,6 +124,11 @@ fn owner(module: &Module) -> SEXP {
     owner.cast()
 }
 
+fn recent_handles(module: &Module) -> Recent {
+    // SAFETY: only `Recent` uses this element, and callers keep one `Recent` at a time.
+    unsafe { Recent::in_list(R_ExternalPtrProtected(owner(module)), RECENT) }
+}
+
 unsafe extern "C" fn free_module(owner: SEXP) {
     // SAFETY: R runs this once, on a pointer made by `Module::to_r`.
     unsafe {
@@ -133,12 +143,12 @@ unsafe extern "C" fn free_module(owner: SEXP) {
 /// The R data attached to a module, `NULL` at first.
 pub fn module_data(module: &Module) -> Robj {
     // SAFETY: the owner is an external pointer.
-    unsafe { Robj::from_sexp(R_ExternalPtrProtected(owner(module))) }
+    unsafe { Robj::from_sexp(VECTOR_ELT(R_ExternalPtrProtected(owner(module)), DATA)) }
 }
 
 pub fn set_module_data(module: &Module, data: Arg) {
     // SAFETY: the owner is an external pointer.
-    unsafe { R_SetExternalPtrProtected(owner(module), data.sexp()) }
+    unsafe { SET_VECTOR_ELT(R_ExternalPtrProtected(owner(module)), DATA, data.sexp()) };
 }
 
 /// Why an object is not a live handle.
@@ -242,7 +252,8 @@ impl ToR for Module {
         let tag = STATICS.with(|s| s.module_tag);
         // SAFETY: the finalizer alone frees the box. R never moves the owner, and frees it last.
         let _owner = unsafe {
-            let owner = Robj::from_sexp(R_MakeExternalPtr(ptr::from_mut(module).cast(), tag, R_NilValue));
+            let kept = adopt(Rf_allocVector(SEXPTYPE::VECSXP, 2));
+            let owner = adopt(R_MakeExternalPtr(ptr::from_mut(module).cast(), tag, kept.get()));
             R_RegisterCFinalizerEx(owner.get(), Some(free_module), Rboolean::FALSE);
             module.host().set(owner.get().cast());
             owner
@@ -259,7 +270,7 @@ impl ToR for &Module {
 
 impl<K> ToR for Value<'_, K> {
     fn to_r(self) -> Result<Robj> {
-        Ok(adopt(STATICS.with(|s| s.value_handle(self.any()))))
+        Ok(adopt(STATICS.with(|s| s.value_handle(self.any(), &mut recent_handles(self.module())))))
     }
 }
 
@@ -277,8 +288,13 @@ pub fn handle_list<K>(values: &[Value<K>]) -> SEXP {
     // SAFETY: the list is protected, and each handle is stored as soon as it is made.
     STATICS.with(|statics| unsafe {
         let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, values.len() as isize));
-        for (index, value) in values.iter().enumerate() {
-            SET_VECTOR_ELT(list, index as isize, statics.value_handle(value.any()));
+        let mut index = 0;
+        for run in values.chunk_by(|a, b| ptr::eq(a.module(), b.module())) {
+            let mut recent = recent_handles(run[0].module());
+            for value in run {
+                SET_VECTOR_ELT(list, index, statics.value_handle(value.any(), &mut recent));
+                index += 1;
+            }
         }
         Rf_unprotect(1);
         list

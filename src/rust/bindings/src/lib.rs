@@ -25,6 +25,7 @@ pub mod module;
 pub mod must_execute;
 pub mod optimise;
 pub mod read;
+mod recent;
 pub mod scops;
 pub mod signatures;
 pub mod stack;

@@ -48,6 +48,7 @@ const char *rllvm_value_class(const Value *value) {
 // Rust owns the storage of a handle: three pointers that never move.
 static_assert(sizeof(WeakVH) == 3 * sizeof(void *) && alignof(WeakVH) == alignof(void *));
 
+bool rllvm_has_weak(const Value *value) { return value->hasValueHandle(); }
 void rllvm_weak_init(void *storage, Value *value) { new (storage) WeakVH(value); }
 Value *rllvm_weak_get(const WeakVH *handle) { return *handle; }
 void rllvm_weak_drop(WeakVH *handle) { handle->~WeakVH(); }

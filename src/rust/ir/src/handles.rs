@@ -11,6 +11,7 @@ use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::{Module, Value};
 
 unsafe extern "C" {
+    fn rllvm_has_weak(value: LLVMValueRef) -> bool;
     fn rllvm_weak_init(storage: *mut c_void, value: LLVMValueRef);
     fn rllvm_weak_get(handle: *const c_void) -> LLVMValueRef;
     fn rllvm_weak_drop(handle: *mut c_void);
@@ -27,32 +28,40 @@ const CHUNK: usize = 1024;
 pub(crate) struct HandleTable {
     /// No chunk grows past its first capacity.
     chunks: Vec<Vec<WeakVh>>,
+    /// Covers the first `indexed` handles. It is filled late, because a walk that sees each value once never reads it.
     by_value: FxHashMap<LLVMValueRef, NonNull<c_void>>,
+    indexed: usize,
 }
 
 impl HandleTable {
     fn handle(&mut self, value: Value) -> NonNull<c_void> {
-        let raw = value.raw();
-        let chunks = &mut self.chunks;
-        let known = self.by_value.entry(raw).or_insert_with(|| track(chunks, value));
-        // SAFETY: the map holds only handles that `track` initialised.
-        if unsafe { rllvm_weak_get(known.as_ptr()) } != raw {
-            *known = track(chunks, value);
-        }
-        *known
+        // SAFETY: the value is live.
+        let known = if unsafe { rllvm_has_weak(value.raw()) } { self.find(value.raw()) } else { None };
+        known.unwrap_or_else(|| self.track(value))
     }
-}
 
-fn track(chunks: &mut Vec<Vec<WeakVh>>, value: Value) -> NonNull<c_void> {
-    if chunks.last().is_none_or(|chunk| chunk.len() == CHUNK) {
-        chunks.push(Vec::with_capacity(CHUNK));
+    fn find(&mut self, value: LLVMValueRef) -> Option<NonNull<c_void>> {
+        // SAFETY: the chunks hold only handles that `track` initialised.
+        let target = |handle: NonNull<c_void>| unsafe { rllvm_weak_get(handle.as_ptr()) };
+        while let Some(storage) = self.chunks.get(self.indexed / CHUNK).and_then(|all| all.get(self.indexed % CHUNK)) {
+            let handle = NonNull::from(storage).cast();
+            self.by_value.insert(target(handle), handle);
+            self.indexed += 1;
+        }
+        self.by_value.get(&value).copied().filter(|&handle| target(handle) == value)
     }
-    let chunk = chunks.last_mut().expect("a chunk has room");
-    chunk.push(UnsafeCell::new(MaybeUninit::uninit()));
-    let handle = NonNull::from(&chunk[chunk.len() - 1]).cast::<c_void>();
-    // SAFETY: the storage is unused, fits a WeakVH (the shim asserts it) and never moves.
-    unsafe { rllvm_weak_init(handle.as_ptr(), value.raw()) };
-    handle
+
+    fn track(&mut self, value: Value) -> NonNull<c_void> {
+        if self.chunks.last().is_none_or(|chunk| chunk.len() == CHUNK) {
+            self.chunks.push(Vec::with_capacity(CHUNK));
+        }
+        let chunk = self.chunks.last_mut().expect("a chunk has room");
+        chunk.push(UnsafeCell::new(MaybeUninit::uninit()));
+        let handle = NonNull::from(&chunk[chunk.len() - 1]).cast::<c_void>();
+        // SAFETY: the storage is unused, fits a WeakVH (the shim asserts it) and never moves.
+        unsafe { rllvm_weak_init(handle.as_ptr(), value.raw()) };
+        handle
+    }
 }
 
 impl Drop for HandleTable {
