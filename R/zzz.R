@@ -1,8 +1,9 @@
 # This file is loaded last, when every class has been defined.
 packed_classes <- pack_classes(topenv())
 
-# Rcpp has a class "Module" too, whose objects are environments. Our S3 methods pass those on.
-local(for (name in ls(topenv(), pattern = "[.]Module$", all.names = TRUE)) {
+# Rcpp has a class "Module" too, whose objects are environments. Our S3 methods pass those on, apart from the
+# comparisons, which R requires to be the same function for a module and a value.
+local(for (name in ls(topenv(), pattern = "[^=][.]Module$", all.names = TRUE)) {
   method <- get(name)
   object <- as.name(names(formals(method))[1L])
   body(method) <- call("if", call("is.environment", object), quote(NextMethod()), body(method))

@@ -40,6 +40,6 @@ test_that("Rcpp's modules, whose class has the same name, keep their own behavio
   theirs <- Rcpp::Module("theirs")
   expect_identical(theirs[["moduleName"]], "theirs")
   expect_true("moduleName" %in% names(theirs))
-  expect_identical(length(theirs), length(as.environment(theirs)))
+  expect_length(theirs, 1L)
   expect_named(parseIR("declare void @f()"), "f")
 })
