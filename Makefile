@@ -61,10 +61,11 @@ bench: install target/venv/ready ## Run the benchmarks, on a generated module or
 	PYTHON="$(CURDIR)/target/venv/bin/python" Rscript bench/ir.R "$(PACKAGE)"
 	Rscript bench/jit.R
 
+# Freeing the C library's memory in a child would rewind the script that R is reading.
 valgrind: install ## Run the core paths under valgrind
 	@tools/setup.sh --valgrind
-	VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --suppressions=tools/valgrind.supp" \
-		R -d valgrind --no-echo -f tools/valgrind.R
+	VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --run-libc-freeres=no \
+		--suppressions=tools/valgrind.supp" R -d valgrind --no-echo -f tools/valgrind.R
 
 docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, NAMESPACE, man/ and inst/AUTHORS
 	Rscript tools/document.R

@@ -107,6 +107,11 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     reply_and_exit(false, unsafe { CStr::from_ptr(reason) }.to_bytes())
 }
 
+/// If LLVM calls `exit`, the C library would flush and rewind streams that belong to the parent, such as R's script.
+extern "C" fn on_exit() {
+    reply_and_exit(false, b"LLVM gave up on it")
+}
+
 fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> ! {
     use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU};
     _ = TO_PARENT.set(pipe);
@@ -129,6 +134,7 @@ fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec
         if let Ok(nowhere) = File::options().write(true).open("/dev/null") {
             libc::dup2(nowhere.as_raw_fd(), libc::STDERR_FILENO);
         }
+        libc::atexit(on_exit);
         LLVMResetFatalErrorHandler();
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
     }
@@ -156,6 +162,18 @@ mod tests {
     fn results_and_errors_come_back() {
         assert_eq!(contain(SMALL, || Ok(vec![7; 1 << 20])), Ok(vec![7; 1 << 20]));
         assert_eq!(contain(SMALL, || Err(Error::argument("no"))), Err("no".into()));
+    }
+
+    #[test]
+    fn an_exit_leaves_the_parents_streams_alone() {
+        // SAFETY: the stream is open until the end.
+        unsafe {
+            let stream = libc::tmpfile();
+            libc::fputs(c"buffered".as_ptr(), stream);
+            assert!(contain(SMALL, || libc::exit(1)).is_err());
+            assert_eq!(libc::lseek(libc::fileno(stream), 0, libc::SEEK_END), 0);
+            libc::fclose(stream);
+        }
     }
 
     #[test]
