@@ -23,22 +23,22 @@ use crate::to_r::{ToR, strings, with_names};
 #[allow(improper_ctypes, reason = "SEXP is an opaque pointer")]
 unsafe extern "C" {
     fn Rf_allocS4Object() -> SEXP;
-    fn Rf_shallow_duplicate(object: SEXP) -> SEXP;
+    fn Rf_classgets(object: SEXP, class: SEXP) -> SEXP;
 }
 
 /// The positions in the list that an owner protects.
 const DATA: isize = 0;
 const RECENT: isize = 1;
 
-/// Symbols and prototypes, which are never collected.
+/// Symbols and class attributes, which are never collected.
 struct Statics {
     slot: SEXP,
     module_tag: SEXP,
     value_tag: SEXP,
     type_tag: SEXP,
-    module_prototype: SEXP,
-    value_prototypes: RefCell<FxHashMap<LeafClass, SEXP>>,
-    other_prototypes: RefCell<FxHashMap<&'static str, SEXP>>,
+    module_class: SEXP,
+    value_classes: RefCell<FxHashMap<LeafClass, SEXP>>,
+    other_classes: RefCell<FxHashMap<&'static str, SEXP>>,
 }
 
 thread_local! {
@@ -47,9 +47,9 @@ thread_local! {
         module_tag: symbol(c"Rllvm::Module"),
         value_tag: symbol(c"Rllvm::Value"),
         type_tag: symbol(c"Rllvm::Type"),
-        module_prototype: prototype("Module"),
-        value_prototypes: RefCell::default(),
-        other_prototypes: RefCell::default(),
+        module_class: class_attribute("Module"),
+        value_classes: RefCell::default(),
+        other_classes: RefCell::default(),
     };
 }
 
@@ -58,29 +58,26 @@ fn symbol(name: &std::ffi::CStr) -> SEXP {
     unsafe { Rf_install(name.as_ptr()) }
 }
 
-/// What `new(class)` would give, without the cost and risk of running R code.
-fn prototype(class: &str) -> SEXP {
-    let (class, package) = (strings([Some(class)]), strings([Some("Rllvm")]));
-    let (slot, package_symbol) = (symbol(c"ref"), symbol(c"package"));
-    // SAFETY: every object is protected while the next is made, and the result for ever.
+/// The `class` attribute that all the handles of a class share.
+fn class_attribute(name: &str) -> SEXP {
+    let (class, package) = (strings([Some(name)]), strings([Some("Rllvm")]));
+    // SAFETY: both vectors are protected, and the result for ever.
     unsafe {
-        Rf_setAttrib(class.get(), package_symbol, package.get());
-        let object = Robj::from_sexp(Rf_allocS4Object());
-        R_PreserveObject(object.get());
-        Rf_setAttrib(object.get(), slot, package.get());
-        Rf_setAttrib(object.get(), R_ClassSymbol, class.get());
-        object.get()
+        Rf_setAttrib(class.get(), symbol(c"package"), package.get());
+        R_PreserveObject(class.get());
+        class.get()
     }
 }
 
 impl Statics {
-    /// An unprotected copy of `prototype` that holds `pointer`.
-    fn instance(&self, prototype: SEXP, pointer: SEXP) -> SEXP {
-        // SAFETY: both objects are protected while R allocates.
+    /// What `new()` would give, without the cost and risk of running R code. It is not protected.
+    fn instance(&self, class: SEXP, pointer: SEXP) -> SEXP {
+        // SAFETY: both objects are protected while R allocates, and R accepts any class but "factor".
         unsafe {
             Rf_protect(pointer);
-            let object = Rf_protect(Rf_shallow_duplicate(prototype));
+            let object = Rf_protect(Rf_allocS4Object());
             Rf_setAttrib(object, self.slot, pointer);
+            Rf_classgets(object, class);
             Rf_unprotect(2);
             object
         }
@@ -89,11 +86,11 @@ impl Statics {
     /// An unprotected handle. `recent` belongs to the value's module.
     fn value_handle(&self, value: Value, recent: &mut Recent) -> SEXP {
         recent.handle(value, |class, address| {
-            let mut prototypes = self.value_prototypes.borrow_mut();
-            let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class.name()));
+            let mut classes = self.value_classes.borrow_mut();
+            let class = *classes.entry(class).or_insert_with(|| class_attribute(class.name()));
             // SAFETY: the owner is reachable from the argument that the value came from.
             let pointer = unsafe { R_MakeExternalPtr(address.as_ptr(), self.value_tag, owner(value.module())) };
-            self.instance(prototype, pointer)
+            self.instance(class, pointer)
         })
     }
 }
@@ -111,10 +108,10 @@ pub fn reference(object: &Robj) -> SEXP {
 /// A handle of `class` that holds the external pointer `pointer`.
 pub fn handle_of_class(class: &'static str, pointer: &Robj) -> Robj {
     adopt(STATICS.with(|s| {
-        let mut prototypes = s.other_prototypes.borrow_mut();
-        let prototype = *prototypes.entry(class).or_insert_with(|| prototype(class));
+        let mut classes = s.other_classes.borrow_mut();
+        let class = *classes.entry(class).or_insert_with(|| class_attribute(class));
         // SAFETY: the `Robj` protects the pointer.
-        s.instance(prototype, unsafe { pointer.get() })
+        s.instance(class, unsafe { pointer.get() })
     }))
 }
 
@@ -264,7 +261,7 @@ impl ToR for Module {
 
 impl ToR for &Module {
     fn to_r(self) -> Result<Robj> {
-        Ok(adopt(STATICS.with(|s| s.instance(s.module_prototype, owner(self)))))
+        Ok(adopt(STATICS.with(|s| s.instance(s.module_class, owner(self)))))
     }
 }
 
