@@ -10,12 +10,12 @@ use rllvm_analysis::api::Api;
 use rllvm_analysis::report::{Entry, Interface, Line, Package, RCall, Step};
 use rllvm_ir::{Error, ErrorKind, Module, Result};
 
+use crate::boundary::finishes;
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{named_list, strings};
 
 unsafe extern "C" {
     fn R_CheckUserInterrupt();
-    fn R_ToplevelExec(run: extern "C" fn(*mut c_void), data: *mut c_void) -> i32;
 }
 
 /// What R's `analysis_request()` asks about.
@@ -63,8 +63,7 @@ fn is_interrupted() -> bool {
         // SAFETY: a jump from here crosses no frame that owns anything, and ends in `R_ToplevelExec`.
         unsafe { R_CheckUserInterrupt() }
     }
-    // SAFETY: this is R's thread, and `check` ignores its argument.
-    unsafe { R_ToplevelExec(check, std::ptr::null_mut()) == 0 }
+    !finishes(check)
 }
 
 fn package(request: Arg) -> Result<Package> {

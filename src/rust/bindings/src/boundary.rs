@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 
 use extendr_api::Robj;
@@ -55,6 +56,17 @@ pub fn guard<T: ToR>(body: impl FnOnce() -> Result<T>) -> Robj {
     panic::catch_unwind(AssertUnwindSafe(|| body()?.to_r()))
         .unwrap_or_else(|payload| Err(panic_error(payload.as_ref())))
         .unwrap_or_else(failure)
+}
+
+pub type Task = extern "C" fn(*mut c_void);
+
+/// Whether `task`, which is given null, returns. R stops any jump out of it here, short of Rust's frames.
+pub fn finishes(task: Task) -> bool {
+    unsafe extern "C" {
+        fn R_ToplevelExec(run: Task, data: *mut c_void) -> i32;
+    }
+    // SAFETY: bindings run on R's thread.
+    unsafe { R_ToplevelExec(task, std::ptr::null_mut()) != 0 }
 }
 
 fn panic_error(payload: &(dyn Any + Send)) -> Error {

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::ffi::c_void;
 use std::ptr;
 use std::rc::Rc;
 
@@ -17,15 +16,10 @@ use rustc_hash::FxHashMap;
 
 use super::call::Routine;
 use super::native_pointer;
+use crate::boundary::{Task, finishes};
 use crate::from_r::{Arg, FromR};
 use crate::handle::reference;
 use crate::to_r::{ToR, named_list};
-
-type Task = extern "C" fn(*mut c_void);
-
-unsafe extern "C" {
-    fn R_ToplevelExec(run: Task, data: *mut c_void) -> i32;
-}
 
 const DEFAULT_LEVEL: i32 = 2;
 
@@ -69,11 +63,8 @@ impl Code {
     fn start(image: Image, modules: &[&Module]) -> Result<Self> {
         for constructor in modules.iter().flat_map(|module| constructors(module)) {
             image.load_for(constructor)?;
-            // SAFETY: LLVM defines a constructor as a C function that reads no arguments. R stops any jump out of it.
-            let finished = unsafe {
-                R_ToplevelExec(std::mem::transmute::<usize, Task>(image.address(constructor)?), ptr::null_mut())
-            };
-            if finished == 0 {
+            // SAFETY: LLVM defines a constructor as a C function that reads no arguments.
+            if !finishes(unsafe { std::mem::transmute::<usize, Task>(image.address(constructor)?) }) {
                 return Err(Error::new(ErrorKind::Link, format!("The constructor `{}` failed.", constructor.name())));
             }
         }

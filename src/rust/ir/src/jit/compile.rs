@@ -80,7 +80,6 @@ impl Object {
         loaded: impl Fn(GlobalValue) -> Option<usize>,
     ) -> Result<Self> {
         let module = unit.module;
-        check_runnable(module)?;
         let reply = machine.generate(module, || {
             module.strip_debug_info();
             remove_lists(module);
