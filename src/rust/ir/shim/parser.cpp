@@ -2,10 +2,7 @@
 #include "shim.h"
 
 #include <llvm/AsmParser/LLParser.h>
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
 using namespace llvm;
@@ -25,21 +22,6 @@ static bool hasFlagWithoutKey(const Module &module) {
          });
 }
 
-// The verifier accepts an empty `!llvm.loop`, which says nothing, and StripDebugInfo crashes on it.
-static void dropEmptyLoopNodes(Module &module) {
-  for (Function &function : module)
-    for (Instruction &instruction : instructions(function))
-      if (MDNode *loop = instruction.getMetadata(LLVMContext::MD_loop); loop && !loop->getNumOperands())
-        instruction.setMetadata(LLVMContext::MD_loop, nullptr);
-}
-
-// Debug info is only safe to read once verified. LLVM's version of this step aborts on invalid IR.
-static void dropUnusableDebugInfo(Module &module) {
-  dropEmptyLoopNodes(module);
-  if (getDebugMetadataVersionFromModule(module) != DEBUG_METADATA_VERSION || verifyModule(module))
-    StripDebugInfo(module);
-}
-
 // Adds `text`, which has a NUL at `text[length]`, to `module`. Returns whether it parsed.
 extern "C" bool rllvm_parse_assembly(Module *module, const char *text, size_t length,
                                      SyntaxError *error) {
@@ -49,6 +31,7 @@ extern "C" bool rllvm_parse_assembly(Module *module, const char *text, size_t le
   sources.setDiagHandler([](const SMDiagnostic &, void *) {});
   SMDiagnostic diagnostic;
   LLParser parser(source, sources, diagnostic, module, nullptr, module->getContext());
+  // LLVM's own check of debug info aborts on invalid IR.
   if (parser.Run(/*UpgradeDebugInfo=*/false)) {
     *error = {diagnostic.getLineNo(), diagnostic.getColumnNo(),
               message(diagnostic.getMessage().str()), message(diagnostic.getLineContents().str())};
@@ -63,6 +46,5 @@ extern "C" bool rllvm_parse_assembly(Module *module, const char *text, size_t le
               message(diagnostic.getLineContents().str())};
     return false;
   }
-  dropUnusableDebugInfo(*module);
   return true;
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::ptr;
 use std::rc::Rc;
 
+use super::damage::drop_damaged_metadata;
 use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
 use crate::contain::{Budget, contain};
 use crate::ffi::{take_buffer, take_message};
@@ -34,7 +35,9 @@ impl Module {
         check_length(bytes, name)?;
         let budget = Budget { seconds: 5 + bytes.len() / 500_000, bytes: (1 << 28) + 400 * bytes.len() };
         let rewrite = || {
-            let clean = parse_trusted(Context::new(), bytes, name)?.bitcode()?;
+            let module = parse_trusted(Context::new(), bytes, name)?;
+            drop_damaged_metadata(&module);
+            let clean = module.bitcode()?;
             // The verifier lets through some damage that the reader or the printer then trips on.
             let text = parse_trusted(Context::new(), &clean, name)?.text();
             Ok(depth::check(text.as_bytes()).map_or_else(String::into_bytes, |()| clean))

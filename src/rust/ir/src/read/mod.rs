@@ -1,6 +1,7 @@
 //! Reading textual IR and bitcode, and writing bitcode.
 
 pub(crate) mod bitcode;
+mod damage;
 mod depth;
 mod text;
 

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
 
+use super::damage::drop_damaged_metadata;
 use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
 use crate::error::Position;
 use crate::ffi::take_message;
@@ -35,6 +36,7 @@ pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Res
     // SAFETY: a NUL follows the text. When the shim fails it fills in `error`, with strings for us.
     let (cause, position) = unsafe {
         if rllvm_parse_assembly(module.raw(), text.as_ptr(), text.len(), error.as_mut_ptr()) {
+            drop_damaged_metadata(module);
             return Ok(());
         }
         let SyntaxError { line, column, message, source } = error.assume_init();
