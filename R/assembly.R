@@ -25,13 +25,13 @@
 #' @family code generation
 #' @export
 getAssemblyCode <- function(module, triple = NULL, cpu = NULL, level = 2L) {
-  machine_code(module, FALSE, triple, cpu, level)
+  rs_machine_code(as_module(module), FALSE, machine_parts(triple, cpu), level)
 }
 
 #' @rdname getAssemblyCode
 #' @export
 writeObjectFile <- function(module, to = character(), triple = NULL, cpu = NULL, level = 2L) {
-  bytes <- machine_code(module, TRUE, triple, cpu, level)
+  bytes <- rs_machine_code(as_module(module), TRUE, machine_parts(triple, cpu), level)
   if (is_absent(to)) return(bytes)
   rs_write_file(bytes, expand_path(to))
   invisible(to)
@@ -42,11 +42,4 @@ writeObjectFile <- function(module, to = character(), triple = NULL, cpu = NULL,
 generatePTX <- function(m, cpu = NULL, level = 2L) {
   m <- as_module(m)
   getAssemblyCode(m, if (!startsWith(getTargetTriple(m), "nvptx")) "nvptx64-nvidia-cuda", cpu, level)
-}
-
-machine_code <- function(module, object, triple, cpu, level) {
-  module <- as_module(module)
-  if (!inherits(triple, "TargetMachine")) return(rs_machine_code(module, object, triple, cpu, NULL, level))
-  if (!is.null(cpu)) rllvm_abort("argument", "Give `cpu` to createTargetMachine(), not beside a TargetMachine.")
-  rs_machine_code(module, object, triple$triple, triple$cpu, triple$features, level)
 }

@@ -18,10 +18,12 @@
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
 #' | `rllvm_target_error` | LLVM has no such target triple, cpu or feature. |
 #' | `rllvm_codegen_error` | LLVM cannot generate machine code for the module. |
+#' | `rllvm_exception_error` | Compiled code throws a C++ exception and does not catch it. |
 #' | `rllvm_api_table_error` | A file in `options(Rllvm.api)` has a row that cannot be understood. |
 #' | `rllvm_dependency_error` | Something optional that the call needs is not installed. |
-#' | `rllvm_interrupt_error` | The user interrupted an analysis. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |
+#'
+#' Ctrl-C is not an error. It signals R's own `interrupt` condition, and nothing of the interrupted work is kept.
 #'
 #' @examples
 #' tryCatch(parseIR("define i32 @f() { ret i32 }"), rllvm_parse_error = function(e) e$column)
@@ -31,13 +33,18 @@ NULL
 # Signals an error of class `rllvm_<kind>_error`. The message is `...` pasted together, and `fields` holds plain data.
 rllvm_abort <- function(kind, ..., fields = list()) {
   classes <- c(paste0("rllvm_", kind, "_error"), "rllvm_error", "error", "condition")
-  stop(structure(c(list(message = printable(paste0(...)), call = user_call()), fields), class = classes))
+  stop(structure(c(list(message = plain_lines(paste0(...)), call = user_call()), fields), class = classes))
 }
 
 # A binding returns a failure as an expression vector of kind, message and fields.
 unwrap <- function(result) {
   if (!is.expression(result)) return(result)
   kind <- result[[1L]]
+  if (kind == "interrupt") {
+    # The interrupt is still pending, and R signals it here. If a handler resumes, the work starts again.
+    Sys.sleep(0)
+    return(unwrap(eval(substitute(result), parent.frame())))
+  }
   rllvm_abort(c(kind, if (kind == "version") "parse"), result[[2L]], fields = result[[3L]])
 }
 

@@ -11,6 +11,10 @@
 #' addresses taken earlier keep the old code and its variables.
 #'
 #' Static constructors run when the code is loaded, and destructors never run. Thread-local variables are refused.
+#' `noinline` is honoured, except in code that clang compiled at `-O0`, where it gives every function that mark.
+#'
+#' Code is freed when nothing in R refers to it, unless the address of one of its functions or variables may be held
+#' elsewhere, as that of a C finalizer is. Such code, and any whose address you ask for, stays until R ends.
 #'
 #' @param module A `Module`, or a value in one.
 #' @param optimizationLevel From `CodeGenOpt_None` (0) to `CodeGenOpt_Aggressive` (3), like clang's `-O`.

@@ -53,7 +53,7 @@ layout_entry <- function(x, pattern, default) {
 
 #' @export
 print.DataLayout <- function(x, ...) {
-  writeLines(paste("<DataLayout>", x))
+  writeLines(plain_text(paste("<DataLayout>", x)))
   invisible(x)
 }
 

@@ -30,7 +30,7 @@ verifyModule <- function(module, error = TRUE) {
 showModule <- function(mod, asString = FALSE) {
   text <- rs_node_text(getModule(mod))
   if (check_flag(asString)) return(text)
-  cat(text)
+  cat(plain_lines(text))
   invisible(text)
 }
 
@@ -38,7 +38,7 @@ showModule <- function(mod, asString = FALSE) {
 #' @export
 llvmDump <- function(x, ...) {
   has_text <- inherits(x, c("Type", "Metadata", "NamedMDNode", "IRBuilder"))
-  writeLines(sub("\n$", "", if (has_text) as.character(x) else rs_node_text(x)))
+  writeLines(sub("\n$", "", plain_lines(if (has_text) as.character(x) else rs_node_text(x))))
   invisible(x)
 }
 

@@ -84,6 +84,12 @@ print_lines <- function(x, heading, items, n, describe = identity) {
   invisible(x)
 }
 
+# Like plain_text(), for text that has lines and tabs of its own.
+plain_lines <- function(text) {
+  controls <- if (l10n_info()$`UTF-8`) "(?![\n\t])\\p{Cc}" else "(?![\n\t])[[:cntrl:]]"
+  gsub(controls, " ", printable(text), perl = TRUE)
+}
+
 fit_console <- function(lines, width = getOption("width")) {
   lines <- plain_text(substr(lines, 1L, 2L * width))
   ifelse(nchar(lines, "width") > width, paste0(strtrim(lines, width - 3L), "..."), lines)

@@ -18,11 +18,13 @@
 #'
 #' Every pointer but a `SEXP` also takes an external pointer. What a pointer points to comes from its declared type,
 #' then from debug information, then from its use. An integer is signed unless one of these says otherwise, and a
-#' result beyond 2^53 is rounded. Structs by value and variable arguments cannot be passed.
+#' result beyond 2^53 is rounded. Structs by value and variable arguments cannot be passed. A factor or an `integer64`
+#' is refused where numbers are wanted, because what R stores for it is not what it shows.
 #'
 #' A vector for a pointer is copied, unless LLVM proves that the routine only reads it, and its memory lasts for the
 #' call. A `SEXP` is passed as it is, as by [.Call()]. An R error or interrupt in the routine unwinds as it does there.
-#' Nothing checks the routine's own use of memory: one that reads past the end of a vector can end R.
+#' A C++ exception that it does not catch becomes an `rllvm_exception_error`. Nothing checks the routine's own use of
+#' memory: one that reads past the end of a vector can end R.
 #'
 #' @param .x,func A `Function`. For `.llvm()` with an engine, its name will do.
 #' @param ...,.args The arguments, by position or exact name.
@@ -76,10 +78,10 @@ duplicate_some <- function(args, index) {
   args
 }
 
-# A thunk calls this when an argument is wrong. Its caller is the frame that called `.Call()`.
-abort_call <- function(message) {
+# A thunk calls this when an argument is wrong or the routine throws. Its caller is the frame that called `.Call()`.
+abort_call <- function(kind, message) {
   call <- sys.call(-1)
-  tryCatch(rllvm_abort("argument", message), rllvm_error = function(error) {
+  tryCatch(rllvm_abort(kind, message), rllvm_error = function(error) {
     error$call <- if (is.call(call)) as.call(lapply(call, function(part) if (isS4(part)) quote(...) else part))
     stop(error)
   })
@@ -105,7 +107,8 @@ makeRFunction <- function(func, .ee = NULL) {
 #'
 #' The new routine takes R objects, converts them with R's API, calls `fun` and returns its result as an R object. It
 #' is part of the module, so it can be saved or compiled with it. Like a wrapper written in C, it does not copy
-#' vectors. To call a routine from this session, [makeRFunction()] is simpler and checks more.
+#' vectors or catch C++ exceptions. To call a routine from this session, [makeRFunction()] is simpler and
+#' checks more.
 #'
 #' @param fun A `Function` of numbers, strings, `double *`, `int *` and `SEXP`, whose result is a number, a `SEXP` or
 #'   nothing.

@@ -67,7 +67,7 @@ format.rllvm_scops <- function(x, ...) {
 
 #' @export
 print.rllvm_scops <- function(x, ...) {
-  writeLines(format(x))
+  writeLines(plain_text(format(x)))
   invisible(x)
 }
 

@@ -27,7 +27,7 @@
 #' @family code generation
 #' @export
 stackFrame <- function(f, triple = NULL, cpu = NULL, level = 2L) {
-  frame <- rs_stack_frame(f, triple, cpu, level)
+  frame <- rs_stack_frame(f, machine_parts(triple, cpu), level)
   tables <- c("objects", "blocks", "problems")
   frame[tables] <- lapply(frame[tables], list2DF)
   structure(frame, class = "StackFrame")
@@ -36,7 +36,7 @@ stackFrame <- function(f, triple = NULL, cpu = NULL, level = 2L) {
 #' @export
 print.StackFrame <- function(x, ...) {
   size <- format(x$size, scientific = FALSE)
-  cat("Stack frame of ", plain_text(x$routine), " on ", x$triple, ": ", size, " bytes\n", sep = "")
+  cat("Stack frame of ", plain_text(x$routine), " on ", plain_text(x$triple), ": ", size, " bytes\n", sep = "")
   if (nrow(x$objects)) print(x$objects, ...)
   open <- x$blocks$entryAdjustment != 0 | x$blocks$exitAdjustment != 0
   if (any(open)) {
@@ -78,6 +78,6 @@ print.StackFrame <- function(x, ...) {
 #' @family code generation
 #' @export
 stackUsage <- function(module, triple = NULL, cpu = NULL, level = 2L) {
-  usage <- rs_stack_usage(as_module(module), triple, cpu, level)
+  usage <- rs_stack_usage(as_module(module), machine_parts(triple, cpu), level)
   list2DF(lapply(usage, `[`, order(usage$depth, decreasing = TRUE)))
 }

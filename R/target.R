@@ -2,7 +2,7 @@
 #'
 #' A *triple*, such as `"aarch64-linux-gnu"`, names an architecture and a system. A `Target` is the code generator for
 #' an architecture, and a `TargetMachine` adds a processor and its features. A `TargetMachine` can be the `triple` of
-#' [getAssemblyCode()] and [writeObjectFile()].
+#' [getAssemblyCode()], [writeObjectFile()], [stackFrame()] and [stackUsage()].
 #'
 #' @param m A `Module`.
 #' @param str,triple A triple.
@@ -75,6 +75,13 @@ createTargetMachine <- function(target, triple = getDefaultTargetTriple(), cpu =
   structure(machine, class = "TargetMachine")
 }
 
+# What the arguments `triple` and `cpu` ask for. A `TargetMachine` also has `features`.
+machine_parts <- function(triple, cpu) {
+  if (!inherits(triple, "TargetMachine")) return(list(triple = triple, cpu = cpu))
+  if (!is.null(cpu)) rllvm_abort("argument", "Give `cpu` to createTargetMachine(), not beside a TargetMachine.")
+  triple
+}
+
 #' @export
 print.Target <- function(x, ...) {
   cat("<Target> ", x$name, ": ", x$description, "\n", sep = "")
@@ -83,7 +90,7 @@ print.Target <- function(x, ...) {
 
 #' @export
 print.TargetMachine <- function(x, ...) {
-  writeLines(trimws(paste("<TargetMachine>", x$triple, x$cpu, x$features)))
+  writeLines(trimws(plain_text(paste("<TargetMachine>", x$triple, x$cpu, x$features))))
   invisible(x)
 }
 

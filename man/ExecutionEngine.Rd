@@ -69,6 +69,10 @@ keeps its value, unless its initial value was edited; any other starts afresh. F
 addresses taken earlier keep the old code and its variables.
 
 Static constructors run when the code is loaded, and destructors never run. Thread-local variables are refused.
+\code{noinline} is honoured, except in code that clang compiled at \code{-O0}, where it gives every function that mark.
+
+Code is freed when nothing in R refers to it, unless the address of one of its functions or variables may be held
+elsewhere, as that of a C finalizer is. Such code, and any whose address you ask for, stays until R ends.
 }
 \examples{
 m <- compileIR(text = "int count; int tick(void) { return ++count; }")

@@ -56,7 +56,7 @@ give lists of strings, or an \code{rllvm_target_error}.
 \description{
 A \emph{triple}, such as \code{"aarch64-linux-gnu"}, names an architecture and a system. A \code{Target} is the code generator for
 an architecture, and a \code{TargetMachine} adds a processor and its features. A \code{TargetMachine} can be the \code{triple} of
-\code{\link[=getAssemblyCode]{getAssemblyCode()}} and \code{\link[=writeObjectFile]{writeObjectFile()}}.
+\code{\link[=getAssemblyCode]{getAssemblyCode()}}, \code{\link[=writeObjectFile]{writeObjectFile()}}, \code{\link[=stackFrame]{stackFrame()}} and \code{\link[=stackUsage]{stackUsage()}}.
 }
 \examples{
 m <- Module("m")

@@ -20,7 +20,8 @@ The new \code{Function}.
 \description{
 The new routine takes R objects, converts them with R's API, calls \code{fun} and returns its result as an R object. It
 is part of the module, so it can be saved or compiled with it. Like a wrapper written in C, it does not copy
-vectors. To call a routine from this session, \code{\link[=makeRFunction]{makeRFunction()}} is simpler and checks more.
+vectors or catch C++ exceptions. To call a routine from this session, \code{\link[=makeRFunction]{makeRFunction()}} is simpler and
+checks more.
 }
 \examples{
 m <- parseIR("define i32 @inc(i32 \%x) { \%y = add i32 \%x, 1  ret i32 \%y }")

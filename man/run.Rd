@@ -83,11 +83,13 @@ function that holds a native address, it does not survive being saved.
 
 Every pointer but a \code{SEXP} also takes an external pointer. What a pointer points to comes from its declared type,
 then from debug information, then from its use. An integer is signed unless one of these says otherwise, and a
-result beyond 2^53 is rounded. Structs by value and variable arguments cannot be passed.
+result beyond 2^53 is rounded. Structs by value and variable arguments cannot be passed. A factor or an \code{integer64}
+is refused where numbers are wanted, because what R stores for it is not what it shows.
 
 A vector for a pointer is copied, unless LLVM proves that the routine only reads it, and its memory lasts for the
 call. A \code{SEXP} is passed as it is, as by \code{\link[=.Call]{.Call()}}. An R error or interrupt in the routine unwinds as it does there.
-Nothing checks the routine's own use of memory: one that reads past the end of a vector can end R.
+A C++ exception that it does not catch becomes an \code{rllvm_exception_error}. Nothing checks the routine's own use of
+memory: one that reads past the end of a vector can end R.
 }
 \examples{
 m <- compileIR(text = "

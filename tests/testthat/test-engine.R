@@ -104,3 +104,21 @@ test_that("an R error in a static constructor fails every call", {
     capture.output(type = "message", expect_error(.llvm(m$one), "constructor", class = "rllvm_link_error"))
   }
 })
+
+test_that("a C++ exception in a static constructor fails every call", {
+  m <- compileIR(language = "c++", text = 'static int start() { throw 7; } int n = start();
+    extern "C" int one() { return n; }')
+  expect_error(.llvm(m$one), "exception: int", class = "rllvm_exception_error")
+  expect_error(.llvm(m$one), "exception: int", class = "rllvm_exception_error")
+  expect_error(finalizeEngine(ExecutionEngine(m)), class = "rllvm_exception_error")
+})
+
+test_that("a noinline of the user's own is kept, and those of -O0 are not", {
+  is_inlined <- function(mark, optimize) {
+    code <- c(mark, "void *inner(void) { return __builtin_return_address(0); }
+      _Bool outer(void) { return inner() == __builtin_return_address(0); }")
+    .llvm(compileIR(text = code, optimize = optimize)$outer)
+  }
+  expect_false(is_inlined("static __attribute__((noinline))", 1))
+  expect_true(is_inlined("static", 0))
+})

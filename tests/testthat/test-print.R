@@ -15,3 +15,20 @@ test_that("printing fits the console", {
   lines <- capture.output(sample_module()$copy.part)
   expect_identical(max(nchar(lines)), 30L)
 })
+
+test_that("control characters in a user's text do not reach the terminal", {
+  m <- compileIR(text = c(
+    "#include <Rinternals.h>", '#line 1 "a\\033[31m.c"',
+    'SEXP f(SEXP x) { const char *names[] = {"\\033[31m", ""}; SEXP v = PROTECT(mkNamed(VECSXP, names));',
+    '  SET_VECTOR_ELT(v, 0, ScalarInteger(asInteger(getAttrib(x, install("\\033[31m"))))); UNPROTECT(1); return v; }'
+  ))
+  named <- Module("\033[31m")
+  g <- parseIR('define void @"\\1B[31m"() { "\\1B[32m": %"\\1B[33m" = alloca i8  ret void }')[["\033[31m"]]
+  shown <- capture.output(
+    explainType(m$f), inferSignatures(m), inferParameters(m), named, showModule(named), llvmDump(named),
+    g, getBlocks(g), stackFrame(g, level = 0), DominatorTree(g), callGraph(getModule(g)), loopAnalysis(g),
+    cat(tryCatch(.llvm(g, 1), rllvm_error = conditionMessage))
+  )
+  expect_match(shown, "[31m` comes from", fixed = TRUE, all = FALSE)
+  expect_identical(grep("\033", shown, fixed = TRUE, value = TRUE), character())
+})

@@ -107,3 +107,44 @@ test_that("a product is rounded before it is added", {
   m <- compileIR(text = "double f(double a, double b) { return a * a + b; }")
   expect_identical(.llvm(m$f, 1 + 2^-30, -1), 2^-29)
 })
+
+test_that("a factor or an integer64 is refused where numbers are wanted", {
+  wide <- structure(4.94e-324, class = "integer64")
+  for (coded in list(factor("7"), ordered("7"), wide)) {
+    kind <- paste0("`x` must be .*, not an? ", class(coded)[1])
+    expect_refused(.llvm(routines$inc, coded), kind)
+    expect_refused(makeRFunction(routines$halve)(coded), kind)
+    expect_refused(.llvm(routines$total, coded, 1), kind)
+    expect_refused(setGlobalValue(compileIR(text = "double g;")[["g"]], coded), class(coded)[1])
+  }
+  expect_identical(.llvm(routines$inc, as.Date("1970-01-03")), 3L)
+})
+
+test_that("a number that does not fit is blamed, and not its type", {
+  expect_refused(.llvm(routines$inc, 1.5), "whole number from -2147483648 to 2147483647, not 1.5[.]$")
+  expect_refused(.llvm(routines$narrow, 200L), "not 200[.]$")
+  expect_refused(.llvm(routines$wide, -Inf), "not -Inf[.]$")
+  expect_refused(.llvm(routines$clobber, 1, c(1, 2.5)), "but element 2 is 2.5[.]$")
+  expect_refused(.llvm(routines$clobber, 1, c(NA, 1L)), "but element 1 is NA[.]$")
+  expect_refused(getAssemblyCode(routines, level = 1.5), "not 1.5[.]$")
+})
+
+test_that("a C++ exception is a classed error, after the routine's destructors have run", {
+  m <- compileIR(language = "c++", text = '#include <stdexcept>
+    int cleaned; struct Guard { ~Guard() { cleaned++; } }; struct Fault {};
+    extern "C" int pick(double *x, int i) {
+      Guard guard;
+      if (i == 1) throw std::out_of_range("100%s wrong");
+      if (i == 2) throw Fault();
+      if (i == 3) throw "text";
+      return std::uncaught_exceptions() + bool(std::current_exception());
+    }', flags = "-std=c++17")
+  pick <- makeRFunction(m$pick)
+  error <- expect_error(pick(0, 1), class = "rllvm_exception_error")
+  expect_identical(conditionMessage(error), "`pick` threw a C++ exception: std::out_of_range: 100%s wrong")
+  expect_identical(conditionCall(error), quote(pick(0, 1)))
+  expect_error(.llvm(m$pick, 0, 2), "exception: Fault$", class = "rllvm_exception_error")
+  expect_error(.llvm(m$pick, 0, 3), ": text$", class = "rllvm_exception_error")
+  expect_identical(getGlobalValue(m[["cleaned"]]), 3L)
+  expect_identical(pick(0, 0), 0L)
+})

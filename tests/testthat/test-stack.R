@@ -108,3 +108,17 @@ test_that("calls that the code generator adds are unknown callees", {
   expect_identical(stackUsage(m)$unknownCallees, list("fmod"))
   expect_identical(nrow(stackUsage(x86_module("declare void @f()"))), 0L)
 })
+
+test_that("a TargetMachine stands for its triple, processor and features", {
+  skip_if_not("x86-64" %in% names(getLLVMTargets()))
+  m <- parseIR("declare void @g()
+    define void @f(ptr %p) { %v = load <8 x float>, ptr %p  %w = fadd <8 x float> %v, %v  call void @g()
+      store <8 x float> %w, ptr %p  ret void }")
+  triple <- "x86_64-unknown-linux-gnu"
+  machine <- function(...) createTargetMachine(lookupTarget(triple), triple, ...)
+  spills <- function(frame) frame$objects$size[frame$objects$kind == "spill"]
+  expect_identical(spills(stackFrame(m$f, machine())), c(16, 16))
+  expect_identical(spills(stackFrame(m$f, machine(features = "+avx"))), 32)
+  expect_identical(stackUsage(m, machine("haswell")), stackUsage(m, triple, "haswell"))
+  expect_refused(stackFrame(m$f, machine(), cpu = "haswell"), "createTargetMachine")
+})

@@ -106,6 +106,10 @@ fn compile(compiler: &cc::Tool, polly: Option<&Path>, source: &Path, object: &Pa
     if let Some(folder) = polly {
         command.arg("-I").arg(folder);
     }
+    // LLVM's own flags turn exceptions off.
+    if source.ends_with("exceptions.cpp") {
+        command.arg("-fexceptions");
+    }
     let status = command.arg("-c").arg(source).arg("-o").arg(&partial).status();
     assert!(status.is_ok_and(|s| s.success()), "{} does not compile", source.display());
     fs::rename(partial, object).expect("the folder for objects is writable");

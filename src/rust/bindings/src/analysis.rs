@@ -1,22 +1,16 @@
 //! What the functions that report on routines share: the analysis of a module, and its entry routines.
 
 use std::cell::RefCell;
-use std::ffi::c_void;
 use std::rc::Rc;
 
 use extendr_api::Robj;
 use rllvm_analysis::Analysis;
 use rllvm_analysis::api::Api;
 use rllvm_analysis::report::{Entry, Interface, Line, Package, RCall, Step};
-use rllvm_ir::{Error, ErrorKind, Module, Result};
+use rllvm_ir::{Error, ErrorKind, Module, Result, interrupt};
 
-use crate::boundary::finishes;
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{named_list, strings};
-
-unsafe extern "C" {
-    fn R_CheckUserInterrupt();
-}
 
 /// What R's `analysis_request()` asks about.
 pub struct Request {
@@ -52,18 +46,10 @@ fn analyse(module: &Module, request: Arg) -> Result<Rc<Analysis>> {
     for (file, table) in files.iter().zip(&tables) {
         api.add_rows(table).map_err(|error| Error::new(ErrorKind::ApiTable, format!("'{file}', {error}.")))?;
     }
-    let analysis = Analysis::new(module.lower()?, &api, &|| !is_interrupted());
-    let analysis = Rc::new(analysis.ok_or_else(|| Error::new(ErrorKind::Interrupt, "The analysis was interrupted."))?);
+    let analysis = Analysis::new(module.lower()?, &api, &|| !interrupt::is_pending());
+    let analysis = Rc::new(analysis.ok_or_else(interrupt::error)?);
     cache.replace(Some((tables, analysis.clone())));
     Ok(analysis)
-}
-
-fn is_interrupted() -> bool {
-    extern "C" fn check(_: *mut c_void) {
-        // SAFETY: a jump from here crosses no frame that owns anything, and ends in `R_ToplevelExec`.
-        unsafe { R_CheckUserInterrupt() }
-    }
-    !finishes(check)
 }
 
 fn package(request: Arg) -> Result<Package> {

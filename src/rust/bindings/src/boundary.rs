@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 
 use extendr_api::Robj;
+use rllvm_ir::jit::exception::Task;
 use rllvm_ir::{Error, ErrorKind, Result};
 
 use crate::to_r::{ToR, named_list};
@@ -58,15 +59,16 @@ pub fn guard<T: ToR>(body: impl FnOnce() -> Result<T>) -> Robj {
         .unwrap_or_else(failure)
 }
 
-pub type Task = extern "C" fn(*mut c_void);
-
-/// Whether `task`, which is given null, returns. R stops any jump out of it here, short of Rust's frames.
-pub fn finishes(task: Task) -> bool {
+/// Whether `task` returns. R stops any jump out of it here, short of Rust's frames.
+///
+/// # Safety
+/// `task` must accept `data`, and own nothing that a jump would skip.
+pub unsafe fn finishes(task: Task, data: *mut c_void) -> bool {
     unsafe extern "C" {
         fn R_ToplevelExec(run: Task, data: *mut c_void) -> i32;
     }
-    // SAFETY: bindings run on R's thread.
-    unsafe { R_ToplevelExec(task, std::ptr::null_mut()) != 0 }
+    // SAFETY: the caller's promise, and bindings run on R's thread.
+    unsafe { R_ToplevelExec(task, data) != 0 }
 }
 
 fn panic_error(payload: &(dyn Any + Send)) -> Error {

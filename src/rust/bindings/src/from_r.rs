@@ -64,6 +64,12 @@ impl<'a> Arg<'a> {
         Error::argument(format!("`{}` must be {wanted}, not {}.", self.name, self.describe()))
     }
 
+    /// As [`Self::mismatch`] where a single number is wanted: if it is one, its value is at fault.
+    pub fn wrong_number(self, wanted: &str) -> Error {
+        let Ok(number) = self.get::<f64>() else { return self.mismatch(wanted) };
+        Error::argument(format!("`{}` must be {wanted}, not {}.", self.name, number_text(number)))
+    }
+
     fn describe(self) -> String {
         use extendr_api::{CanBeNA, Rtype, Types};
         let object = self.object;
@@ -108,6 +114,14 @@ impl<'a> Arg<'a> {
     }
 }
 
+/// With every digit that tells it from its neighbours, and R's names for what is not finite.
+pub fn number_text(number: f64) -> String {
+    if extendr_api::CanBeNA::is_na(&number) {
+        return "NA".into();
+    }
+    format!("{number:?}").trim_end_matches(".0").replace("inf", "Inf")
+}
+
 /// "a Function", "an Instruction".
 pub fn with_article(noun: &str) -> String {
     let vowel = noun.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']);
@@ -143,7 +157,7 @@ impl FromR<'_> for f64 {
 impl FromR<'_> for i32 {
     fn from_r(arg: Arg) -> Result<Self> {
         let number = arg.get::<f64>().ok().filter(|&n| f64::from(n as i32) == n);
-        number.map(|n| n as i32).ok_or_else(|| arg.mismatch("a single whole number"))
+        number.map(|n| n as i32).ok_or_else(|| arg.wrong_number("a single whole number"))
     }
 }
 

@@ -17,6 +17,7 @@ pub mod from_r;
 pub mod graphs;
 pub mod handle;
 pub mod instruction;
+mod interrupt;
 pub mod jit;
 pub mod list;
 pub mod loops;
@@ -71,6 +72,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[unsafe(no_mangle)]
 extern "C" fn rllvm_init(dll: *mut extendr_ffi::DllInfo) {
     boundary::silence_panics();
+    rllvm_ir::interrupt::watch(interrupt::is_pending);
     let mut routines = get_Rllvm_metadata();
     routines.functions.push(list::quick_elements_routine());
     // SAFETY: R passes the library's record, and each routine takes the arguments that it lists.

@@ -4,15 +4,12 @@ use extendr_api::Robj;
 use rllvm_ir::stack::adjustment::adjustments;
 use rllvm_ir::stack::depth::depths;
 use rllvm_ir::stack::{Frame, StackObject};
-use rllvm_ir::target::{Target, TargetMachine};
 use rllvm_ir::value::Function;
 use rllvm_ir::{Module, Result};
 
+use crate::from_r::Arg;
+use crate::target::machine_for;
 use crate::to_r::{ToR, list_of, named_list, strings};
-
-fn machine_for(module: &Module, triple: Option<String>, cpu: Option<String>, level: i32) -> Result<TargetMachine> {
-    TargetMachine::new(Target::for_module(module, triple, cpu, level))
-}
 
 fn column<'a, T, V>(rows: &'a [T], cell: impl Fn(&'a T) -> V) -> Robj
 where
@@ -41,8 +38,8 @@ fn object_table(objects: &[StackObject]) -> Robj {
     ])
 }
 
-fn stack_frame(function: Function, triple: Option<String>, cpu: Option<String>, level: i32) -> Result<Robj> {
-    let machine = machine_for(function.module(), triple, cpu, level)?;
+fn stack_frame(function: Function, machine: Arg, level: i32) -> Result<Robj> {
+    let machine = machine_for(function.module(), machine, level)?;
     let frame = machine.frame(function)?;
     let (states, problems) = adjustments(&frame.blocks);
     let blocks = [
@@ -68,8 +65,8 @@ fn stack_frame(function: Function, triple: Option<String>, cpu: Option<String>, 
     ]))
 }
 
-fn stack_usage(module: &Module, triple: Option<String>, cpu: Option<String>, level: i32) -> Result<Robj> {
-    let frames: Vec<Frame> = machine_for(module, triple, cpu, level)?.frames(module)?;
+fn stack_usage(module: &Module, machine: Arg, level: i32) -> Result<Robj> {
+    let frames: Vec<Frame> = machine_for(module, machine, level)?.frames(module)?;
     let (depths, unknown) = depths(&frames);
     Ok(named_list([
         ("routine", names(frames.iter().map(|f| f.routine.as_str()))),
@@ -85,6 +82,6 @@ fn stack_usage(module: &Module, triple: Option<String>, cpu: Option<String>, lev
 
 export! {
     mod stack;
-    stack_frame(f, triple, cpu, level);
-    stack_usage(module, triple, cpu, level);
+    stack_frame(f, machine, level);
+    stack_usage(module, machine, level);
 }

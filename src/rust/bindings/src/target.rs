@@ -9,6 +9,7 @@ use rllvm_ir::target::{self, Output, Target, TargetMachine};
 use rllvm_ir::types::Type;
 use rllvm_ir::{Error, Module, Result, layout};
 
+use crate::from_r::Arg;
 use crate::to_r::{ToR, named_list, strings, with_names};
 
 fn texts<const N: usize>(fields: [(&str, &str); N]) -> Robj {
@@ -57,17 +58,16 @@ fn measure_type(layout: String, ty: Type) -> Result<Robj> {
     ]))
 }
 
-fn machine_code(
-    module: &Module,
-    object: bool,
-    triple: Option<String>,
-    cpu: Option<String>,
-    features: Option<String>,
-    level: i32,
-) -> Result<Robj> {
-    let mut target = Target::for_module(module, triple, cpu, level);
-    target.features = features.unwrap_or(target.features);
-    let bytes = TargetMachine::new(target)?.emit(module, if object { Output::Object } else { Output::Assembly })?;
+/// The machine that R's `machine_parts()` describes.
+pub fn machine_for(module: &Module, parts: Arg, level: i32) -> Result<TargetMachine> {
+    let mut target = Target::for_module(module, parts.field("triple")?, parts.field("cpu")?, level);
+    target.features = parts.field::<Option<String>>("features")?.unwrap_or(target.features);
+    TargetMachine::new(target)
+}
+
+fn machine_code(module: &Module, object: bool, machine: Arg, level: i32) -> Result<Robj> {
+    let bytes =
+        machine_for(module, machine, level)?.emit(module, if object { Output::Object } else { Output::Assembly })?;
     if object { bytes.to_r() } else { String::from_utf8_lossy(&bytes).as_ref().to_r() }
 }
 
@@ -85,6 +85,6 @@ export! {
     module_layout(x);
     set_module_layout(x, value);
     measure_type(dataLayout, ty);
-    machine_code(module, object, triple, cpu, features, level);
+    machine_code(module, object, machine, level);
     write_file(bytes, to);
 }

@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::{self, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{ptr, thread};
@@ -11,7 +11,7 @@ use std::{ptr, thread};
 use once_cell::sync::OnceCell;
 
 use crate::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
-use crate::{Error, Module, Result};
+use crate::{Error, Module, Result, interrupt};
 
 /// What the child may use: CPU time, and memory beyond what it inherits (on Linux).
 #[derive(Clone, Copy)]
@@ -59,29 +59,58 @@ pub(crate) unsafe fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> Re
 /// Set only in a child.
 static TO_PARENT: OnceCell<PipeWriter> = OnceCell::new();
 
-/// The bytes that `work` gives, or else why it gave none. `work` must not touch R.
-pub fn contain(budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> std::result::Result<Vec<u8>, String> {
-    let cannot_start = |cause: io::Error| format!("cannot start a process: {cause}");
-    let (mut reader, writer) = io::pipe().map_err(cannot_start)?;
+/// The bytes that a child's work gave, or else why it gave none.
+pub type Outcome = std::result::Result<Vec<u8>, String>;
+
+/// How long an interrupt may wait to be noticed.
+const POLL_MILLISECONDS: i32 = 50;
+
+/// Runs `work`, which must not touch R, in a child. The only error is an interrupt, which ends the child.
+pub fn contain(budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> Result<Outcome> {
+    let cannot_start = |cause: io::Error| Ok(Err(format!("cannot start a process: {cause}")));
+    let (reader, writer) = match io::pipe() {
+        Ok(ends) => ends,
+        Err(cause) => return cannot_start(cause),
+    };
     // SAFETY: the child runs only `work`, and leaves by `_exit` without returning from here.
     let child = match unsafe { libc::fork() } {
-        -1 => return Err(cannot_start(io::Error::last_os_error())),
+        -1 => return cannot_start(io::Error::last_os_error()),
         0 => run_child(writer, budget, work),
         child => child,
     };
     drop(writer);
-    let mut received = Vec::new();
-    let read = reader.read_to_end(&mut received);
-    drop(reader);
+    let received = receive(reader);
+    if received.is_err() {
+        // SAFETY: `child` is our own process, and had not closed its pipe a moment ago.
+        unsafe { libc::kill(child, libc::SIGKILL) };
+    }
     // The status is no use: another package's SIGCHLD handler may take it first.
     // SAFETY: `child` is our own process.
     while unsafe { libc::waitpid(child, ptr::null_mut(), 0) } == -1
         && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
     {}
-    match read.ok().and_then(|_| decode(&received)) {
+    Ok(match decode(&received?) {
         Some((true, bytes)) => Ok(bytes.to_vec()),
         Some((false, message)) => Err(String::from_utf8_lossy(message).into_owned()),
         None => Err("LLVM crashed on it, or ran out of time or memory".into()),
+    })
+}
+
+/// What the child writes until it ends. A failure to read leaves the reply incomplete.
+fn receive(mut reader: PipeReader) -> Result<Vec<u8>> {
+    let (mut received, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    loop {
+        interrupt::check()?;
+        let mut pipe = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: there is one record, of an open pipe.
+        if unsafe { libc::poll(&mut pipe, 1, POLL_MILLISECONDS) } <= 0 {
+            continue;
+        }
+        match reader.read(&mut chunk) {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return Ok(received),
+            Ok(length) => received.extend_from_slice(&chunk[..length]),
+        }
     }
 }
 
@@ -128,9 +157,11 @@ fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec
     // SAFETY: these calls change only this process, which has one thread.
     unsafe {
         // R's handlers would run R code, and delete the session's temporary folder.
-        for signal in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU] {
+        for signal in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV, SIGXCPU] {
             libc::signal(signal, libc::SIG_DFL);
         }
+        // Ctrl-C reaches this process too, and would pass for a crash. The parent decides what it means.
+        libc::signal(SIGINT, libc::SIG_IGN);
         if let Ok(nowhere) = File::options().write(true).open("/dev/null") {
             libc::dup2(nowhere.as_raw_fd(), libc::STDERR_FILENO);
         }
@@ -160,8 +191,8 @@ mod tests {
 
     #[test]
     fn results_and_errors_come_back() {
-        assert_eq!(contain(SMALL, || Ok(vec![7; 1 << 20])), Ok(vec![7; 1 << 20]));
-        assert_eq!(contain(SMALL, || Err(Error::argument("no"))), Err("no".into()));
+        assert_eq!(contain(SMALL, || Ok(vec![7; 1 << 20])).unwrap(), Ok(vec![7; 1 << 20]));
+        assert_eq!(contain(SMALL, || Err(Error::argument("no"))).unwrap(), Err("no".into()));
     }
 
     #[test]
@@ -170,7 +201,7 @@ mod tests {
         unsafe {
             let stream = libc::tmpfile();
             libc::fputs(c"buffered".as_ptr(), stream);
-            assert!(contain(SMALL, || libc::exit(1)).is_err());
+            assert!(contain(SMALL, || libc::exit(1)).unwrap().is_err());
             assert_eq!(libc::lseek(libc::fileno(stream), 0, libc::SEEK_END), 0);
             libc::fclose(stream);
         }
@@ -178,10 +209,10 @@ mod tests {
 
     #[test]
     fn a_crash_or_a_hang_is_an_error() {
-        assert!(contain(SMALL, || std::process::abort()).is_err_and(|e| e.contains("crashed")));
+        assert!(contain(SMALL, || std::process::abort()).unwrap().is_err_and(|e| e.contains("crashed")));
         let spin = || loop {
             std::hint::spin_loop();
         };
-        assert!(contain(SMALL, spin).is_err());
+        assert!(contain(SMALL, spin).unwrap().is_err());
     }
 }

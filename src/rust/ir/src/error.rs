@@ -14,12 +14,14 @@ pub enum ErrorKind {
     Dependency,
     /// IR that the code generator cannot compile.
     Codegen,
+    /// A C++ exception that compiled code did not catch.
+    Exception,
     File,
     /// A subscript that is out of range.
     Index,
     /// A panic: a bug in Rllvm.
     Internal,
-    /// The user stopped long work.
+    /// The user stopped long work. R signals its own interrupt for this, and no error.
     Interrupt,
     Link,
     Parse,
@@ -42,6 +44,7 @@ impl ErrorKind {
             Self::Argument => "argument",
             Self::Dependency => "dependency",
             Self::Codegen => "codegen",
+            Self::Exception => "exception",
             Self::File => "file",
             Self::Index => "index",
             Self::Internal => "internal",

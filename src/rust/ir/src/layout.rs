@@ -40,7 +40,7 @@ pub fn measure(layout: &str, ty: Type) -> Result<Measures> {
         };
         Ok(numbers.into_iter().flat_map(u64::to_ne_bytes).collect())
     };
-    let bytes = contain(Budget { seconds: 10, bytes: 1 << 30 }, work)
+    let bytes = contain(Budget { seconds: 10, bytes: 1 << 30 }, work)?
         .map_err(|why| Error::argument(format!("Cannot use the data layout '{layout}': {}", why.trim_end())))?;
     let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&number| u64::from_ne_bytes(number)).collect();
     Ok(Measures { size: numbers[0], alignment: numbers[1], offsets: numbers[2..].into() })

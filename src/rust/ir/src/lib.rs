@@ -17,6 +17,7 @@ pub mod function;
 pub mod graphs;
 pub mod handles;
 pub mod instruction;
+pub mod interrupt;
 pub mod jit;
 pub mod layout;
 pub mod link;

@@ -55,8 +55,8 @@ fn switch(function: Function, name: &str, on: bool) -> bool {
     }
 }
 
-/// Takes off the marks by which clang's `-O0` keeps passes away.
-fn unlock(function: Function) {
+/// Takes off the marks by which clang's `-O0` keeps passes away. Any other `noinline` is the user's own.
+pub(crate) fn unlock(function: Function) {
     // SAFETY: the function is live.
     if switch(function, "optnone", false) || unsafe { rllvm_is_debug_build(function.raw()) } {
         switch(function, "noinline", false);
@@ -139,7 +139,7 @@ impl Module {
         // A pass that is out of place exits, as `loop(licm)` does, and a misspelt one must leave the module alone.
         let standard = ["0", "1", "2", "3", "s", "z"].iter().any(|level| pipeline == format!("default<O{level}>"));
         if !(standard && native) {
-            contain(Budget::for_module(self), || run().map(|()| Vec::new()))
+            contain(Budget::for_module(self), || run().map(|()| Vec::new()))?
                 .map_err(|why| Error::new(ErrorKind::Pass, format!("Cannot run the passes: {}", why.trim_end())))?;
         }
         let mut remarks = Vec::new();

@@ -42,7 +42,7 @@ impl Function<'_> {
         }
         self.module().verify()?;
         // SAFETY: the function is a verified definition, and this runs in a child.
-        let cells = contain(BUDGET, || Ok(unsafe { encode_model(self, is_virtual) }));
+        let cells = contain(BUDGET, || Ok(unsafe { encode_model(self, is_virtual) }))?;
         let failure = |why| Error::new(ErrorKind::Pass, format!("Polly cannot analyse `{}`: {why}.", self.name()));
         Ok(decode(&cells.map_err(failure)?))
     }

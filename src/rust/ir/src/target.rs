@@ -116,7 +116,7 @@ impl TargetMachine {
             Self::create(target.clone()).map(|_| Vec::new())
         };
         Self::level(target.level)?;
-        contain(Budget { seconds: 10, bytes: 1 << 30 }, rehearse)
+        contain(Budget { seconds: 10, bytes: 1 << 30 }, rehearse)?
             .map_err(|why| failure(format!("Cannot generate code for '{}': {why}.", target.triple)))?;
         Self::create(target)
     }
@@ -230,7 +230,7 @@ impl TargetMachine {
                 errors => Err(failure(errors)),
             }
         };
-        contain(Budget::for_module(module), work).map_err(|why| {
+        contain(Budget::for_module(module), work)?.map_err(|why| {
             let message = format!("Cannot generate code for '{}': {}", self.target.triple, why.trim_end());
             Error::new(ErrorKind::Codegen, message)
         })

@@ -1,11 +1,12 @@
 //! What a thunk does before and after it calls a routine. This is the path of every call, so it uses R's API directly,
 //! and builds a message only when an argument is wrong.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use extendr_api::prelude::{GetSexp, Robj};
 use extendr_ffi::*;
+use rllvm_ir::jit::exception;
 use rllvm_ir::jit::signature::{Kind, Number, Signature};
 use rllvm_ir::jit::thunk::Hooks;
 use rllvm_ir::types::Sexp;
@@ -21,7 +22,6 @@ unsafe extern "C" {
     fn Rf_duplicate(object: SEXP) -> SEXP;
     fn Rf_eval(call: SEXP, environment: SEXP) -> SEXP;
     fn Rf_getCharCE(text: SEXP) -> cetype_t;
-    fn Rf_lang2(function: SEXP, argument: SEXP) -> SEXP;
     fn Rf_lang3(function: SEXP, first: SEXP, second: SEXP) -> SEXP;
     fn Rf_ScalarString(text: SEXP) -> SEXP;
     fn Rf_translateCharUTF8(text: SEXP) -> *const c_char;
@@ -48,6 +48,7 @@ impl Routine {
             context: ptr::from_ref(self) as usize,
             before: before as *const () as usize,
             after: after as *const () as usize,
+            thrown: thrown as *const () as usize,
             raise: Rf_eval as *const () as usize,
             // SAFETY: R sets this before any package loads.
             environment: unsafe { R_BaseEnv } as usize,
@@ -108,7 +109,7 @@ unsafe extern "C" fn before(routine: &Routine, objects: *mut SEXP, slots: *mut u
                 kind => pointer(object, kind, routine.read_only[index]).inspect(|passed| _ = Rf_protect(passed.1)),
             };
             let Some((slot, holder)) = passed else {
-                return failure(&Arg::new(&parameter.name, &Robj::from_sexp(object)).mismatch(&wanted(parameter.kind)));
+                return failure(&refusal(Arg::new(&parameter.name, &Robj::from_sexp(object)), parameter.kind));
             };
             (*slots.add(index), *objects.add(index)) = (slot, holder);
         }
@@ -116,14 +117,19 @@ unsafe extern "C" fn before(routine: &Routine, objects: *mut SEXP, slots: *mut u
     ptr::null_mut()
 }
 
+unsafe extern "C" fn thrown(routine: &Routine, exception: *mut c_void) -> SEXP {
+    // SAFETY: the thunk passes what its landing pad received.
+    failure(&unsafe { exception::finish(&routine.signature.name, exception) })
+}
+
 /// The call that raises `error`, protected until it has.
 #[cold]
 fn failure(error: &Error) -> SEXP {
-    let message = strings([Some(&error.message)]);
+    let (kind, message) = (strings([Some(error.kind.name())]), strings([Some(&error.message)]));
     // SAFETY: symbols are never collected, and everything else is protected while R allocates.
     unsafe {
         let [inside, package, raise] = [c":::", c"Rllvm", c"abort_call"].map(|name| Rf_install(name.as_ptr()));
-        Rf_protect(Rf_lang2(Rf_protect(Rf_lang3(inside, package, raise)), message.get()))
+        Rf_protect(Rf_lang3(Rf_protect(Rf_lang3(inside, package, raise)), kind.get(), message.get()))
     }
 }
 
@@ -135,6 +141,15 @@ fn sexp_type(sexp: Sexp) -> (SEXPTYPE, &'static str) {
         Sexp::List => (SEXPTYPE::VECSXP, "a list"),
         Sexp::Strings | Sexp::Any => (SEXPTYPE::STRSXP, "a character vector"),
         Sexp::Char => (SEXPTYPE::CHARSXP, "a single string"),
+    }
+}
+
+#[cold]
+fn refusal(argument: Arg, kind: Kind) -> Error {
+    match kind {
+        Kind::Number(_) => argument.wrong_number(&wanted(kind)),
+        Kind::Numbers(number) => numbers::refusal(argument, number, &wanted(kind)),
+        _ => argument.mismatch(&wanted(kind)),
     }
 }
 
@@ -153,7 +168,7 @@ fn wanted(kind: Kind) -> String {
 #[inline]
 unsafe fn scalar(object: SEXP, number: Number) -> Option<u64> {
     // SAFETY: the caller protects the object.
-    unsafe { Elements::of(object) }.filter(|elements| elements.count() == 1)?.slot(0, number)
+    unsafe { Elements::of_numbers(object) }.filter(|elements| elements.count() == 1)?.slot(0, number)
 }
 
 /// The address in an external pointer, or in the handle of an address. It is `None` once R has cleared it.
@@ -200,7 +215,9 @@ unsafe fn pointer(object: SEXP, kind: Kind, read_only: bool) -> Option<Passed> {
         match (kind, TYPEOF(object)) {
             (Kind::Object(sexp), given) => {
                 let object = match (sexp, given) {
-                    (Sexp::Real, SEXPTYPE::INTSXP) => Rf_coerceVector(object, SEXPTYPE::REALSXP),
+                    (Sexp::Real, SEXPTYPE::INTSXP) if !numbers::is_coded(object) => {
+                        Rf_coerceVector(object, SEXPTYPE::REALSXP)
+                    }
                     (Sexp::Char, SEXPTYPE::STRSXP) if Rf_xlength(object) == 1 => {
                         return Some((STRING_ELT(object, 0) as u64, object));
                     }
@@ -231,6 +248,7 @@ unsafe fn pointer(object: SEXP, kind: Kind, read_only: bool) -> Option<Passed> {
                 memory.copy_from_slice(text);
                 Some((memory.as_ptr() as u64, holder))
             }
+            (Kind::Numbers(_), _) if numbers::is_coded(object) => None,
             _ => match Elements::of(object) {
                 Some(elements) => array(object, elements, kind, read_only),
                 None => Some((address(object)? as u64, object)),

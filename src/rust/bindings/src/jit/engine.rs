@@ -8,7 +8,7 @@ use std::rc::Rc;
 use extendr_api::prelude::{GetSexp, Robj};
 use extendr_ffi::*;
 use rllvm_ir::jit::signature::{Contents, Kind, Signature};
-use rllvm_ir::jit::{Image, constructors};
+use rllvm_ir::jit::{Image, constructors, exception};
 use rllvm_ir::llvm_sys::prelude::LLVMValueRef;
 use rllvm_ir::value::{Function, GlobalVariable};
 use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::call::Routine;
 use super::native_pointer;
-use crate::boundary::{Task, finishes};
+use crate::boundary::finishes;
 use crate::from_r::{Arg, FromR};
 use crate::handle::reference;
 use crate::to_r::{ToR, named_list};
@@ -61,12 +61,12 @@ pub struct Code {
 impl Code {
     /// Runs the static constructors of `modules`.
     fn start(image: Image, modules: &[&Module]) -> Result<Self> {
-        for constructor in modules.iter().flat_map(|module| constructors(module)) {
-            image.load_for(constructor)?;
+        let all: Vec<_> = modules.iter().flat_map(|module| constructors(module)).collect();
+        // Loading can be interrupted, so none runs until all are loaded.
+        all.iter().try_for_each(|&constructor| image.load_for(constructor))?;
+        for constructor in all {
             // SAFETY: LLVM defines a constructor as a C function that reads no arguments.
-            if !finishes(unsafe { std::mem::transmute::<usize, Task>(image.address(constructor)?) }) {
-                return Err(Error::new(ErrorKind::Link, format!("The constructor `{}` failed.", constructor.name())));
-            }
+            unsafe { exception::construct(&constructor.name(), image.address(constructor)?, finishes) }?;
         }
         crate::module::note_native_bytes(IMAGE_BYTES);
         let image = Rc::new(image);

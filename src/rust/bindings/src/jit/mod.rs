@@ -38,7 +38,7 @@ fn address_in(pointer: Arg) -> Result<usize> {
 
 fn engine_new(level: Arg, lljit: bool) -> Result<Robj> {
     let number = level.get().ok().filter(|level| (0..=3).contains(level));
-    let pointer = Engine::create(number.ok_or_else(|| level.mismatch("0, 1, 2 or 3"))?);
+    let pointer = Engine::create(number.ok_or_else(|| level.wrong_number("0, 1, 2 or 3"))?);
     Ok(handle_of_class(if lljit { "LLJIT" } else { "ExecutionEngine" }, &pointer))
 }
 
@@ -68,7 +68,10 @@ fn jit_address(symbol: GlobalValue, engine: Option<Engine>) -> Result<Robj> {
     let code = Code::of(symbol, engine)?;
     let is_code = symbol.cast::<rllvm_ir::value::class::Function>().is_some();
     let class = if is_code { "NativeFunctionPointer" } else { "NativeGlobalVariable" };
-    Ok(handle_of_class(class, &native_pointer(code.image.address(symbol)?, &code.owner)))
+    let address = code.image.address(symbol)?;
+    // Other code may be given the address, and keep it where R's collector does not look.
+    code.image.keep_loaded();
+    Ok(handle_of_class(class, &native_pointer(address, &code.owner)))
 }
 
 fn jit_symbol_at<'a>(engine: Engine<'a>, address: Arg) -> Result<Option<GlobalValue<'a>>> {
@@ -100,11 +103,11 @@ fn jit_set_global(variable: GlobalVariable, value: Arg, engine: Option<Engine>) 
     match contents {
         Contents::Numbers(number, count) => {
             // SAFETY: the argument is protected.
-            let elements = unsafe { Elements::of(value.sexp()) }.filter(|elements| elements.count() == count);
+            let elements = unsafe { Elements::of_numbers(value.sexp()) }.filter(|elements| elements.count() == count);
             let wanted = || format!("{count} {}", numbers::describe(number, if count == 1 { "" } else { "s" }));
             elements
                 .and_then(|elements| elements.write(number, &mut bytes))
-                .ok_or_else(|| value.mismatch(&wanted()))?;
+                .ok_or_else(|| numbers::refusal(value, number, &wanted()))?;
         }
         Contents::Text(size) => {
             let text = value.get().ok().filter(|text: &String| text.len() < size);

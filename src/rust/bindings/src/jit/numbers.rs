@@ -1,7 +1,21 @@
 //! Numbers between R's vectors and the 64-bit slots or C arrays of compiled code.
 
+use extendr_api::Robj;
 use extendr_ffi::*;
+use rllvm_ir::Error;
 use rllvm_ir::jit::signature::Number;
+
+use crate::from_r::{Arg, number_text};
+
+/// As [`Arg::is_coded`], but quick for the usual argument, which has no class.
+///
+/// # Safety
+/// `object` is protected.
+#[inline]
+pub unsafe fn is_coded(object: SEXP) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { Rf_isObject(object) == Rboolean::TRUE && Arg::new("", &Robj::from_sexp(object)).is_coded() }
+}
 
 /// The elements of a logical, integer, double or raw vector.
 #[derive(Clone, Copy)]
@@ -33,6 +47,16 @@ impl Elements<'_> {
                 _ => None,
             }
         }
+    }
+
+    /// `None` also if the elements are codes, and not the numbers that the user sees.
+    ///
+    /// # Safety
+    /// `object` stays protected while the result is used.
+    #[inline]
+    pub unsafe fn of_numbers(object: SEXP) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { if is_coded(object) { None } else { Self::of(object) } }
     }
 
     pub fn count(self) -> usize {
@@ -113,6 +137,18 @@ pub fn describe(number: Number, plural: &str) -> String {
         }
         _ => format!("number{plural}"),
     }
+}
+
+/// Why `argument` is not the `wanted` array of `number`. It names the first element that does not fit, if one does not.
+pub fn refusal(argument: Arg, number: Number, wanted: &str) -> Error {
+    // SAFETY: the argument is protected.
+    let elements = unsafe { Elements::of_numbers(argument.sexp()) };
+    let misfit = elements.and_then(|elements| {
+        let index = (0..elements.count()).find(|&index| elements.slot(index, number).is_none())?;
+        Some((index + 1, number_text(f64::from_bits(elements.slot(index, Number::Double)?))))
+    });
+    let Some((position, value)) = misfit else { return argument.mismatch(wanted) };
+    Error::argument(format!("`{}` must be {wanted}, but element {position} is {value}.", argument.name))
 }
 
 /// The slots of a C array of `number`.

@@ -71,7 +71,7 @@ impl Module {
             // SAFETY: LLVM returns a function of that module.
             unsafe { Function::from_raw(&module, declare(&module)) }.check_signature().map(|()| Vec::new())
         };
-        contain(Budget { seconds: 5, bytes: 1 << 28 }, trial).map_err(|_| {
+        contain(Budget { seconds: 5, bytes: 1 << 28 }, trial)?.map_err(|_| {
             let given = types.iter().map(|ty| ty.text()).collect::<Vec<_>>().join(", ");
             Error::argument(format!("`{name}` has no overload for the `types` ({given})."))
         })?;

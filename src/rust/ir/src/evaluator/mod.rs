@@ -93,7 +93,7 @@ impl<'m> Function<'m> {
                 return Err(Error::argument(format!("Argument {} must have type {wanted}, not {given}.", index + 1)));
             }
         }
-        let rehearsal = contain(BUDGET, || Ok(self.run(arguments).err().map(|why| why as u8).into_iter().collect()));
+        let rehearsal = contain(BUDGET, || Ok(self.run(arguments).err().map(|why| why as u8).into_iter().collect()))?;
         let reasons = match rehearsal.as_deref() {
             Ok([]) => match obstacles::uncopied_argument(self, arguments) {
                 Some(reason) => vec![reason],

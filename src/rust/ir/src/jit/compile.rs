@@ -5,12 +5,14 @@ use std::ptr;
 
 use rustc_hash::FxHashSet;
 
+use super::escape::may_escape;
 use super::reach::{hide, redirect};
 use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
 use crate::llvm_sys::transforms::pass_builder::*;
 use crate::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
+use crate::optimise::unlock;
 use crate::target::{Target, TargetMachine};
 use crate::value::{Argument, Function, GlobalValue, GlobalVariable};
 use crate::{Error, ErrorKind, Module, Result, Value};
@@ -25,6 +27,7 @@ pub(super) struct Object {
     pub imports: Vec<Import>,
     /// For each entry of the table, and each of its parameters.
     pub read_only: Vec<Vec<bool>>,
+    pub lets_addresses_out: bool,
 }
 
 /// Some definitions of a module, which are compiled together.
@@ -81,6 +84,8 @@ impl Object {
     ) -> Result<Self> {
         let module = unit.module;
         let reply = machine.generate(module, || {
+            // Debug information tells which functions clang compiled at -O0.
+            module.functions().for_each(unlock);
             module.strip_debug_info();
             remove_lists(module);
             let wanted: FxHashSet<_> = unit.symbols.iter().map(|symbol| symbol.raw()).collect();
@@ -103,9 +108,10 @@ impl Object {
     fn decode(reply: &[u8]) -> Option<Self> {
         let (length, rest) = reply.split_first_chunk()?;
         let (facts, code) = rest.split_at(usize::from_ne_bytes(*length));
-        let mut object = Self { code: code.to_vec(), imports: vec![], read_only: vec![] };
+        let mut object = Self { code: code.to_vec(), imports: vec![], read_only: vec![], lets_addresses_out: false };
         for fact in String::from_utf8_lossy(facts).split_terminator('\0') {
             match fact.split_at_checked(1)? {
+                ("e", _) => object.lets_addresses_out = true,
                 ("p", flags) => object.read_only.push(flags.chars().map(|flag| flag == 'r').collect()),
                 (kind, name) => object.imports.push(Import { name: name.into(), weak: kind == "w" }),
             }
@@ -116,7 +122,7 @@ impl Object {
 
 /// What the parent must know of the optimised module: records that start with a letter and end in a NUL.
 fn describe(module: &Module, table: GlobalVariable) -> String {
-    let mut facts = String::new();
+    let mut facts = String::from(if may_escape(module, table) { "e\0" } else { "" });
     for entry in table.operands().flat_map(Value::operands) {
         let parameters = entry.cast().into_iter().flat_map(|function: Function| function.parameters());
         facts.push('p');
@@ -134,19 +140,12 @@ fn describe(module: &Module, table: GlobalVariable) -> String {
     facts
 }
 
-/// Lets the function use all of this processor, and drops what clang adds at -O0 to keep optimisers away.
+/// Lets the function use all of this processor.
 fn tune(function: Function, host: &Target) {
     const FEATURES: &str = "target-features";
     let (raw, index) = (function.raw(), LLVMAttributeFunctionIndex);
     // SAFETY: the function is live, each string goes with its length, and only an attribute that exists is read.
     unsafe {
-        for name in ["optnone", "noinline"] {
-            LLVMRemoveEnumAttributeAtIndex(
-                raw,
-                index,
-                LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()),
-            );
-        }
         let (key, key_length) = (FEATURES.as_ptr().cast(), FEATURES.len() as u32);
         let own = LLVMGetStringAttributeAtIndex(raw, index, key, key_length);
         if !own.is_null() {

@@ -1,6 +1,8 @@
 //! Running IR in this process. A child process compiles each module to an object file, and ORC's LLJIT links it.
 
 mod compile;
+mod escape;
+pub mod exception;
 mod orc;
 mod proxy;
 mod reach;
@@ -9,6 +11,7 @@ pub mod symbols;
 pub mod thunk;
 
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,9 +36,9 @@ struct Loaded {
 /// The machine code of some modules, as they were when it was loaded. It needs them no longer, but it knows their
 /// values by address, so it answers for those, and loads more of them, only until the next edit.
 pub struct Image {
-    linker: Linker,
+    linker: Rc<Linker>,
     machine: TargetMachine,
-    libraries: Libraries,
+    libraries: Rc<Libraries>,
     loaded: RefCell<FxHashMap<LLVMValueRef, Loaded>>,
     exported: FxHashMap<String, LLVMValueRef>,
     imported: RefCell<FxHashSet<String>>,
@@ -56,8 +59,8 @@ impl Image {
         let exported = modules.iter().flat_map(|module| module.symbols()).filter(|&s| is_listed(s) && !s.is_local());
         Ok(Self {
             machine: TargetMachine::host(level)?,
-            linker: Linker::new()?,
-            libraries: Libraries::default(),
+            linker: Rc::new(Linker::new()?),
+            libraries: Rc::default(),
             loaded: RefCell::default(),
             exported: exported.map(|symbol| (symbol.name().into_owned(), symbol.raw())).collect(),
             imported: RefCell::default(),
@@ -82,6 +85,11 @@ impl Image {
         }
     }
 
+    /// Leaves the machine code, and the libraries that it uses, in place until the process ends.
+    pub fn keep_loaded(&self) {
+        std::mem::forget((self.linker.clone(), self.libraries.clone()));
+    }
+
     fn next_number(&self) -> usize {
         self.objects.replace(self.objects.get() + 1)
     }
@@ -104,6 +112,9 @@ impl Image {
         let objects: Vec<Object> = units.iter().map(compile).collect::<Result<_>>()?;
         self.import(&objects)?;
         objects.iter().try_for_each(|object| self.linker.add_object(&object.code))?;
+        if objects.iter().any(|object| object.lets_addresses_out) {
+            self.keep_loaded();
+        }
         for (unit, object) in units.iter().zip(objects).filter(|(unit, _)| !unit.symbols.is_empty()) {
             let table = self.linker.look_up(&unit.table_name())? as *const usize;
             // SAFETY: the table has the address of each of the unit's symbols.

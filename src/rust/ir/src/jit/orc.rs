@@ -68,13 +68,15 @@ impl Linker {
     pub fn define(&self, name: &str, address: usize) -> Result<()> {
         let exported = LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsExported as u8;
         let flags = LLVMJITSymbolFlags { GenericFlags: exported, TargetFlags: 0 };
-        // SAFETY: the unit takes over the interned name, and the library takes over the unit.
+        // SAFETY: the unit takes over the interned name, and the library takes over the unit unless it refuses it.
         unsafe {
             let mut pair = LLVMOrcCSymbolMapPair {
                 Name: LLVMOrcLLJITMangleAndIntern(self.0, c_name(name).as_ptr()),
                 Sym: LLVMJITEvaluatedSymbol { Address: address as u64, Flags: flags },
             };
-            check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(self.0), LLVMOrcAbsoluteSymbols(&mut pair, 1)))
+            let unit = LLVMOrcAbsoluteSymbols(&mut pair, 1);
+            check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(self.0), unit))
+                .inspect_err(|_| LLVMOrcDisposeMaterializationUnit(unit))
         }
     }
 
@@ -93,5 +95,18 @@ impl Linker {
         // SAFETY: the JIT is live, and the name outlives the call.
         check(unsafe { LLVMOrcLLJITLookup(self.0, &mut address, c_name(name).as_ptr()) })?;
         Ok(address as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_definition_leaves_the_first_in_place() {
+        let linker = Linker::new().unwrap();
+        linker.define("twice", 8).unwrap();
+        assert!(linker.define("twice", 16).is_err_and(|error| error.kind == ErrorKind::Link));
+        assert_eq!(linker.look_up("twice").unwrap(), 8);
     }
 }

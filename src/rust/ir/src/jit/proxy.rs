@@ -76,7 +76,7 @@ pub fn add_call_proxy<'m>(function: Function, name: &str, module: &'m Module) ->
     for (i, parameter) in signature.parameters.iter().enumerate() {
         _ = writeln!(body, "{}", unbox(parameter.kind, i).ok_or_else(|| refuse(&format!("`{}`", parameter.name)))?);
     }
-    body += &call_text(&signature, &callee);
+    body += &call_text("call", &signature, &callee);
     body += &rebox(signature.result).ok_or_else(|| refuse("the result"))?;
 
     let mut text = format!("define ptr {}({}) {{\n{body}\nret ptr %value\n}}\n", global_name(name), formals.join(", "));

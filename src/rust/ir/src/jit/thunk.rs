@@ -3,21 +3,23 @@
 
 use std::fmt::Write;
 
-use super::Image;
 use super::compile::emit;
 use super::signature::{Extension, Kind, Number, Signature};
+use super::{Image, exception};
 use crate::target::TargetMachine;
 use crate::{Module, Result};
 
 /// The addresses of what a thunk calls. For `n` parameters, a thunk has an array of `n` objects and one of `n` 64-bit
 /// slots. An integer or a pointer fills its slot, and any floating-point number is held as a double.
 pub struct Hooks {
-    /// The first argument of each of the next three.
+    /// The first argument of each of the next hooks that take one.
     pub context: usize,
     /// `(context, objects, slots, list or null)` fills the slots. It gives null, or else a failure.
     pub before: usize,
     /// `(context, objects, result slot, options or null)` gives the R value.
     pub after: usize,
+    /// `(context, exception)` gives the failure for a C++ exception that has left the routine.
+    pub thrown: usize,
     /// `(failure, environment)` does not return.
     pub raise: usize,
     pub environment: usize,
@@ -40,8 +42,8 @@ pub(super) fn type_text(kind: Kind) -> String {
     }
 }
 
-/// The instruction that calls `callee` with `%v0`, `%v1` and so on, and names its result `%result`.
-pub(super) fn call_text(signature: &Signature, callee: &str) -> String {
+/// The `call` or `invoke` of `callee` with `%v0`, `%v1` and so on, and names its result `%result`.
+pub(super) fn call_text(opcode: &str, signature: &Signature, callee: &str) -> String {
     let attribute = |extension: Extension| extension.map_or("", |signed| if signed { "signext" } else { "zeroext" });
     let parameters = signature.parameters.iter().enumerate();
     let arguments: Vec<_> =
@@ -50,13 +52,20 @@ pub(super) fn call_text(signature: &Signature, callee: &str) -> String {
     let types: Vec<_> = types.chain(signature.variadic.then(|| "...".into())).collect();
     let named = if signature.result == Kind::Void { "" } else { "%result = " };
     let (convention, result) = (signature.convention, type_text(signature.result));
-    format!("{named}call cc {convention} {result} ({}) {callee}({})\n", types.join(", "), arguments.join(", "))
+    format!("{named}{opcode} cc {convention} {result} ({}) {callee}({})\n", types.join(", "), arguments.join(", "))
 }
 
-fn thunk_text(name: &str, direct: bool, signature: &Signature, routine: usize, hooks: &Hooks) -> String {
+fn thunk_text(
+    name: &str,
+    personality: &str,
+    direct: bool,
+    signature: &Signature,
+    routine: usize,
+    hooks: &Hooks,
+) -> String {
     let at = |address: usize| format!("inttoptr (i64 {address} to ptr)");
-    let [context, before, after, raise, environment] =
-        [hooks.context, hooks.before, hooks.after, hooks.raise, hooks.environment].map(at);
+    let [context, before, after, thrown, raise, environment] =
+        [hooks.context, hooks.before, hooks.after, hooks.thrown, hooks.raise, hooks.environment].map(at);
     let count = signature.parameters.len();
     let mut body = format!("%objects = alloca [{count} x ptr]\n%slots = alloca [{count} x i64]\n");
     let (formals, list, options) = if direct {
@@ -87,7 +96,18 @@ fn thunk_text(name: &str, direct: bool, signature: &Signature, routine: usize, h
         _ = writeln!(body, "%s{i} = getelementptr i64, ptr %slots, i64 {i}\n%h{i} = load {held}, ptr %s{i}");
         _ = writeln!(body, "%v{i} = {cast} {held} %h{i} to {}", type_text(parameter.kind));
     }
-    body += &call_text(signature, &at(routine));
+    body += &call_text("invoke", signature, &at(routine));
+    _ = writeln!(
+        body,
+        "to label %returned unwind label %threw
+        threw:
+        %pad = landingpad {{ ptr, i32 }} catch ptr null
+        %exception = extractvalue {{ ptr, i32 }} %pad, 0
+        %uncaught = call ptr {thrown}(ptr {context}, ptr %exception)
+        %neither = call ptr {raise}(ptr %uncaught, ptr {environment})
+        ret ptr %neither
+        returned:"
+    );
     let result = type_text(signature.result);
     body += &match signature.result {
         Kind::Void => "%slot = add i64 0, 0".into(),
@@ -99,7 +119,7 @@ fn thunk_text(name: &str, direct: bool, signature: &Signature, routine: usize, h
         _ => "%slot = ptrtoint ptr %result to i64".into(),
     };
     format!(
-        "define ptr @{name}({formals}) uwtable {{
+        "define ptr @{name}({formals}) uwtable personality ptr @{personality} {{
         {body}
         %value = call ptr {after}(ptr {context}, ptr %objects, i64 %slot, ptr {options})
         ret ptr %value
@@ -111,9 +131,13 @@ impl Image {
     /// Compiles the entry points of the routine at `routine`. They live as long as the image.
     pub fn thunks(&self, signature: &Signature, routine: usize, hooks: &Hooks) -> Result<Thunks> {
         let number = self.next_number();
-        let [direct, listed] = ["direct", "listed"].map(|kind| format!("rllvm.{kind}.{number}"));
-        let text = thunk_text(&direct, true, signature, routine, hooks)
-            + &thunk_text(&listed, false, signature, routine, hooks);
+        // Objects that named the same personality would share a pointer to it, which might be too far from one.
+        let [direct, listed, personality] =
+            ["direct", "listed", "personality"].map(|kind| format!("rllvm.{kind}.{number}"));
+        self.linker.define(&personality, exception::personality())?;
+        let text = format!("declare i32 @{personality}(...)\n")
+            + &thunk_text(&direct, &personality, true, signature, routine, hooks)
+            + &thunk_text(&listed, &personality, false, signature, routine, hooks);
         let (module, machine) = (Module::parse(text, "thunks")?, TargetMachine::host(0)?);
         machine.retarget(&module)?;
         module.verify()?;

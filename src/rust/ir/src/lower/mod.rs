@@ -14,7 +14,7 @@ use crate::llvm_sys::LLVMTypeKind;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize};
-use crate::{Module, Result, Value};
+use crate::{Module, Result, Value, interrupt};
 
 unsafe extern "C" {
     fn rllvm_type_bytes(module: LLVMModuleRef, of: LLVMTypeRef, padded: bool) -> i64;
@@ -32,7 +32,10 @@ struct Lowering<'m> {
 
 impl Module {
     pub fn lower(&self) -> Result<Program> {
+        self.verify()?;
+        interrupt::check()?;
         let copy = self.scratch_copy()?;
+        interrupt::check()?;
         // Promoting locals erases the difference between `f(g())` and `x = g(); f(x)`.
         let nested_calls = nesting::find(&copy);
         by_value::copy_parameters(&copy);
@@ -43,6 +46,7 @@ impl Module {
                 LLVMRemoveEnumAttributeAtIndex(function.raw(), LLVMAttributeFunctionIndex, optnone);
             }
         }
+        interrupt::check()?;
         // mem2reg is the quicker way to promote the simple locals, which are most.
         copy.run_passes("function(mem2reg,sroa<preserve-cfg>)")?;
         let mut lowering = Lowering {
@@ -54,7 +58,10 @@ impl Module {
             nested_calls,
         };
         Ok(Program {
-            functions: copy.functions().map(|function| lowering.function(function)).collect(),
+            functions: copy
+                .functions()
+                .map(|function| interrupt::check().map(|()| lowering.function(function)))
+                .collect::<Result<_>>()?,
             globals: copy.globals().map(|global| lowering.global(global)).collect(),
             files: lowering.file_names,
             // SAFETY: the module owns its layout.

@@ -42,7 +42,7 @@ impl Module {
             let text = parse_trusted(Context::new(), &clean, name)?.text();
             Ok(depth::check(text.as_bytes()).map_or_else(String::into_bytes, |()| clean))
         };
-        match contain(budget, rewrite) {
+        match contain(budget, rewrite)? {
             Ok(clean) if is_bitcode(&clean) => parse_trusted(Context::new(), &clean, name),
             Ok(too_deep) => Err(failure(&String::from_utf8_lossy(&too_deep))),
             Err(cause) => Err(match version_fault(bytes, budget) {
@@ -73,7 +73,7 @@ fn version_fault(bytes: &[u8], budget: Budget) -> Option<String> {
         // SAFETY: as above.
         Ok(unsafe { take_message(producer) }.into_bytes())
     });
-    let producer = String::from_utf8(producer.ok()?).ok()?;
+    let producer = String::from_utf8(producer.ok()?.ok()?).ok()?;
     // LLVM has signed its bitcode since 3.8. Before that, the module block (8) came first.
     if producer.is_empty() && bytes.get(4) == Some(&(8 << 2 | 1)) {
         return Some(too_old());

@@ -1,0 +1,56 @@
+//! C++ exceptions that leave compiled code. One that nothing caught would end the process.
+
+use std::ffi::{c_char, c_void};
+use std::ptr;
+
+use crate::ffi::take_message;
+use crate::{Error, ErrorKind, Result};
+
+pub type Task = unsafe extern "C" fn(*mut c_void);
+
+#[repr(C)]
+struct Attempt {
+    function: usize,
+    thrown: *mut c_char,
+}
+
+unsafe extern "C" {
+    fn __gxx_personality_v0();
+    fn rllvm_finish_exception(exception: *mut c_void) -> *mut c_char;
+    fn rllvm_attempt(attempt: *mut c_void);
+}
+
+/// The address of the routine by which the C++ runtime finds a function's handlers.
+pub(super) fn personality() -> usize {
+    __gxx_personality_v0 as *const () as usize
+}
+
+fn uncaught(thrower: &str, description: &str) -> Error {
+    Error::new(ErrorKind::Exception, format!("`{thrower}` threw a C++ exception: {description}"))
+}
+
+/// Frees an exception that left the routine `thrower`, and gives it as an error.
+///
+/// # Safety
+/// A landing pad has just received `exception`.
+pub unsafe fn finish(thrower: &str, exception: *mut c_void) -> Error {
+    // SAFETY: the caller's promise, and the description is ours to free.
+    uncaught(thrower, &unsafe { take_message(rllvm_finish_exception(exception)) })
+}
+
+/// Runs the static constructor `name`, through `finishes`, which calls a task and tells whether it returned.
+///
+/// # Safety
+/// `address` is that of a C function that reads no arguments.
+pub unsafe fn construct(name: &str, address: usize, finishes: unsafe fn(Task, *mut c_void) -> bool) -> Result<()> {
+    let mut attempt = Attempt { function: address, thrown: ptr::null_mut() };
+    // SAFETY: the shim takes an `Attempt`, and owns nothing while the constructor runs.
+    if !unsafe { finishes(rllvm_attempt, (&raw mut attempt).cast()) } {
+        return Err(Error::new(ErrorKind::Link, format!("The constructor `{name}` failed.")));
+    }
+    if attempt.thrown.is_null() {
+        return Ok(());
+    }
+    // SAFETY: the description is ours to free.
+    Err(uncaught(name, &unsafe { take_message(attempt.thrown) }))
+}
