@@ -44,7 +44,7 @@ checkPackages <- function(paths, checks = NULL) {
   }
   none <- failure_row(simpleError(""))
   gaps <- stack(lapply(results, attr, "notAnalysed"), attr(none, "notAnalysed"))
-  findings_frame(stack(results, as.data.frame(none)[0L, ]), gaps)
+  findings_frame(stack(results, as.data.frame(none)[0L, ]), gaps, sum(vapply(results, attr, 0L, "checked")))
 }
 
 # A worker that has died is settled too: asking for its value gives the error.
@@ -68,7 +68,7 @@ failure_row <- function(error) {
     check = NA_character_, severity = "failure", routine = NA_character_, file = NA_character_, line = NA_integer_,
     column = NA_integer_, message = conditionMessage(error), fix = NA_character_, steps = list(steps)
   )
-  findings_frame(row, gap_table(NA, character(), NA, ""))
+  findings_frame(row, gap_table(NA, character(), NA, ""), 0L)
 }
 
 need_package <- function(package, purpose) {

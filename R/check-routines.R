@@ -4,9 +4,15 @@
 #' [checks] explains each kind with an example. A fault is reported only on evidence, and once. What could not be
 #' followed is listed apart.
 #'
+#' @section When the result is incomplete:
+#' A file that could not be compiled or parsed is a row of `notAnalysed` whose `routine` is `NA`. The last printed line
+#' then starts with "Incomplete", and the command line exits with status 2. A function that was read, but could not be
+#' followed, is a row with its name. The last line counts it, and the status does not change.
+#'
 #' @section Suppressing a finding:
 #' A comment `// rllvm: ignore CHECK` on the finding's line, or alone on the line above, suppresses it. Separate several
-#' checks with commas. In R code, the comment starts with `#`.
+#' checks with commas. A reason may follow them. In R code the comment starts with `#`, and in Fortran with `!`. A
+#' comment that suppresses nothing is itself a finding, of the check `suppression`.
 #'
 #' @inheritParams inferSignatures
 #' @param checks The names of the [checks] to report. `NULL` is all of them.
@@ -22,6 +28,7 @@
 #' | `steps` | A list column of data frames of `file`, `line`, `note` and `code`: the lines that lead there. |
 #'
 #' The attribute `notAnalysed` is a data frame of `routine`, `file`, `line` and `reason`, for what could not be checked.
+#' The attribute `checked` is the number of functions that were.
 #' @family routines
 #' @examples
 #' checkRoutines(compileIR(text = "#include <Rinternals.h>
@@ -37,29 +44,30 @@ checkRoutines <- function(x, checks = NULL) {
   checks <- chosen_checks(checks)
   request <- analysis_request(x)
   facts <- request$facts
-  report <- rs_findings(request)
-  reader <- source_reader(facts)
-  found <- locate_table_rows(list2DF(report$findings), reader)
+  report <- rs_findings(request, source_files(rs_own_files(request), facts))
+  found <- list2DF(report$findings)
   gaps <- list2DF(report$gaps)
-  if (!is.null(request$symbol)) {
+  if (is.null(request$symbol)) {
+    gaps <- rbind(gaps, gap_table(NA, names(facts$failed), NA, vapply(facts$failed, first_error, "")))
+  } else {
     own <- rs_signatures(request)$routine
     found <- found[found$routine %in% own, ]
     gaps <- gaps[gaps$routine %in% own, ]
+    report$checked <- intersect(report$checked, own)
   }
-  found <- found[found$check %in% checks & !is_suppressed(found, reader), ]
-  uncompiled <- is_in_uncompiled_code(found, facts, reader)
-  gaps <- rbind(
-    gaps,
-    gap_table(found$routine, found$file, found$line, "its definition was not compiled")[uncompiled, ],
-    if (is.null(request$symbol)) gap_table(NA, names(facts$failed), NA, vapply(facts$failed, first_error, ""))
-  )
-  found <- found[!uncompiled, setdiff(names(found), c("name", "unresolved"))]
+  found <- found[found$check %in% checks, ]
+  reader <- source_reader(facts)
   found$steps <- lapply(found$steps, function(steps) list2DF(with_user_paths(with_code(steps, reader), facts)))
-  findings_frame(with_user_paths(found, facts), with_user_paths(gaps, facts))
+  findings_frame(with_user_paths(found, facts), with_user_paths(gaps, facts), length(report$checked))
 }
 
-findings_frame <- function(found, gaps) {
-  structure(report_frame(as.list(found), "rllvm_findings"), notAnalysed = list2DF(as.list(gaps)))
+findings_frame <- function(found, gaps, checked) {
+  structure(report_frame(as.list(found), "rllvm_findings"), notAnalysed = list2DF(as.list(gaps)), checked = checked)
+}
+
+unread_files <- function(findings) {
+  gaps <- attr(findings, "notAnalysed")
+  gaps$file[is.na(gaps$routine)]
 }
 
 gap_table <- function(routine, file, line, reason) {
@@ -74,46 +82,10 @@ chosen_checks <- function(checks) {
   all <- rs_check_names()
   if (is.null(checks)) return(all)
   check_strings(checks, "checks")
+  if (length(checks) == 0L) rllvm_abort("argument", "No check is chosen. Choose from ", toString(all), ".")
   unknown <- setdiff(checks, all)
   if (length(unknown)) rllvm_abort("argument", "`", unknown[1], "` is not a check. Choose from ", toString(all), ".")
   checks
-}
-
-# Moves a finding from the start of a registration table to the row that has its name.
-locate_table_rows <- function(found, reader) {
-  in_tables <- which(!is.na(found$name) & !is.na(found$line))
-  for (rows in split(in_tables, found$file[in_tables])) {
-    words <- strsplit(reader(found$file[rows[1]]), "[^[:alnum:]_.]+")
-    lines_with <- split(rep(seq_along(words), lengths(words)), factor(unlist(words), unique(found$name[rows])))
-    for (row in rows) {
-      lines <- Filter(function(line) line >= found$line[row], lines_with[[found$name[row]]])
-      if (length(lines)) found$line[row] <- found$steps[[row]]$line[1] <- lines[1]
-    }
-  }
-  found
-}
-
-is_suppressed <- function(found, reader) {
-  ignored <- function(text, start) {
-    pattern <- paste0(start, "(//|/\\*|#)\\s*rllvm:\\s*ignore\\s+([a-z, -]+)")
-    unlist(strsplit(vapply(regmatches(text, regexec(pattern, text)), `[`, "", 3L), "[, ]+"))
-  }
-  vapply(seq_len(nrow(found)), function(row) {
-    line <- found$line[row]
-    lines <- c(if (identical(line, 1L)) "", reader(found$file[row])[line - 1:0])
-    !anyNA(lines) && found$check[row] %in% c(ignored(lines[1], "^\\s*"), ignored(lines[2], ""))
-  }, NA)
-}
-
-# A routine that the module lacks may be in Fortran, in a file that failed, or under an #ifdef for another platform.
-is_in_uncompiled_code <- function(found, facts, reader) {
-  if (!any(found$unresolved)) return(found$unresolved)
-  on_disk <- if (!is.null(facts$root)) join_path("src", list.files(join_path(facts$root, "src"), recursive = TRUE))
-  files <- unique(c(on_disk, names(facts$sources), facts$skipped, names(facts$failed)))
-  files <- files[is_source_file(files) | bytes_match(files, "[.]([hH]|hpp|m|mm|[fF]|[fF]9[05])$")]
-  is_unreadable <- vapply(files, function(file) length(reader(file)) == 0L && !file %in% on_disk, NA)
-  words <- tolower(unlist(strsplit(as.character(unlist(lapply(files, reader))), "[^[:alnum:]_]+")))
-  found$unresolved & (any(is_unreadable) | tolower(found$routine) %in% words)
 }
 
 #' @export
@@ -124,14 +96,33 @@ print.rllvm_findings <- function(x, ...) {
   if (NROW(gaps) > 0L) {
     writeLines(c("Not analysed:", plain_text(paste0("  ", gap_subjects(gaps), ": ", gaps$reason)), ""))
   }
-  writeLines(if (nrow(x) == 0L) "No findings." else paste0(count_of(nrow(x), "finding"), "."))
+  writeLines(verdict_line(x))
   invisible(x)
+}
+
+verdict_line <- function(findings) {
+  failed <- sum(is.na(findings$check))
+  count <- nrow(findings) - failed
+  unread <- c(
+    if (failed > 0L) count_of(failed, "package"),
+    if (length(unread_files(findings))) count_of(length(unread_files(findings)), "file")
+  )
+  verdict <- if (length(unread)) {
+    sprintf("Incomplete: %s could not be read. %s in the rest.", paste(unread, collapse = " and "), count_of(count, "finding"))
+  } else {
+    if (count == 0L) "No findings." else paste0(count_of(count, "finding"), ".")
+  }
+  # Choosing columns drops the attributes.
+  if (is.null(attr(findings, "checked"))) return(paste0(count_of(count, "finding"), "."))
+  gaps <- attr(findings, "notAnalysed")
+  skipped <- sum(!is.na(gaps$routine) & !duplicated(gaps[names(gaps) %in% c("package", "routine")]))
+  sprintf("%s %s checked, %d not.", verdict, count_of(attr(findings, "checked"), "function"), skipped)
 }
 
 gap_subjects <- function(gaps) ifelse(is.na(gaps$routine), gaps$file, paste0(gaps$routine, "()"))
 
 finding_lines <- function(finding) {
-  if (is.na(finding$check)) return(paste0(plain_text(finding$package), " could not be checked: ", finding$message))
+  if (is.na(finding$check)) return(plain_lines(paste(finding$package, "could not be checked:", finding$message)))
   colour <- if (finding$severity == "error") cli::col_red else cli::col_yellow
   package <- if (!is.null(finding$package)) paste0(plain_text(finding$package), ": ")
   routine <- plain_text(finding$routine)

@@ -77,6 +77,13 @@
 #' {"add", (DL_FUNC) add, 3}                      /* faulty */
 #' {"add", (DL_FUNC) add, 2}                      /* correct */
 #' ```
+#'
+#' @section suppression:
+#' A comment `rllvm: ignore` names no check, names one that does not exist, or stands where that check finds nothing.
+#' ```c
+#' REAL(x)[0] = 1; // rllvm: ignore mutated-arguments     /* faulty */
+#' REAL(x)[0] = 1; // rllvm: ignore mutated-argument      /* correct */
+#' ```
 #' @name checks
 #' @family routines
 NULL

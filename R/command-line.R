@@ -1,7 +1,7 @@
 # The program behind inst/bin/rllvm.
 
-command_line_usage <- "Usage: rllvm check      [--format text|json|sarif] [--checks NAME,...] [PATH ...]
-       rllvm signatures [--format text|json] [PATH ...]
+command_line_usage <- "Usage: rllvm check      [--format text|json|sarif] [--checks NAME,...] [--allow-incomplete] [PATH ...]
+       rllvm signatures [--format text|json] [--allow-incomplete] [PATH ...]
 
   check        Find misuses of R's C API.
   signatures   Show what each native routine returns.
@@ -9,11 +9,12 @@ command_line_usage <- "Usage: rllvm check      [--format text|json|sarif] [--che
 PATH is a package's directory or .tar.gz, or C or C++ files. The default is the current directory.
 A package's build scripts are run.
 
-  --format     How to write the result to standard output. The default is text.
-  --checks     Report only these checks. See ?Rllvm::checks in R.
-  --help       Show this.
+  --format            How to write the result to standard output. The default is text.
+  --checks            Report only these checks. See ?Rllvm::checks in R.
+  --allow-incomplete  Accept that some files could not be read.
+  --help              Show this.
 
-Exit status: 0 if nothing was found, 1 if there are findings, 2 if it could not run."
+Exit status: 0 if nothing was found, 1 if there are findings, 2 if it could not run or could not read every file."
 
 # Gives the exit status.
 command_line <- function(arguments) {
@@ -21,11 +22,12 @@ command_line <- function(arguments) {
     message("rllvm: ", conditionMessage(condition))
     2L
   }
-  tryCatch(run_command(parse_command(arguments)), error = failure, interrupt = function(condition) 2L)
+  interrupted <- function(condition) failure(simpleCondition("interrupted."))
+  tryCatch(run_command(parse_command(arguments)), error = failure, interrupt = interrupted)
 }
 
 parse_command <- function(arguments) {
-  command <- list(format = "text", words = character())
+  command <- list(format = "text", allow_incomplete = FALSE, words = character())
   while (length(arguments)) {
     word <- arguments[1]
     arguments <- arguments[-1]
@@ -35,6 +37,8 @@ parse_command <- function(arguments) {
     } else if (word == "--") {
       command$words <- c(command$words, arguments)
       break
+    } else if (word == "--allow-incomplete") {
+      command$allow_incomplete <- TRUE
     } else if (name %in% c("--format", "--checks")) {
       arguments <- c(if (name != word) sub("^[^=]*=", "", word), arguments)
       if (length(arguments) == 0L) rllvm_abort("argument", name, " needs a value.")
@@ -59,19 +63,26 @@ run_command <- function(command) {
     rllvm_abort("argument", "the command must be check or signatures. See rllvm --help.")
   )
   if (!command$format %in% formats) rllvm_abort("argument", "the formats of ", verb, " are ", toString(formats), ".")
-  if (command$format != "text") need_package("jsonlite", paste("--format", command$format))
   paths <- if (length(command$words) > 1L) command$words[-1] else "."
-  checks <- if (!is.null(command$checks)) strsplit(command$checks, ",", fixed = TRUE)[[1]]
-  result <- if (verb == "check") checkRoutines(paths, checks) else inferSignatures(paths)
+  checks <- if (!is.null(command$checks)) chosen_checks(strsplit(command$checks, ",", fixed = TRUE)[[1]])
+  module <- as_module(paths)
+  is_refused <- length(module_source(module)$failed) > 0L && !command$allow_incomplete
+  result <- if (verb == "check") checkRoutines(module, checks) else inferSignatures(module)
   switch(command$format,
     text = print(result),
     json = write_json(if (verb == "check") findings_as_data(result) else as.data.frame(result), unbox = FALSE),
-    sarif = write_json(sarif_log(result), unbox = TRUE)
+    sarif = write_json(sarif_log(result, !is_refused), unbox = TRUE)
   )
+  if (is_refused) rllvm_abort("compile", "some files could not be read. Mend them, or give --allow-incomplete.")
   as.integer(verb == "check" && nrow(result) > 0L)
 }
 
-findings_as_data <- function(found) list(findings = as.data.frame(found), notAnalysed = attr(found, "notAnalysed"))
+findings_as_data <- function(found) {
+  list(
+    findings = as.data.frame(found), notAnalysed = attr(found, "notAnalysed"),
+    checked = jsonlite::unbox(attr(found, "checked")), complete = jsonlite::unbox(length(unread_files(found)) == 0L)
+  )
+}
 
 write_json <- function(data, unbox) {
   data <- rapply(data, as_text, "character", how = "replace")

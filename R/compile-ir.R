@@ -94,14 +94,15 @@ check_source_files <- function(files) {
 # root          The directory against which relative file names in the debug information resolve;
 #               NULL for a tarball.
 # sources       The lines of the files that are not on disk, by their name in the debug information.
+# files         The package's R code and sources.
 # dynlib        See read_dynlibs().
 # native_calls  See find_native_calls().
 # skipped       The Fortran files.
 # failed        Why a file could not be read, named by the file.
-source_facts <- function(package = NULL, root = NULL, sources = list(), dynlib = list(),
+source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
                          native_calls = no_native_calls, skipped = character(), failed = character()) {
   list(
-    package = package, root = root, sources = sources, dynlib = dynlib,
+    package = package, root = root, sources = sources, files = files, dynlib = dynlib,
     native_calls = native_calls, skipped = skipped, failed = failed
   )
 }

@@ -27,6 +27,6 @@ print.rllvm_explanation <- function(x, ...) {
   if (is.null(attr(x, "signature")) || ncol(x) != 4L) return(NextMethod())
   print_wrapped(attr(x, "signature"))
   if (!is.na(attr(x, "reason"))) print_wrapped(paste("Unknown:", attr(x, "reason")))
-  writeLines(annotated_source(replace(x, "note", list(plain_text(x$note)))))
+  writeLines(annotated_source(x))
   invisible(x)
 }

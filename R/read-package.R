@@ -60,7 +60,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   r_code <- find_native_calls(package$copy)
   facts <- source_facts(
     package = package$name, root = package$root,
-    sources = sources_to_keep(c(compiled$files, unmarked(r_code$calls$file)), package),
+    sources = sources_to_keep(c(compiled$files, code_files(package)), package), files = code_files(package),
     dynlib = dynlib, native_calls = r_code$calls, skipped = build$skipped, failed = c(failed, r_code$failed)
   )
   module_source(module) <- facts
@@ -74,6 +74,14 @@ check_temporary_directory <- function() {
   if (bytes_match(directory, "[:=]")) {
     rllvm_abort("file", "Cannot build in '", directory, "'. Start R with a TMPDIR that has no `:` or `=` in its path.")
   }
+}
+
+# All the R code and sources, whether or not this platform's build uses them.
+code_files <- function(package) {
+  sources <- list.files(join_path(package$copy, "src"), recursive = TRUE, full.names = TRUE)
+  sources <- sources[bytes_match(sources, "[.]([cCfFhHm]|cc|cpp|cxx|hh|hpp|mm|[fF]9[05])$")]
+  files <- c(tools::list_files_with_type(file.path(package$copy, "R"), "code"), sources)
+  relative_path(files[which(file.size(files) <= size_limits[["source"]] * 1e6)], package$copy)
 }
 
 # The copy is about to go, and with it a tarball's files and whatever the build wrote or changed.

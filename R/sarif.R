@@ -9,23 +9,25 @@ check_summaries <- c(
   "mutated-argument" = "The caller's object is changed in place.",
   "null-return" = "A C null pointer is returned to R or stored in an R object.",
   "leak-on-error" = "Memory is lost when an R error jumps out.",
-  "registration" = "A routine's registration, definition and calls disagree."
+  "registration" = "A routine's registration, definition and calls disagree.",
+  "suppression" = "A comment that should suppress a finding does nothing."
 )
 
-sarif_log <- function(findings) {
+sarif_log <- function(findings, is_successful) {
   rule <- function(id) list(id = id, shortDescription = list(text = check_summaries[[id]]))
   version <- format(utils::packageVersion("Rllvm"))
   gaps <- attr(findings, "notAnalysed")
   notifications <- lapply(seq_len(nrow(gaps)), function(row) {
     text <- paste(as_text(gap_subjects(gaps[row, ])), "was not analysed:", gaps$reason[row])
-    list(level = "note", message = sarif_message(text), locations = sarif_locations(gaps[row, ]))
+    level <- if (!is.na(gaps$routine[row])) "note" else if (is_successful) "warning" else "error"
+    list(level = level, message = sarif_message(text), locations = sarif_locations(gaps[row, ]))
   })
   list(
     `$schema` = "https://json.schemastore.org/sarif-2.1.0.json",
     version = "2.1.0",
     runs = list(list(
       tool = list(driver = list(name = "Rllvm", version = version, rules = lapply(names(check_summaries), rule))),
-      invocations = list(list(executionSuccessful = TRUE, toolExecutionNotifications = notifications)),
+      invocations = list(list(executionSuccessful = is_successful, toolExecutionNotifications = notifications)),
       results = lapply(seq_len(nrow(findings)), function(row) sarif_result(findings[row, ]))
     ))
   )

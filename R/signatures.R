@@ -24,8 +24,8 @@
 #' are taken to be distinct objects, which matters only to a routine that writes to one.
 #'
 #' @section Assumptions:
-#' `coerceVector()` is not given a symbol. R code, and a library that is passed no R object or callback, leave alone the
-#' objects that a running routine keeps in global variables, and the size of an environment that it was given.
+#' `coerceVector()` is not asked to turn a symbol into a number. R code, and a library that is passed no R object or
+#' callback, leave alone the vectors that a running routine keeps in global variables.
 #'
 #' @section C++:
 #' Functions exported through Rcpp or cpp11 get their types from their wrapper classes, such as `NumericVector`.

@@ -36,6 +36,20 @@ source_reader <- function(facts) {
   }
 }
 
+# The files in whose text a check may look: `compiled`, and all of a package's R code and sources. The first `names` go
+# with `texts`, and the rest with `paths`.
+source_files <- function(compiled, facts) {
+  kept <- as.character(names(facts$sources))
+  names <- c(compiled, facts$files)
+  names <- names[!duplicated(file_name_bytes(names)) & !file_name_bytes(names) %in% kept]
+  paths <- source_path(names, facts)
+  is_readable <- utils::file_test("-f", paths) & file.size(paths) <= size_limits[["source"]] * 1e6
+  list(
+    names = c(kept, names[is_readable]), texts = vapply(facts$sources, paste, "", collapse = "\n", USE.NAMES = FALSE),
+    paths = paths[is_readable], unread = as.character(names(facts$failed))
+  )
+}
+
 # Adds the column `code` to columns that have `file` and `line`.
 with_code <- function(steps, reader) {
   c(steps, list(code = vapply(seq_along(steps$file), function(row) reader(steps$file[row])[steps$line[row]], "")))
@@ -63,6 +77,7 @@ plain_text <- function(text) gsub("[[:cntrl:]]", " ", printable(text))
 annotated_source <- function(steps, current = NA_character_) {
   if (nrow(steps) == 0L) return(character())
   code <- trimws(plain_text(ifelse(is.na(steps$code), "", steps$code)))
+  steps$note <- plain_text(steps$note)
   previous <- c(current, steps$file[-nrow(steps)])
   is_new_file <- !is.na(steps$file) & (is.na(previous) | steps$file != previous)
   is_repeat <- c(FALSE, diff(steps$line) %in% 0L) & !is_new_file

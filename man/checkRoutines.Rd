@@ -26,16 +26,25 @@ A data frame with a row for each finding. It prints as annotated source.\tabular
 
 
 The attribute \code{notAnalysed} is a data frame of \code{routine}, \code{file}, \code{line} and \code{reason}, for what could not be checked.
+The attribute \code{checked} is the number of functions that were.
 }
 \description{
 Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
 \link{checks} explains each kind with an example. A fault is reported only on evidence, and once. What could not be
 followed is listed apart.
 }
+\section{When the result is incomplete}{
+
+A file that could not be compiled or parsed is a row of \code{notAnalysed} whose \code{routine} is \code{NA}. The last printed line
+then starts with "Incomplete", and the command line exits with status 2. A function that was read, but could not be
+followed, is a row with its name. The last line counts it, and the status does not change.
+}
+
 \section{Suppressing a finding}{
 
 A comment \verb{// rllvm: ignore CHECK} on the finding's line, or alone on the line above, suppresses it. Separate several
-checks with commas. In R code, the comment starts with \verb{#}.
+checks with commas. A reason may follow them. In R code the comment starts with \verb{#}, and in Fortran with \code{!}. A
+comment that suppresses nothing is itself a finding, of the check \code{suppression}.
 }
 
 \examples{

@@ -100,6 +100,15 @@ or a call in the package's R code has the wrong count or interface, or names no 
 }\if{html}{\out{</div>}}
 }
 
+\section{suppression}{
+
+A comment \code{rllvm: ignore} names no check, names one that does not exist, or stands where that check finds nothing.
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{REAL(x)[0] = 1; // rllvm: ignore mutated-arguments     /* faulty */
+REAL(x)[0] = 1; // rllvm: ignore mutated-argument      /* correct */
+}\if{html}{\out{</div>}}
+}
+
 \seealso{
 Other routines: 
 \code{\link{checkPackages}()},

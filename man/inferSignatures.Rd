@@ -62,8 +62,8 @@ are taken to be distinct objects, which matters only to a routine that writes to
 
 \section{Assumptions}{
 
-\code{coerceVector()} is not given a symbol. R code, and a library that is passed no R object or callback, leave alone the
-objects that a running routine keeps in global variables, and the size of an environment that it was given.
+\code{coerceVector()} is not asked to turn a symbol into a number. R code, and a library that is passed no R object or
+callback, leave alone the vectors that a running routine keeps in global variables.
 }
 
 \section{C++}{

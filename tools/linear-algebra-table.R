@@ -1,10 +1,14 @@
 # Writes the API table's rows for BLAS, LAPACK and LINPACK.
 #
-#   Rscript tools/linear-algebra-table.R R_SOURCE_DIRECTORY > inst/api/linear-algebra.tsv
+#   Rscript tools/linear-algebra-table.R R_SOURCE_DIRECTORY... > inst/api/linear-algebra.tsv
 #
-# An argument is `read` only if the Fortran neither assigns to it nor passes it to a routine that
-# may, and its documentation does not call it an output. The headers' `const` is no guide, and the
-# documentation alone is not enough: some inputs are changed and then restored.
+# Give the oldest supported R first and the newest last: a routine is described by the last that has its Fortran.
+#
+# An argument is `write` if the Fortran assigns to it, and the documentation does not call it an input. It is `changeable`
+# if the two disagree, as when it is changed and then restored, or if there is no source to tell. The rest are `read`.
+# The headers' `const` is no guide.
+
+uses <- c(read = 1L, changeable = 2L, write = 3L)
 
 # The routines that R's headers declare: for each, the C declarations of its arguments.
 read_declarations <- function(root) {
@@ -32,13 +36,22 @@ read_statements <- function(lines) {
   unname(tolower(gsub("\\s", "", statements)))
 }
 
-# The arguments that LAPACK's comments call outputs, by routine.
-read_documented_outputs <- function(lines) {
+# Free-form lines, as fixed form has them. They may be of any length.
+as_fixed_form <- function(lines) {
+  is_comment <- grepl("^\\s*!", lines)
+  code <- ifelse(is_comment, "", sub("\\s*!.*", "", lines))
+  is_continued <- c(FALSE, grepl("&\\s*$", head(code, -1)))
+  code <- paste0(ifelse(is_continued, "     &", "      "), gsub("[& ]", "", code))
+  unlist(ifelse(is_comment, sub("^\\s*!", "*", lines), strsplit(gsub("(.{66})(?=.)", "\\1\n     &", code, perl = TRUE), "\n")))
+}
+
+# The arguments that LAPACK's comments give a direction that matches `pattern`, by routine.
+read_documented <- function(lines, pattern) {
   heading <- grepl("^\\*> \\\\brief", lines)
-  output <- grepl("^\\*> \\\\param\\[[a-z,]*out", lines)
+  chosen <- grepl(paste0("^\\*> \\\\param\\[", pattern, "\\]"), lines)
   routines <- tolower(sub("^\\S+ \\S+ *(\\\\b|<b>)? *(\\w*).*", "\\2", lines[heading]))
-  outputs <- tolower(sub(".*\\] *(\\w+).*", "\\1", lines[output]))
-  split(outputs, routines[cumsum(heading)[output]])
+  arguments <- tolower(sub(".*\\] *(\\w+).*", "\\1", lines[chosen]))
+  split(arguments, routines[cumsum(heading)[chosen]])
 }
 
 heading_pattern <- "^[a-z0-9*]*(?:subroutine|function)(\\w+)(?:\\((.*)\\))?$"
@@ -78,39 +91,47 @@ describe_routine <- function(statements) {
   })
 
   list(
-    arguments = arguments, written = arguments %in% assigned, called = arguments %in% externals,
+    arguments = arguments, use = uses[ifelse(arguments %in% assigned, "write", "read")], most = uses[["write"]],
+    called = arguments %in% externals,
     strings = sum(arguments %in% strings), calls = Filter(Negate(is.null), calls), jumps = FALSE
   )
 }
 
 read_routines <- function(root) {
   folders <- file.path(root, "src", c("extra/blas", "modules/lapack", "appl"))
-  files <- list.files(folders, "\\.f$", full.names = TRUE)
-  lines <- unlist(lapply(files[!startsWith(basename(files), "vecLib")], readLines))
+  files <- list.files(folders, "\\.f(90)?$", full.names = TRUE)
+  read <- function(file) if (endsWith(file, "90")) as_fixed_form(readLines(file)) else readLines(file)
+  lines <- unlist(lapply(files[!grepl("^(vecLib|la_)", basename(files))], read))
   statements <- read_statements(lines)
   starts <- grepl(heading_pattern, statements, perl = TRUE) & !startsWith(statements, "end")
   routines <- lapply(split(statements, cumsum(starts)), describe_routine)
   names(routines) <- sub(heading_pattern, "\\1", statements[starts], perl = TRUE)
 
-  outputs <- read_documented_outputs(lines)
-  for (name in intersect(names(outputs), names(routines))) {
-    documented <- routines[[name]]$arguments %in% outputs[[name]]
-    routines[[name]]$written <- routines[[name]]$written | documented
+  outputs <- read_documented(lines, "[a-z,]*out")
+  # LINPACK's comments have no fixed form. dqrsl sets the diagonal of `x` aside, and puts it back.
+  inputs <- c(read_documented(lines, "in"), list(dqrsl = "x"))
+  for (name in intersect(c(names(outputs), names(inputs)), names(routines))) {
+    routine <- routines[[name]]
+    routine$most <- uses[ifelse(routine$arguments %in% inputs[[name]], "changeable", "write")]
+    routine$use <- pmin(routine$use, routine$most)
+    routine$is_output <- routine$arguments %in% outputs[[name]]
+    routines[[name]] <- routine
   }
   # R supplies the error handler, in C.
-  routines$xerbla <- list(written = c(FALSE, FALSE), jumps = TRUE)
+  routines$xerbla <- list(use = uses[c("read", "read")], jumps = TRUE)
   routines
 }
 
-# Carries writes and errors from callees to callers. A callee without source may write anything.
+# Carries writes and errors from callees to callers. A callee without source may change anything.
 propagate <- function(routines) {
   repeat {
     before <- routines
     routines <- lapply(routines, function(routine) {
       for (call in routine$calls) {
         callee <- before[[call$callee]]
-        changed <- if (is.null(callee)) call$passed else call$passed[callee$written]
-        routine$written <- routine$written | routine$arguments %in% changed
+        passed <- rep_len(if (is.null(callee)) uses[["changeable"]] else callee$use, length(call$passed))
+        strongest <- vapply(routine$arguments, function(name) max(passed[call$passed == name], uses[["read"]]), 0L)
+        routine$use <- unname(pmin(pmax(routine$use, strongest), routine$most))
         routine$jumps <- routine$jumps || isTRUE(callee$jumps)
       }
       routine
@@ -122,11 +143,13 @@ propagate <- function(routines) {
 }
 
 format_row <- function(name, declaration, routine) {
-  if (length(routine$arguments) == length(declaration)) {
-    words <- ifelse(routine$called, "callback", ifelse(routine$written, "write", "read"))
+  # Where the two disagree, as for dgges, it is the header that is wrong.
+  if (!is.null(routine$arguments)) {
+    use <- pmin(routine$use + if (is.null(routine$is_output)) 0L else routine$is_output, uses[["write"]])
+    words <- ifelse(routine$called, "callback", names(uses)[use])
     strings <- routine$strings
   } else {
-    words <- ifelse(grepl("(*", declaration, fixed = TRUE), "callback", "write")
+    words <- ifelse(grepl("(*", declaration, fixed = TRUE), "callback", "changeable")
     strings <- sum(grepl("\\bchar\\b", declaration))
   }
   effects <- if (isFALSE(routine$jumps)) "-" else "jumps"
@@ -134,18 +157,17 @@ format_row <- function(name, declaration, routine) {
   paste(paste0(name, "_"), effects, "-", arguments, sep = "\t")
 }
 
-root <- commandArgs(trailingOnly = TRUE)
-if (length(root) != 1 || !dir.exists(file.path(root, "src/modules/lapack"))) {
-  stop("give the directory of R's source as the only argument", call. = FALSE)
+roots <- commandArgs(trailingOnly = TRUE)
+if (length(roots) == 0 || !all(dir.exists(file.path(roots, "src/modules/lapack")))) {
+  stop("give directories of R's source as the arguments", call. = FALSE)
 }
-declarations <- read_declarations(root)
-declarations <- declarations[order(names(declarations), method = "radix")]
-routines <- propagate(read_routines(root))
+# Indexing by name finds the first, which is of the newest R.
+declarations <- do.call(c, lapply(rev(roots), read_declarations))
+routines <- do.call(c, lapply(rev(roots), function(root) propagate(read_routines(root))))
+declared <- sort(unique(names(declarations)), method = "radix")
+versions <- sub(" .*", "", vapply(file.path(roots, "VERSION"), readLines, ""))
 writeLines(c(
   "# BLAS, LAPACK and LINPACK, as R's headers declare them. A trailing `-` is the length of a string.",
-  paste0(
-    "# Written by tools/linear-algebra-table.R from R ", readLines(file.path(root, "VERSION")),
-    ": do not edit."
-  ),
-  mapply(format_row, names(declarations), declarations, routines[names(declarations)])
+  paste0("# Written by tools/linear-algebra-table.R from R ", paste(versions, collapse = " and "), ": do not edit."),
+  mapply(format_row, declared, declarations[declared], routines[declared])
 ))

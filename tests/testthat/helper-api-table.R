@@ -10,7 +10,8 @@ api_types <- function(text) {
   atomic <- c("logical", "integer", "double", "complex", "character", "raw")
   groups <- list(
     atomic = atomic, vector = c(atomic, "list", "expression"),
-    `function` = c("closure", "builtin", "special"), cons = c("pairlist", "language", "...")
+    `function` = c("closure", "builtin", "special"), cons = c("pairlist", "language", "..."),
+    cell = c("pairlist", "language", "...", "closure", "environment", "promise", "bytecode", "externalptr")
   )
   names <- unlist(strsplit(as.character(text), "|", fixed = TRUE))
   unlist(lapply(names, function(name) if (name %in% names(groups)) groups[[name]] else name))

@@ -142,7 +142,9 @@ test_that("everything that R.h and Rinternals.h declare has a row", {
 test_that("rows have the arguments and results of the headers' prototypes", {
   headers <- c("Applic", "Altrep", "Rdynload", "Connections", "GraphicsEngine", "Lapack", "Linpack")
   prototypes <- read_prototypes(c("R.h", "Rinternals.h", "Rmath.h", sprintf("R_ext/%s.h", headers)))
-  described <- intersect(names(prototypes), names(api))
+  # Some versions of R declare these with other arguments than their Fortran has.
+  misdeclared <- paste0(c("dgges", "dlaed2", "dlar1v", paste0("dlarr", c("b", "e", "f", "v")), paste0("dlasq", 2:5)), "_")
+  described <- setdiff(intersect(names(prototypes), names(api)), misdeclared)
   rows <- sapply(described, simplify = FALSE, function(name) {
     c(api[[name]], list(c = prototypes[[name]], fortran = endsWith(name, "_")))
   })

@@ -30,19 +30,53 @@ test_that("a finding prints with its lines and its fix", {
     "  9 | setAttrib(out, R_NamesSymbol, nms);   used here",
     "Wrap line 7 in PROTECT() and release it after its last use.",
     "",
-    "1 finding."
+    "1 finding. 1 function checked, 0 not."
   ))
 })
 
 test_that("a comment suppresses one finding, and `checks` selects", {
-  count <- function(code, ...) nrow(checkRoutines(c_module(code), ...))
+  count <- function(code, ...) sum(checkRoutines(c_module(code), ...)$check != "suppression")
   on_line <- function(comment) replace(unprotected, 3, paste(unprotected[3], comment))
   expect_identical(count(on_line("// rllvm: ignore unprotected-value")), 0L)
   expect_identical(count(on_line("/* rllvm: ignore null-return, unprotected-value */")), 0L)
   expect_identical(count(append(unprotected, "  // rllvm: ignore unprotected-value", 2)), 0L)
   expect_identical(count(on_line("// rllvm: ignore null-return")), 1L)
+  expect_identical(count(on_line('(void) "// rllvm: ignore unprotected-value";')), 1L)
+  expect_error(count(unprotected, checks = character()), "No check", class = "rllvm_argument_error")
   expect_identical(count(unprotected, checks = "null-return"), 0L)
   expect_error(count(unprotected, checks = "nul-return"), "is not a check", class = "rllvm_argument_error")
+})
+
+test_that("a comment that suppresses nothing is reported, unless its code was not compiled", {
+  found <- checkRoutines(c_module(c(
+    "SEXP f(SEXP x) { // rllvm: ignore", "  REAL(x)[0] = 1; // rllvm: ignore mutated-argument, nul-return as agreed",
+    "#ifdef NEVER", "  PROTECT(x); // rllvm: ignore protect-imbalance", "#endif",
+    "  return x; } // rllvm: ignore null-return"
+  )))
+  expect_identical(unique(found$check), "suppression")
+  expect_identical(found$message, c(
+    "`rllvm: ignore` names no check", "`nul-return` is not a check",
+    "there is no null-return finding to suppress on line 11"
+  ))
+})
+
+test_that("only code that was not compiled can excuse a missing routine", {
+  package <- local_source_package(
+    NAMESPACE = 'useDynLib(probe, uno = one, .fixes = "C_")',
+    `src/one.c` = c(
+      "#include <Rinternals.h>", "SEXP one(SEXP local) { return local; } /* commented */",
+      "#ifdef NEVER", "SEXP conditional(void);", "#endif", "void lower_(int *x) {}"
+    ),
+    `src/other/other.c` = "int elsewhere;",
+    `R/calls.R` = c(
+      'f <- function() list(.Call(C_uno, 1), .Call("commented"), .Call("local"), .Call("conditional"))',
+      'g <- function() list(.Call("elsewhere"), .Fortran("LOWER", 1L), .Call("meant")) # rllvm: ignore registration'
+    )
+  )
+  found <- checkRoutines(package)
+  expect_identical(found$routine, c("commented", "local"))
+  expect_identical(attr(found, "notAnalysed")$routine, c("conditional", "elsewhere"))
+  expect_identical(inferSignatures(package)$name, c("one", "lower"))
 })
 
 test_that("a fault in a helper is reported once, however many routines call it", {
@@ -106,5 +140,5 @@ test_that("tables, definitions and R code are compared, at the user's own paths"
 })
 
 test_that("the example package is clean", {
-  expect_output(print(checkRoutines(example_package())), "^No findings.$")
+  expect_output(print(checkRoutines(example_package())), "^No findings. [0-9]+ functions checked, 0 not.$")
 })

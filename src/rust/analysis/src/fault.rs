@@ -17,10 +17,11 @@ pub enum Check {
     NullReturn,
     LeakOnError,
     Registration,
+    Suppression,
 }
 
 impl Check {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::ProtectImbalance,
         Self::UnprotectedValue,
         Self::UnprotectedArguments,
@@ -30,6 +31,7 @@ impl Check {
         Self::NullReturn,
         Self::LeakOnError,
         Self::Registration,
+        Self::Suppression,
     ];
 
     pub fn name(self) -> &'static str {
@@ -43,13 +45,14 @@ impl Check {
             Self::NullReturn => "null-return",
             Self::LeakOnError => "leak-on-error",
             Self::Registration => "registration",
+            Self::Suppression => "suppression",
         }
     }
 
     /// An error can crash R or make a call fail. A warning wastes memory, or may be meant.
     pub fn severity(self) -> &'static str {
         match self {
-            Self::MutatedArgument | Self::LeakOnError => "warning",
+            Self::MutatedArgument | Self::LeakOnError | Self::Suppression => "warning",
             _ => "error",
         }
     }

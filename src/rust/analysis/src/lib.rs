@@ -6,12 +6,15 @@ pub mod api;
 mod domain;
 mod effects;
 mod fault;
+mod formats;
 mod graph;
 mod interpret;
 mod path;
 pub mod program;
 pub mod report;
 mod shape;
+pub mod source;
+mod stop;
 pub mod types;
 mod world;
 mod wrappers;
@@ -28,10 +31,12 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// `None` if `keep_going`, which is asked between functions, says to stop.
+    /// `None` if `keep_going`, which is asked every few milliseconds, says to stop.
     pub fn new(mut program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
         let api = &wrappers::unwrap(&mut program, api);
-        let world = world::World::new(&program, api, keep_going)?;
+        formats::set_aside_counting_calls(&mut program, api);
+        let stop = stop::Stop::new(keep_going);
+        let world = world::World::new(&program, api, &stop)?;
         let registered = report::registered(&program, &world.rows);
         let (effects, summaries) = (world.effects, world.summaries);
         Some(Self { program, effects, summaries, registered })

@@ -11,6 +11,8 @@ pub enum Step {
     Cdr,
     Tag,
     Element(i64),
+    /// An element of a character vector.
+    Text(i64),
     AnyElement,
     Attribute(Name),
     Field(Name),

@@ -4,7 +4,7 @@ use crate::domain::{
     Definition, Facts, Key, Label, Lattice, Life, Linear, Notes, ObjectId, Range, State, Symbols, Value,
 };
 use crate::path::{Aspect, Name, Path};
-use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
+use crate::types::{C_NULL, INTEGER, NIL, STRING, TypeSet, UNINITIALISED};
 use rustc_hash::FxHashMap;
 
 const DEEPEST: usize = 5;
@@ -197,7 +197,9 @@ impl Shape {
 
     /// The text of a character vector, or nothing for `NULL`.
     fn strings(&self) -> Option<Vec<Name>> {
-        let length = self.constant_length().filter(|length| *length <= MOST_PARTS as i64)?;
+        // A slot called `names` or `class` may hold anything.
+        let is_text = self.types().within(TypeSet::of(&[STRING, NIL]));
+        let length = self.constant_length().filter(|length| is_text && *length <= MOST_PARTS as i64)?;
         let text = |index| match self.element(index) {
             // Bytes that are not UTF-8 were replaced on reading, so their text is not known.
             Some(element) => element.text.clone().filter(|text| !text.contains(char::REPLACEMENT_CHARACTER)),
@@ -226,7 +228,7 @@ impl Shape {
     }
 
     pub fn dim(&self) -> Option<Vec<Option<&Size>>> {
-        let dim = self.attribute("dim")?;
+        let dim = self.attribute("dim").filter(|dim| dim.types() == TypeSet::of(&[INTEGER]))?;
         let extents = 0..dim.constant_length().filter(|rank| (1..=16).contains(rank))?;
         Some(extents.map(|index| dim.slot(&Key::Cell((4 * index).into(), 4))?.size()).collect())
     }

@@ -5,11 +5,14 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 pub const NIL: i64 = 0;
 pub const SYMBOL: i64 = 1;
+pub const ENVIRONMENT: i64 = 4;
 pub const PROMISE: i64 = 5;
 pub const CHAR: i64 = 9;
+pub const LOGICAL: i64 = 10;
 pub const INTEGER: i64 = 13;
 pub const STRING: i64 = 16;
 pub const LIST: i64 = 19;
+pub const EXTERNAL_POINTER: i64 = 22;
 // What else a pointer can be is numbered after the SEXPTYPEs, so that one domain covers all pointers.
 pub const C_MEMORY: i64 = 26;
 pub const C_NULL: i64 = 27;
@@ -77,6 +80,7 @@ impl TypeSet {
             "atomic" => Some(Self::ATOMIC),
             "vector" => Some(Self::VECTOR),
             "cons" => Some(Self::CONS),
+            "cell" => Some(Self::CONS | Self::of(&[3, ENVIRONMENT, PROMISE, 21, EXTERNAL_POINTER])),
             "function" => Some(Self::of(&[3, 7, 8])),
             _ => NAMES.iter().find(|entry| entry.0 == name).map(|entry| Self::of(&[entry.1])),
         }

@@ -1,11 +1,12 @@
 //! Works through a program from callees to callers, and keeps what is learnt of each function.
 
-use crate::api::{Api, Contract, Source, Word};
+use crate::api::{Api, Contract, Source, Word, Writes};
 use crate::effects::{self, Effects, GlobalUse};
 use crate::graph::{Flow, components};
 use crate::interpret::{self, Summary};
 use crate::path::Name;
 use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operand, Operation, Program};
+use crate::stop::Stop;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
@@ -23,11 +24,14 @@ const LARGEST_RECURSION: usize = 6;
 pub struct World<'a> {
     pub program: &'a Program,
     pub api: &'a Api,
+    pub stop: &'a Stop<'a>,
     pub rows: Vec<Option<&'a Contract>>,
     pub effects: Vec<Effects>,
     pub summaries: Vec<Summary>,
     /// The functions that the module itself may call.
     pub is_called: Vec<bool>,
+    /// The number of parameters of each function that a pointer may call and that changes a type or length, and which.
+    reshapers: Vec<(usize, Writes)>,
     globals: GlobalUse,
     /// The symbol that each global holds, when nothing else is ever stored in it.
     symbols: FxHashMap<GlobalId, Option<Name>>,
@@ -37,19 +41,30 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// `None` if `keep_going` says to stop.
-    pub fn new(program: &'a Program, api: &'a Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+    /// `None` if it is told to stop.
+    pub fn new(program: &'a Program, api: &'a Api, stop: &'a Stop<'a>) -> Option<Self> {
         let count = program.functions.len();
         let rows = program.functions.iter().map(|function| api.row(&function.name).filter(|_| !function.is_defined()));
         let rows: Vec<_> = rows.collect();
-        let (effects, globals) = effects::infer(program, &rows);
+        let (mut effects, globals) = effects::infer(program, &rows, stop)?;
+        let (is_called, is_pointed_to) = called_functions(program);
+        let reshapes = |id: FunctionId| rows[id].map_or(effects[id].reshapes, Contract::reshapes);
+        let reshapers: Vec<(usize, Writes)> = (0..count)
+            .filter(|id| is_pointed_to[*id] && !reshapes(*id).is_empty())
+            .map(|id| (program.functions[id].parameters.len(), reshapes(id)))
+            .collect();
+        for effects in effects.iter_mut().filter(|effects| effects.calls_back) {
+            effects.reshapes.extend(reshapers.iter().map(|reshaper| reshaper.1));
+        }
         let mut world = Self {
             program,
             api,
+            stop,
             rows,
             effects,
             summaries: Vec::new(),
-            is_called: called_functions(program),
+            is_called,
+            reshapers,
             globals,
             symbols: FxHashMap::default(),
             flows: (0..count).map(|_| OnceCell::new()).collect(),
@@ -64,13 +79,13 @@ impl<'a> World<'a> {
         world.summaries =
             (0..count).map(|id| Summary::from_effects(&program.functions[id], &world.effects[id])).collect();
         for group in &groups {
-            if !keep_going() {
-                return None;
-            }
             if is_recursive(group) {
                 world.summarise_recursive(group);
             } else {
                 world.summarise(group[0]);
+            }
+            if stop.is_asked() {
+                return None;
             }
             // A function that calls itself is interpreted in place once, and its inner calls use its summary.
             if let [id] = group[..] {
@@ -183,6 +198,12 @@ impl<'a> World<'a> {
         (is_cheap && depth <= DEEPEST_INLINE && !function.variadic).then_some((size, depth))
     }
 
+    /// Which of a type and a length may change in a call through a pointer. `None` is any number of arguments.
+    pub fn reshaped_through_pointer(&self, arguments: Option<usize>) -> Writes {
+        let fitting = self.reshapers.iter().filter(|reshaper| arguments.is_none_or(|count| count == reshaper.0));
+        fitting.map(|reshaper| reshaper.1).collect()
+    }
+
     pub fn is_inlined(&self, id: FunctionId) -> bool {
         self.inlined[id].is_some()
     }
@@ -212,19 +233,32 @@ impl<'a> World<'a> {
         global.constant || !(global.external || self.globals.written[id] || self.globals.leaked[id])
     }
 
+    /// Whether pointers that are not followed may reach a global.
+    pub fn is_leaked(&self, id: GlobalId) -> bool {
+        self.globals.leaked[id]
+    }
+
     pub fn symbol_in(&self, id: GlobalId) -> Option<&Name> {
         self.symbols.get(&id)?.as_ref().filter(|_| !self.globals.leaked[id])
     }
 }
 
-/// The functions that code names, or loads from a table. A registration table is only handed to R.
-fn called_functions(program: &Program) -> Vec<bool> {
+/// The functions that code names or loads from a table, and those of them that it does more than call. A registration
+/// table is only handed to R.
+fn called_functions(program: &Program) -> (Vec<bool>, Vec<bool>) {
     let (mut is_called, mut is_read) = (vec![false; program.functions.len()], vec![false; program.globals.len()]);
-    let mut note = |operand: Operand| operand.function().into_iter().for_each(|id| is_called[id] = true);
+    let mut is_pointed_to = is_called.clone();
+    let mut note = |operand: Operand| operand.function().into_iter().for_each(|id| is_pointed_to[id] = true);
     for block in program.functions.iter().flat_map(|function| &function.blocks) {
         block.phis.iter().flat_map(|phi| &phi.incoming).for_each(|edge| note(edge.1));
         for instruction in &block.instructions {
-            instruction.for_each_operand(&mut note);
+            match instruction.as_call() {
+                Some(call) => {
+                    call.callee.function().into_iter().for_each(|id| is_called[id] = true);
+                    call.arguments.iter().for_each(|argument| note(argument.value));
+                }
+                None => instruction.for_each_operand(&mut note),
+            }
             if let Operation::Load { address: Operand::Global(id, _), .. }
             | Operation::Offset { base: Operand::Global(id, _), .. } = instruction.operation
             {
@@ -234,5 +268,5 @@ fn called_functions(program: &Program) -> Vec<bool> {
     }
     let tables = program.globals.iter().zip(is_read).filter(|entry| entry.1).flat_map(|entry| &entry.0.contents);
     tables.flat_map(|contents| &contents.cells).for_each(|cell| note(cell.2));
-    is_called
+    (is_called.iter().zip(&is_pointed_to).map(|(called, pointed_to)| *called || *pointed_to).collect(), is_pointed_to)
 }

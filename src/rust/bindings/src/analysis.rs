@@ -58,10 +58,11 @@ fn package(request: Arg) -> Result<Package> {
     let (interfaces, targets, kinds, files) = (texts("interface")?, texts("target")?, texts("kind")?, texts("file")?);
     let (counts, lines): (Vec<i32>, Vec<i32>) = (request.field("arguments")?, request.field("line")?);
     let call = |row: usize| {
+        let (interface, is_variable) = (Interface::named(&interfaces[row])?, kinds[row] == "symbol");
         Some(RCall {
-            interface: Interface::named(&interfaces[row])?,
-            target: targets[row].clone(),
-            is_variable: kinds[row] == "symbol",
+            interface,
+            target: if is_variable { targets[row].clone() } else { interface.looked_up(&targets[row]) },
+            is_variable,
             // NA is negative.
             arguments: usize::try_from(counts[row]).ok(),
             file: files[row].clone(),
@@ -69,7 +70,12 @@ fn package(request: Arg) -> Result<Package> {
         })
     };
     let calls = (0..targets.len()).filter_map(call).collect();
-    Ok(Package { fixes: pairs("prefixes", "suffixes")?, listed: pairs("variables", "symbols")?, calls })
+    Ok(Package {
+        fixes: pairs("prefixes", "suffixes")?,
+        listed: pairs("variables", "symbols")?,
+        calls,
+        ..Package::default()
+    })
 }
 
 /// The columns `file` and `line`.

@@ -1,13 +1,31 @@
 //! The columns of `checkRoutines()`.
 
+use std::path::PathBuf;
+
 use extendr_api::Robj;
 use rllvm_analysis::report::{Check, Finding};
+use rllvm_analysis::source::SourceFile;
 use rllvm_ir::Result;
 
 use crate::analysis::{Request, place_columns, step_columns};
+use crate::from_r::Arg;
 use crate::to_r::{list_of, named_list, strings};
 
-fn findings(request: Request) -> Result<Robj> {
+fn own_files(request: Request) -> Result<Robj> {
+    Ok(strings(request.analysis.own_files().into_iter().map(Some)))
+}
+
+/// `sources` is what R's `source_files()` gives.
+fn findings(mut request: Request, sources: Arg) -> Result<Robj> {
+    let read = |path: PathBuf| String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+    let texts = sources
+        .field::<Vec<String>>("texts")?
+        .into_iter()
+        .chain(sources.field::<Vec<PathBuf>>("paths")?.into_iter().map(read));
+    let names: Vec<String> = sources.field("names")?;
+    request.package.sources = names.into_iter().zip(texts).map(|(name, text)| SourceFile::new(name, text)).collect();
+    request.package.unread = sources.field("unread")?;
+
     let report = request.analysis.findings(&request.package);
     let (rows, gaps) = (&report.findings, &report.gaps);
     let text = |cell: fn(&Finding) -> &str| strings(rows.iter().map(|row| Some(cell(row))));
@@ -17,20 +35,18 @@ fn findings(request: Request) -> Result<Robj> {
     let findings = named_list([
         ("check", text(|row| row.check.name())),
         ("severity", text(|row| row.check.severity())),
-        ("routine", text(|row| &row.routine)),
+        ("routine", strings(rows.iter().map(|row| row.routine.as_ref()))),
         file,
         line,
         ("column", columns.into()),
         ("message", text(|row| &row.message)),
         ("fix", text(|row| &row.fix)),
-        ("name", strings(rows.iter().map(|row| row.name.as_ref()))),
-        ("unresolved", rows.iter().map(|row| row.is_unresolved).collect::<Vec<_>>().into()),
         ("steps", list_of(rows, |row| step_columns(&row.steps))),
     ]);
     let [file, line] = place_columns(gaps.iter().map(|gap| gap.line.as_ref()));
     let routines = ("routine", strings(gaps.iter().map(|gap| Some(&gap.routine))));
     let gaps = named_list([routines, file, line, ("reason", strings(gaps.iter().map(|gap| Some(&gap.reason))))]);
-    Ok(named_list([("findings", findings), ("gaps", gaps)]))
+    Ok(named_list([("findings", findings), ("gaps", gaps), ("checked", strings(report.checked.iter().map(Some)))]))
 }
 
 fn check_names() -> Result<Robj> {
@@ -39,6 +55,7 @@ fn check_names() -> Result<Robj> {
 
 export! {
     mod findings;
-    findings(request);
+    own_files(request);
+    findings(request, sources);
     check_names();
 }

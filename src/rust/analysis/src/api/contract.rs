@@ -7,6 +7,8 @@ use crate::types::TypeSet;
 pub struct Contract {
     pub collects: bool,
     pub raises: bool,
+    /// It runs R code, and returns.
+    pub evaluates: bool,
     pub never_returns: bool,
     pub is_variable: bool,
     pub model: Option<Model>,
@@ -30,6 +32,7 @@ pub enum Model {
     NewObject,
     SetType,
     SetLength,
+    ResizeInPlace,
     SetAttributes,
     ReferenceCheck,
     CopyMemory,
@@ -118,6 +121,8 @@ pub struct Use {
     pub used_as: TypeSet,
     pub guard: Guard,
     pub writes: Writes,
+    /// It may be changed, or the cells or environments that follow it, though no call is known to do so.
+    pub changeable: bool,
     pub stored: bool,
     /// The argument that takes it in, or `None` for the result, and where.
     pub into: Option<(Option<usize>, Vec<Place>)>,
@@ -151,7 +156,11 @@ bitflags::bitflags! {
         const DATA = 1;
         const PARTS = 2;
         const ATTRIBUTES = 4;
-        const TYPE_OR_LENGTH = 8;
+        const TYPE = 8;
+        const LENGTH = 16;
+        /// Not a part: says that the others may all stay as they are.
+        const DOUBTFUL = 32;
+        const SHAPE = Self::TYPE.bits() | Self::LENGTH.bits();
         const CONTENTS = Self::DATA.bits() | Self::PARTS.bits() | Self::ATTRIBUTES.bits();
     }
 }
@@ -172,6 +181,26 @@ impl Contract {
     pub fn moves_protect_stack(&self) -> bool {
         use Model::{Protect, ProtectWithIndex, Reprotect, Unprotect, UnprotectPointer};
         matches!(self.model, Some(Protect | ProtectWithIndex | Reprotect | Unprotect | UnprotectPointer))
+    }
+
+    pub fn calls_back(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.role == Role::Callback)
+    }
+
+    /// Whether the argument at `position` reaches only the callbacks.
+    pub fn is_callback_data(&self, position: usize) -> bool {
+        self.use_of(position).is_some_and(|own| own.role == Role::Memory && own.stored) && self.calls_back()
+    }
+
+    /// The data of the callback at `position`: the next there is, or else the last.
+    pub fn data_of(&self, position: usize) -> Option<usize> {
+        let mut data = (0..self.parameters.len()).filter(|other| self.is_callback_data(*other));
+        data.clone().find(|other| *other > position).or(data.next_back())
+    }
+
+    /// Which of its type and length it changes in an argument.
+    pub fn reshapes(&self) -> Writes {
+        self.parameters.iter().fold(Writes::empty(), |all, parameter| all | parameter.writes) & Writes::SHAPE
     }
 
     /// Whether it changes the argument at `position`.

@@ -14,6 +14,7 @@ pub fn row(effects: &str, result: &str, arguments: &str) -> Parsed<Contract> {
         collects: words.flag("collects"),
         raises: words.flag("raises"),
         never_returns: words.flag("noreturn"),
+        evaluates: words.flag("evaluates"),
         is_variable: words.flag("variable"),
         model: words.value("model").map(model).transpose()?,
         result: reader.outcome(result)?,
@@ -23,12 +24,15 @@ pub fn row(effects: &str, result: &str, arguments: &str) -> Parsed<Contract> {
     words.finish()?;
     // Nothing can be used after a collection from which there is no return.
     contract.collects &= !contract.never_returns;
+    contract.evaluates |= contract.collects && contract.raises;
     for argument in arguments {
         let mut parameter = reader.parameter(argument.trim_start_matches("..."))?;
         if !parameter.writes.is_empty() {
             match contract.model {
                 Some(Model::SetAttributes) => parameter.writes = Writes::ATTRIBUTES,
-                Some(Model::SetType | Model::SetLength) => parameter.writes = Writes::TYPE_OR_LENGTH,
+                Some(Model::SetType) => parameter.writes = Writes::TYPE,
+                Some(Model::SetLength) => parameter.writes = Writes::LENGTH,
+                Some(Model::ResizeInPlace) => parameter.writes = Writes::LENGTH | Writes::CONTENTS,
                 _ => {}
             }
         }
@@ -134,6 +138,8 @@ impl Reader {
             ("callback", Role::Callback, Writes::empty()),
         ];
         let (_, role, writes) = roles.into_iter().find(|role| words.flag(role.0)).unwrap_or_default();
+        let changeable = words.flag("changeable");
+        let role = if changeable && role == Role::Ignored { Role::Memory } else { role };
         let accepts = words.types("accepts")?;
         let guards = [("protected", Guard::Callee), ("early", Guard::Needless)];
         let parameter = Use {
@@ -142,6 +148,7 @@ impl Reader {
             used_as: words.types("as")?.or(accepts.filter(|types| types.count() == 1)).unwrap_or_default(),
             guard: guards.into_iter().find(|guard| words.flag(guard.0)).unwrap_or_default().1,
             writes: if words.flag("written") { Writes::CONTENTS } else { writes },
+            changeable,
             stored: words.flag("stored"),
             into: match words.value("into") {
                 None => None,
@@ -215,6 +222,7 @@ fn model(name: &str) -> Parsed<Model> {
         "new_object" => Model::NewObject,
         "set_type" => Model::SetType,
         "set_length" => Model::SetLength,
+        "resize_in_place" => Model::ResizeInPlace,
         "set_attributes" => Model::SetAttributes,
         "reference_check" => Model::ReferenceCheck,
         "copy_memory" => Model::CopyMemory,

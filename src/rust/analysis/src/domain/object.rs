@@ -227,6 +227,9 @@ impl Key {
                 a.terms != b.terms || a.constant < b.constant + b_size && b.constant < a.constant + a_size
             }
             (Self::Element(a), Self::Element(b)) => a.terms != b.terms || a.constant == b.constant,
+            // R keeps the fields of a closure, environment or external pointer in the places of a cell's.
+            (Self::Field(_), Self::Car | Self::Cdr | Self::Tag)
+            | (Self::Car | Self::Cdr | Self::Tag, Self::Field(_)) => true,
             _ => self == other,
         }
     }

@@ -97,9 +97,9 @@ impl Scan<'_> {
     }
 
     fn apply_row(&mut self, row: &Contract, arguments: &[Targets]) -> Targets {
-        let calls_back = row.parameters.iter().any(|parameter| parameter.role == Role::Callback);
+        let calls_back = row.calls_back();
         // R code may call any routine, and so reach what the static variables hold.
-        self.runs_foreign_code |= row.raises && !row.never_returns && row.result.source == Source::Fresh;
+        self.runs_foreign_code |= row.evaluates;
         let [mut callbacks, mut data, mut others, mut freed] = std::array::from_fn(|_| Targets::default());
         for (position, given) in arguments.iter().enumerate().filter(|(_, given)| !given.is_empty()) {
             let Some(parameter) = row.use_of(position) else {
@@ -107,7 +107,7 @@ impl Scan<'_> {
                 continue;
             };
             match parameter.role {
-                Role::Memory if calls_back && parameter.stored => {
+                _ if row.is_callback_data(position) => {
                     data.extend(given.clone());
                     continue;
                 }
@@ -115,6 +115,11 @@ impl Scan<'_> {
                 Role::Callback => callbacks.extend(given.clone()),
                 Role::Freed => freed.extend(given.clone()),
                 _ => {}
+            }
+            if parameter.changeable {
+                let parts =
+                    if parameter.role == Role::Object { self.memory.reachable(given) } else { Targets::default() };
+                self.memory.write(&flat(&[given.clone(), parts]).sure_if(false));
             }
             if row.writes(position) {
                 self.memory.write(given);

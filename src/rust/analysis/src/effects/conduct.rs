@@ -1,7 +1,7 @@
 //! Whether each function collects, jumps, allocates or returns.
 
 use super::Effects;
-use crate::api::{Contract, Model, Role, Source};
+use crate::api::{Contract, Role, Source};
 use crate::program::{Call, Function, FunctionId, Instruction, Program, Terminator};
 use std::collections::VecDeque;
 
@@ -47,7 +47,8 @@ fn declared(function: &Function, row: Option<&Contract>) -> Effects {
         handles_objects: row.handles_objects(),
         allocates: row.result.source == Source::Heap,
         frees: row.parameters.iter().any(|parameter| parameter.role == Role::Freed),
-        retypes: matches!(row.model, Some(Model::SetType | Model::SetLength)),
+        evaluates: row.evaluates,
+        reshapes: row.reshapes(),
         ..Effects::default()
     }
 }
@@ -59,6 +60,8 @@ fn defined(program: &Program, function: &Function, known: &[Effects]) -> Effects
         for id in passed.filter(|id| program.functions[*id].is_defined()).chain(call.callee.function()) {
             found.collects |= known[id].collects;
             found.raises |= known[id].raises;
+            found.evaluates |= known[id].evaluates;
+            found.reshapes |= known[id].reshapes;
             let is_passed = call.callee.function() != Some(id);
             found.calls_back |= known[id].calls_back || is_passed && known[id].handles_objects;
             found.calls_unknown |= known[id].calls_unknown;
@@ -68,7 +71,6 @@ fn defined(program: &Program, function: &Function, known: &[Effects]) -> Effects
             found.handles_objects |= callee.handles_objects;
             found.allocates |= callee.allocates;
             found.frees |= callee.frees;
-            found.retypes |= callee.retypes;
         }
     }
     found

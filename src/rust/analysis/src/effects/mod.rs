@@ -9,9 +9,10 @@ mod memory;
 mod pointer;
 mod scan;
 
-use crate::api::Contract;
+use crate::api::{Contract, Writes};
 use crate::graph::components;
 use crate::program::{FunctionId, GlobalId, Operand, Program};
+use crate::stop::Stop;
 use footprint::Footprint;
 use scan::Scan;
 use std::collections::BTreeSet;
@@ -45,8 +46,10 @@ pub struct Effects {
     pub calls_unknown: bool,
     pub allocates: bool,
     pub frees: bool,
-    /// It may change the type or length of an object.
-    pub retypes: bool,
+    /// It may run R code.
+    pub evaluates: bool,
+    /// Which of the type and the length of some object it may change.
+    pub reshapes: Writes,
     /// Globals count as `Unknown` here; `GlobalUse` has the detail. So does a doubtful write, whose target escapes.
     pub writes: BTreeSet<Region>,
     /// Pointers to these may outlast the call, in its result or in memory.
@@ -75,8 +78,8 @@ impl GlobalUse {
     }
 }
 
-/// The effects of each function of a program.
-pub fn infer(program: &Program, rows: &[Option<&Contract>]) -> (Vec<Effects>, GlobalUse) {
+/// The effects of each function of a program. `None` if it is told to stop.
+pub fn infer(program: &Program, rows: &[Option<&Contract>], stop: &Stop) -> Option<(Vec<Effects>, GlobalUse)> {
     let count = program.functions.len();
     let mentions: Vec<Vec<FunctionId>> = (0..count).map(|id| mentioned(program, id)).collect();
     let edges = mentions.iter().enumerate().flat_map(|(from, all)| all.iter().map(move |to| (from, *to)));
@@ -88,7 +91,7 @@ pub fn infer(program: &Program, rows: &[Option<&Contract>]) -> (Vec<Effects>, Gl
     for group in &groups {
         let mut round = |footprints: &mut [Footprint]| {
             let mut settled = true;
-            for id in group {
+            for id in group.iter().take_while(|_| !stop.is_asked()) {
                 let found = Scan::run(program, rows, footprints, &mut globals, *id);
                 settled &= found == footprints[*id];
                 footprints[*id] = found;
@@ -115,7 +118,7 @@ pub fn infer(program: &Program, rows: &[Option<&Contract>]) -> (Vec<Effects>, Gl
         effects.escapes = footprint.escaping_regions();
         effects.written = footprint.written_arguments(function, &globals);
     }
-    (effects, globals)
+    (!stop.is_asked()).then_some((effects, globals))
 }
 
 /// The functions that one calls or takes the address of.

@@ -4,7 +4,7 @@ use super::Interpreter;
 use super::instruction::{ARITHMETIC, COMPARISON, TRUNCATION, ZERO_EXTENSION, range_of};
 use crate::domain::{Definition, Label, Lattice, Linear, ObjectId, Pointer, Range, State};
 use crate::path::Aspect;
-use crate::program::{Kind, Operator, Predicate};
+use crate::program::{Kind, Operand, Operation, Operator, Predicate};
 use crate::types::{C_NULL, NIL, SYMBOL, TypeSet};
 
 /// A symbol with no more values than this, such as a type, is followed through any arithmetic.
@@ -245,6 +245,29 @@ impl Interpreter<'_> {
             let operands = vec![i64::from(bits).into(), value];
             self.ledger.symbols.define(Definition::Function(TRUNCATION, operands), range_of(kind))
         })
+    }
+
+    /// Whether a comparison asks if a size survived its cast to `int`, which `truncate` takes for granted.
+    pub(super) fn tests_for_overflow(
+        &self,
+        predicate: Predicate,
+        operands: [Operand; 2],
+        values: [&Linear; 2],
+    ) -> bool {
+        let function = &self.world.program.functions[self.site.function];
+        let definition = |operand: Operand| Some(&function.instruction(operand.register()?)?.operation);
+        let is_cast = |operand| match definition(operand) {
+            Some(Operation::Copy(value) | Operation::ZeroExtend { value, .. }) => {
+                matches!(definition(*value), Some(Operation::Truncate(_)))
+            }
+            other => matches!(other, Some(Operation::Truncate(_))),
+        };
+        let asks_sign = matches!(
+            (predicate, operands),
+            (Predicate::Less, [_, Operand::Integer(0)]) | (Predicate::LessOrEqual, [Operand::Integer(0), _])
+        );
+        let is_variable = values.iter().any(|value| value.as_constant().is_none());
+        is_variable && (asks_sign || values[0] == values[1]) && operands.into_iter().any(is_cast)
     }
 
     /// Whether a value is a modest multiple of such aspects of inputs, or of their products up to `depth` deep.

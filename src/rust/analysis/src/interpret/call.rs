@@ -1,5 +1,6 @@
 //! Calls: through a row of the API table, by interpreting the callee, or through its summary.
 
+use super::summary::Reshapes;
 use super::{Interpreter, RESULT};
 use crate::api::{Contract, Guard, Place, Role, Source, Use, Writes};
 use crate::domain::{Event, Key, Label, Note, Object, ObjectId, Pointer, State, Value};
@@ -22,13 +23,18 @@ impl Interpreter<'_> {
             } else {
                 let arguments = self.arguments(&mut state, call);
                 self.call_unknown(&mut state, &arguments);
-                // The callee may be one of the package's own, which can reach objects through globals.
-                self.disturb(&mut state, Writes::CONTENTS);
+                self.call_own_unknown(&mut state, Some(arguments.len()));
                 self.finish(&mut state, instruction, None, Event::IndirectCall);
                 after.push(state);
             }
         }
         after
+    }
+
+    /// A callee that is not known may be one of the package's own, which can reach objects through globals.
+    pub(super) fn call_own_unknown(&mut self, state: &mut State, arguments: Option<usize>) {
+        self.disturb(state, Writes::CONTENTS);
+        self.reshape_open(state, Reshapes::of(self.world.reshaped_through_pointer(arguments), TypeSet::OBJECT));
     }
 
     fn call_function(
@@ -137,13 +143,17 @@ impl Interpreter<'_> {
             self.touch(state, pointer.object);
             state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
             let object = state.object(pointer.object);
-            let is_callback =
-                matches!(object.label, Label::Function(_)) && self.may_handle_objects(state, pointer.object);
-            if exposes_objects(object) || is_callback {
-                writes = Writes::CONTENTS;
+            if exposes_objects(object) {
+                writes |= Writes::CONTENTS;
+            }
+            if let Label::Function(callback) = object.label
+                && self.world.effects[callback].may_change_objects()
+            {
+                writes |= Writes::CONTENTS | self.world.effects[callback].reshapes;
             }
         }
-        self.write_anywhere(state, writes);
+        self.write_anywhere(state, writes - Writes::SHAPE);
+        self.reshape_open(state, Reshapes::of(writes, TypeSet::OBJECT));
     }
 
     /// `None` when the call does not return.
@@ -166,6 +176,7 @@ impl Interpreter<'_> {
             self.inspect(&mut state, pointer, parameter, arguments, note).then_some(())?;
         }
         self.moves_protect_stack |= self.callers.is_empty() && row.moves_protect_stack();
+        self.hand_over_data(&mut state, row, arguments);
         if row.raises {
             self.watch_jump(&state, note, &[]);
         }
@@ -197,29 +208,24 @@ impl Interpreter<'_> {
             .filter(|entry| row.use_of(entry.0).is_none())
             .map(|entry| entry.1.clone())
             .collect();
-        let calls_back = uses().any(|entry| entry.2.role == Role::Callback);
-        // Callbacks reach their data during the call.
-        for (_, pointer, parameter) in uses().filter(|_| calls_back) {
-            if parameter.stored {
-                state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
-            } else if parameter.role == Role::Memory {
-                self.escape_parts(&mut state, pointer.object, |key| key.position().is_some());
-            }
+        if row.calls_back() {
+            self.call_back(&mut state, row, arguments, note);
         }
-        if calls_back || pointers(&unlisted).next().is_some() {
+        if pointers(&unlisted).next().is_some() {
             self.call_unknown(&mut state, &unlisted);
-            if uses().any(|entry| entry.2.role == Role::Callback && self.may_handle_objects(&state, entry.1.object)) {
-                self.disturb(&mut state, Writes::CONTENTS);
-            }
+        }
+        if row.evaluates {
+            self.run_r_code(&mut state);
         } else if row.raises {
-            // R code may call back into the package.
+            // The handler of an interrupt may call back into the package.
             self.disturb(&mut state, Writes::DATA);
         }
+        let is_changed = |parameter: &Use| parameter.changeable || !parameter.writes.is_empty();
         // As with `copyMostAttrib()`, an object that is changed may take the parts of another.
         let mixes_parts = uses().all(|entry| entry.2.into.is_none())
-            && uses().any(|entry| entry.2.role == Role::Object && !entry.2.writes.is_empty());
-        for (_, pointer, parameter) in uses() {
-            if mixes_parts && parameter.role == Role::Object && parameter.writes.is_empty() {
+            && uses().any(|entry| entry.2.role == Role::Object && is_changed(entry.2));
+        for (_, pointer, parameter) in uses().filter(|entry| !row.is_callback_data(entry.0)) {
+            if mixes_parts && parameter.role == Role::Object && !is_changed(parameter) {
                 self.share_parts(&mut state, pointer.object);
             }
             self.change(&mut state, pointer, parameter);
@@ -248,13 +254,6 @@ impl Interpreter<'_> {
             }
         }
         Some((state, value))
-    }
-
-    fn may_handle_objects(&self, state: &State, callback: ObjectId) -> bool {
-        match state.object(callback).label {
-            Label::Function(id) => self.world.effects[id].may_change_objects(),
-            _ => self.types(state, callback).has(C_MEMORY),
-        }
     }
 
     pub(super) fn callback_collects(&self, state: &State, arguments: &Arguments) -> bool {
@@ -291,6 +290,15 @@ impl Interpreter<'_> {
     }
 
     fn change(&mut self, state: &mut State, pointer: &Pointer, parameter: &Use) {
+        match parameter.role {
+            _ if !parameter.changeable => {}
+            Role::Object => {
+                for link in self.chain(state, pointer.object) {
+                    self.write(state, &link.into(), Writes::CONTENTS | Writes::DOUBTFUL);
+                }
+            }
+            _ => self.write(state, pointer, Writes::DATA | Writes::DOUBTFUL),
+        }
         if !parameter.writes.is_empty() {
             // SET_REAL_ELT and its like change only data.
             let is_plain = parameter.index.is_some() && self.types(state, pointer.object).within(TypeSet::PLAIN);
@@ -339,12 +347,14 @@ impl Interpreter<'_> {
                 let placeholder = self.add_foreign(state, TypeSet::of(&[NIL, SYMBOL]), note.event);
                 self.set_child(state, holder, key, placeholder);
             }
-            Some(Key::Attribute(name)) if &*name != ".Data" => self.set_attribute(state, holder, &name, value, note),
-            Some(Key::Attribute(_)) | None => {
+            Some(Key::Attribute(name)) if matches!(last, Place::Attribute(_)) => {
+                self.set_attribute(state, holder, &name, value, note)
+            }
+            Some(key) if key != Key::attribute(".Data") => self.set_child(state, holder, key, value),
+            _ => {
                 self.write(state, &holder.into(), Writes::ATTRIBUTES);
                 state.escape(&mut self.ledger, &value.into());
             }
-            Some(key) => self.set_child(state, holder, key, value),
         }
     }
 }

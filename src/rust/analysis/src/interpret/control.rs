@@ -45,7 +45,7 @@ impl Interpreter<'_> {
             returned: Vec::new(),
             is_doomed: self.is_doomed,
         };
-        while let Some((position, states)) = call.waiting.pop_first().filter(|_| self.fuel > 0) {
+        while let Some((position, states)) = call.waiting.pop_first().filter(|_| self.can_go_on()) {
             let (block, states) = match call.flow.stops[position] {
                 Stop::Block(block) => match call.flow.loop_headed_by(block) {
                     Some(id) => (block, self.enter_loop(&mut call, id, states)),
@@ -121,7 +121,7 @@ impl Interpreter<'_> {
         }
         for instruction in &block.instructions {
             self.fuel = self.fuel.saturating_sub(states.len());
-            if states.is_empty() || self.fuel == 0 {
+            if states.is_empty() || !self.can_go_on() {
                 return;
             }
             self.move_to(call.id, instruction.result, instruction.location);

@@ -60,8 +60,12 @@ impl Interpreter<'_> {
                 self.compare_pointers(state, *predicate, [&left, &right]).into()
             }
             Operation::Compare { predicate, left, right, kind } => {
-                let (left, right) = (self.number(state, *left, *kind), self.number(state, *right, *kind));
-                self.compare(state, *predicate, [&left, &right]).into()
+                let (a, b) = (self.number(state, *left, *kind), self.number(state, *right, *kind));
+                let answer = self.compare(state, *predicate, [&a, &b]);
+                match answer.as_constant().is_some() && self.tests_for_overflow(*predicate, [*left, *right], [&a, &b]) {
+                    true => self.ledger.symbols.unknown(Range::boolean()).into(),
+                    false => answer.into(),
+                }
             }
             Operation::Copy(value) => return self.known(state, *value, kind),
             Operation::ZeroExtend { value, from } => {

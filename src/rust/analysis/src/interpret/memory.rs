@@ -1,12 +1,12 @@
 //! Loads and stores, and what a write does to everything else that is known.
 
 use super::Interpreter;
-use super::summary::Condition;
+use super::summary::{Condition, Reshapes};
 use crate::api::Writes;
 use crate::domain::{Event, Key, Label, Linear, Object, ObjectId, Pointer, Range, State, Value};
 use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{GlobalId, Kind, Operand};
-use crate::types::{C_MEMORY, C_NULL, SYMBOL, TypeSet};
+use crate::types::{C_MEMORY, C_NULL, ENVIRONMENT, EXTERNAL_POINTER, INTEGER, LOGICAL, SYMBOL, TypeSet};
 
 /// An object stops remembering cells beyond this many.
 const MOST_CELLS: usize = 256;
@@ -86,7 +86,7 @@ impl Interpreter<'_> {
             return value;
         }
         if let Some(index) = self.element_index(state, address).filter(|_| kind == Kind::Pointer) {
-            return self.child(state, id, Key::Element(index), self.note(Event::Load)).into();
+            return self.child(state, id, Key::Element(index), false, self.note(Event::Load)).into();
         }
         let key = self.cell(state, address, size);
         if let Some(value) = key.as_ref().and_then(|key| state.object(id).slot(key)) {
@@ -110,7 +110,8 @@ impl Interpreter<'_> {
             .offset
             .as_ref()
             .and_then(|offset| offset.as_constant())
-            .filter(|offset| address.interior && offset % 4 == 0);
+            .filter(|offset| address.interior && offset % 4 == 0)
+            .filter(|_| self.types(state, id).within(TypeSet::of(&[INTEGER, LOGICAL])));
         let value = match (self.unchanged_input(state, id), item, kind) {
             (Some(path), Some(offset), Kind::Integer(32)) => {
                 self.ledger.symbols.input(&path, Aspect::Item(offset / 4)).into()
@@ -187,8 +188,8 @@ impl Interpreter<'_> {
         }
         let key = self.cell(state, address, size);
         self.note_write(state, id, Writes::DATA);
-        // C does not let a floating-point store change an integer or pointer elsewhere.
-        let others = if kind == Kind::Float { state.twins(id) } else { self.may_be_same(state, id) };
+        let others =
+            if kind == Kind::Float { self.may_share_union(state, address) } else { self.may_be_same(state, id) };
         let may_be_elements = !matches!(kind, Kind::Float | Kind::Integer(..64)) && address.interior;
         for other in others.into_iter().chain([id]) {
             let key = key.as_ref().filter(|_| other == id);
@@ -206,6 +207,20 @@ impl Interpreter<'_> {
         if !self.remember(state, id, key, &value) || state.object(id).open || state.object(id).group.is_some() {
             state.escape(&mut self.ledger, &value);
         }
+    }
+
+    /// Storing a double changes an integer or pointer only in a union, and the data of a vector is none.
+    fn may_share_union(&self, state: &State, address: &Pointer) -> Vec<ObjectId> {
+        let twins = state.twins(address.object);
+        if address.interior {
+            return twins;
+        }
+        let may_be_union = |other: &ObjectId| match state.object(*other).label {
+            Label::Global(global) => self.world.is_leaked(global),
+            _ => self.types(state, *other).has(C_MEMORY),
+        };
+        let others = self.may_be_same(state, address.object).into_iter();
+        others.filter(|other| twins.contains(other) || may_be_union(other)).collect()
     }
 
     /// The other objects that a write to `id` may change.
@@ -233,7 +248,7 @@ impl Interpreter<'_> {
     pub(super) fn note_write(&mut self, state: &State, id: ObjectId, writes: Writes) {
         let object = state.object(id);
         if object.open {
-            self.writes_open |= writes;
+            self.writes_open |= writes - Writes::DOUBTFUL;
             self.writes_foreign |= object.foreign;
         }
         self.writes_input |= !object.inputs.is_empty();
@@ -241,6 +256,7 @@ impl Interpreter<'_> {
         let is_asked_about =
             |path: &Path| self.usage.get(&Path::root(path.parameter)).is_some_and(|usage| usage.reference_checked);
         let is_checked = object.checked
+            || writes.contains(Writes::DOUBTFUL)
             || object.inputs.is_empty()
             || self.types(state, id).within(TypeSet::REFERENCE)
             || !self.flags.is_empty() && object.inputs.iter().all(is_asked_about);
@@ -328,44 +344,61 @@ impl Interpreter<'_> {
     /// A write to one object, of which only the kind is known.
     pub(super) fn write(&mut self, state: &mut State, pointer: &Pointer, writes: Writes) {
         let id = pointer.object;
+        let doubt = writes & Writes::DOUBTFUL;
         let writes = match pointer.interior {
-            true if self.types(state, id).overlaps(HOLDS_OBJECTS) => Writes::DATA | Writes::PARTS,
-            true => Writes::DATA,
+            true if self.types(state, id).overlaps(HOLDS_OBJECTS) => Writes::DATA | Writes::PARTS | doubt,
+            true => Writes::DATA | doubt,
             false => writes,
         };
         self.note_write(state, id, writes);
         for other in self.may_be_same(state, id).into_iter().chain([id]) {
             self.forget(state, other, writes);
         }
-        if writes.contains(Writes::TYPE_OR_LENGTH) {
-            let (object, types) = (state.object(id), self.types(state, id) & TypeSet::OBJECT);
+        if writes.intersects(Writes::SHAPE) {
+            let (object, reshapes) = (state.object(id), Reshapes::of(writes, self.types(state, id) & TypeSet::OBJECT));
             if object.foreign || object.inputs.iter().any(|path| !path.is_root()) {
-                self.retype_open(state, types);
+                self.reshape_open(state, reshapes);
             } else if !object.inputs.is_empty() && self.is_helper() {
-                self.forget_open_types(state, types);
+                self.forget_open_shapes(state, reshapes);
             }
-            state.twins(id).into_iter().chain([id]).for_each(|other| self.forget_type(state, other));
+            state.twins(id).into_iter().chain([id]).for_each(|other| self.forget_shape(state, other, writes));
         }
     }
 
-    /// Some open object of one of these types gets a new type or length, and callers cannot tell which.
-    pub(super) fn retype_open(&mut self, state: &mut State, types: TypeSet) {
-        self.retypes_open |= types;
-        self.forget_open_types(state, types);
+    /// Some open object gets a new type or length, and callers cannot tell which.
+    pub(super) fn reshape_open(&mut self, state: &mut State, reshapes: Reshapes) {
+        self.reshapes_open.retyped |= reshapes.retyped;
+        self.reshapes_open.resized |= reshapes.resized;
+        self.forget_open_shapes(state, reshapes);
     }
 
-    fn forget_open_types(&mut self, state: &mut State, types: TypeSet) {
-        for id in state.objects().filter(|_| !types.is_empty()) {
-            if state.object(id).open && self.types(state, id).overlaps(types) {
-                self.forget_type(state, id);
+    fn forget_open_shapes(&mut self, state: &mut State, reshapes: Reshapes) {
+        for id in state.objects().filter(|_| reshapes != Reshapes::default()) {
+            if state.object(id).open {
+                self.forget_shape(state, id, reshapes.in_object(self.types(state, id)));
             }
         }
     }
 
-    fn forget_type(&mut self, state: &mut State, id: ObjectId) {
-        let kind = self.kind_among(TypeSet::POINTER);
-        let object = state.object_mut(id);
-        (object.kind, object.length) = (kind, None);
+    fn forget_shape(&mut self, state: &mut State, id: ObjectId, writes: Writes) {
+        if writes.contains(Writes::TYPE) {
+            state.object_mut(id).kind = self.kind_among(TypeSet::POINTER);
+        }
+        if writes.intersects(Writes::SHAPE) {
+            state.object_mut(id).length = None;
+        }
+    }
+
+    /// R code runs. It may call back into the package, and it changes environments and external pointers in place.
+    pub(super) fn run_r_code(&mut self, state: &mut State) {
+        self.evaluates = true;
+        self.disturb(state, Writes::DATA);
+        for id in state.objects() {
+            let types = self.types(state, id);
+            if types.has(ENVIRONMENT) || types.has(EXTERNAL_POINTER) {
+                self.forget(state, id, Writes::ATTRIBUTES);
+            }
+        }
     }
 
     /// Forgets what a write to any open object may have changed.

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod call;
+mod callbacks;
 mod control;
 mod instruction;
 mod memory;
@@ -44,6 +45,7 @@ const EFFORTS: [Effort; 3] = [
     Effort { states: 1, expands: false, fuel_per_instruction: 300 },
 ];
 const SPARE_FUEL: usize = 30_000;
+const FUEL_BETWEEN_POLLS: usize = 2000;
 
 impl Effort {
     fn fuel(self, function: &Function) -> usize {
@@ -64,6 +66,8 @@ struct Interpreter<'a> {
     ledger: Ledger,
     effort: Effort,
     fuel: usize,
+    /// The fuel at which to ask next whether the user wants to stop.
+    next_poll: usize,
     site: Site,
     /// The calls in progress, from the outermost.
     callers: Vec<Site>,
@@ -72,7 +76,9 @@ struct Interpreter<'a> {
     writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     writes_foreign: bool,
-    retypes_open: TypeSet,
+    reshapes_open: summary::Reshapes,
+    /// It runs R code.
+    evaluates: bool,
     writes_input: bool,
     /// The integer parameters of a helper, by position.
     flags: Vec<(usize, Linear)>,
@@ -104,12 +110,14 @@ pub fn summarise(world: &World, id: FunctionId) -> Summary {
             ledger: Ledger::default(),
             effort,
             fuel: effort.fuel(function),
+            next_poll: usize::MAX,
             site: Site { function: id, register: 0, location: function.location },
             callers: Vec::new(),
             usage: BTreeMap::new(),
             writes_open: Writes::empty(),
             writes_foreign: false,
-            retypes_open: TypeSet::NONE,
+            reshapes_open: summary::Reshapes::default(),
+            evaluates: false,
             writes_input: false,
             flags: Vec::new(),
             facts_at_write: None,
@@ -155,6 +163,15 @@ impl Interpreter<'_> {
             inputs: [path.clone()].into(),
             ..Object::new(self.ledger.symbols.input(&path, Aspect::Type), note)
         }
+    }
+
+    /// False once the fuel is gone, which it is at once if the user wants to stop.
+    fn can_go_on(&mut self) -> bool {
+        if self.fuel <= self.next_poll {
+            self.fuel = if self.world.stop.is_asked() { 0 } else { self.fuel };
+            self.next_poll = self.fuel.saturating_sub(FUEL_BETWEEN_POLLS);
+        }
+        self.fuel > 0
     }
 
     fn note(&self, event: Event) -> Note {

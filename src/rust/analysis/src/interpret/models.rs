@@ -7,7 +7,7 @@ use crate::domain::{Event, Key, Label, Life, Linear, Note, Object, ObjectId, Poi
 use crate::path::{Aspect, Name, Path, Step};
 use crate::program::{Kind, Operand};
 use crate::shape::Part;
-use crate::types::{CHAR, NIL, STRING, TypeSet};
+use crate::types::{CHAR, LIST, NIL, STRING, SYMBOL, TypeSet};
 
 const EXPRESSION: i64 = 20;
 const MOST_NAMES: i64 = 1000;
@@ -43,7 +43,9 @@ impl Interpreter<'_> {
                 return Some(Some(definition.into()));
             }
             Model::NewObject => return Some(Some(self.new_object(state, first?, note).into())),
-            Model::SetType | Model::SetLength => self.reshape(state, first?, number(1)?, model == Model::SetType),
+            Model::SetType => self.reshape(state, first?, number(1)?, Writes::TYPE),
+            Model::SetLength => self.reshape(state, first?, number(1)?, Writes::LENGTH),
+            Model::ResizeInPlace => self.reshape(state, first?, number(1)?, Writes::LENGTH | Writes::CONTENTS),
             Model::ReferenceCheck => {
                 let id = first?;
                 self.record(state, id, |usage| usage.reference_checked = true);
@@ -75,9 +77,17 @@ impl Interpreter<'_> {
             return id;
         }
         let change = kind.minus(&state.object(id).kind);
-        let may_match = from.overlaps(to) && change.is_none_or(|change| self.range(state, &change).contains(0));
+        let mut may_match = from.overlaps(to) && change.is_none_or(|change| self.range(state, &change).contains(0));
+        // R turns a list that nothing refers to into an expression, or back, in place.
+        let is_relabelled = from.has(LIST) && to.has(EXPRESSION) || from.has(EXPRESSION) && to.has(LIST);
+        if is_relabelled && from.is_informative() {
+            state.object_mut(id).kind = self.kind_among(from | TypeSet::LISTS);
+            may_match = true;
+        }
+        // Asked to make a list of a symbol, R warns and gives NULL.
+        let may_fail = from.has(SYMBOL) && to == TypeSet::of(&[LIST]);
         let is_vector = !to.is_empty() && to.within(TypeSet::VECTOR);
-        let kind = if is_vector {
+        let kind = if is_vector && !may_fail {
             state.facts.simplify(&self.ledger.symbols, kind)
         } else {
             self.kind_among(to | TypeSet::of(&[NIL]))
@@ -182,12 +192,12 @@ impl Interpreter<'_> {
         Some(i64::from(class.contains(&name)).into())
     }
 
-    fn reshape(&mut self, state: &mut State, id: ObjectId, value: &Linear, is_type: bool) {
+    fn reshape(&mut self, state: &mut State, id: ObjectId, value: &Linear, writes: Writes) {
         let before = state.object(id).clone();
-        self.write(state, &id.into(), Writes::TYPE_OR_LENGTH);
+        self.write(state, &id.into(), writes);
         let object = state.object_mut(id);
         (object.kind, object.length) =
-            if is_type { (value.clone(), before.length) } else { (before.kind, Some(value.clone())) };
+            if writes == Writes::TYPE { (value.clone(), before.length) } else { (before.kind, Some(value.clone())) };
         object.notes = self.note(Event::Computed).into();
     }
 
@@ -256,7 +266,7 @@ impl Interpreter<'_> {
         for (text, other) in texts.iter().zip([pointers[1], pointers[0]]) {
             for (path, text) in state.object(other.object).inputs.iter().filter_map(|path| Some((path, text.as_ref()?)))
             {
-                if let [list @ .., Step::Attribute(name), Step::Element(_) | Step::AnyElement] = &path.steps[..]
+                if let [list @ .., Step::Attribute(name), Step::Text(_) | Step::AnyElement] = &path.steps[..]
                     && &**name == "names"
                 {
                     let usage = self.usage.entry(Path { parameter: path.parameter, steps: list.into() }).or_default();

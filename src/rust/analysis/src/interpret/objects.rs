@@ -4,7 +4,7 @@ use super::Interpreter;
 use crate::api::Writes;
 use crate::domain::{Definition, Key, Life, Linear, Note, Object, ObjectId, Range, State, Value};
 use crate::path::{Aspect, Path, Step};
-use crate::types::{C_MEMORY, CHAR, INTEGER, LIST, NIL, STRING, TypeSet};
+use crate::types::{C_MEMORY, CHAR, ENVIRONMENT, INTEGER, LIST, NIL, STRING, TypeSet};
 
 const NULL: TypeSet = TypeSet::of(&[NIL]);
 const MOST_COPIED_PARTS: usize = 200;
@@ -94,6 +94,10 @@ impl Interpreter<'_> {
 
     /// Asked for a vector of type `NULL`, R gives `NULL` whatever the length.
     pub(super) fn known_length(&mut self, state: &State, id: ObjectId) -> Option<Linear> {
+        // R code may have added to an environment.
+        if self.evaluates && self.types(state, id).has(ENVIRONMENT) {
+            return Some(self.ledger.symbols.unknown(Range::at_least(0)));
+        }
         let Object { kind, length, .. } = state.object(id);
         let length = length.as_ref()?;
         let is_own = match length.as_symbol().map(|length| self.ledger.symbols.definition(length)) {
@@ -125,7 +129,8 @@ impl Interpreter<'_> {
         state.add(Object { length: Some(0.into()), ..Object::new(NIL.into(), note) })
     }
 
-    pub(super) fn child(&mut self, state: &mut State, id: ObjectId, key: Key, note: Note) -> ObjectId {
+    /// A slot is an attribute that R stores and gives as it is, whatever its name.
+    pub(super) fn child(&mut self, state: &mut State, id: ObjectId, key: Key, is_slot: bool, note: Note) -> ObjectId {
         let types = self.types(state, id);
         // An attribute is reachable from its owner, so it needs no protection of its own. R builds
         // row names, and the names of a pairlist, afresh.
@@ -136,7 +141,7 @@ impl Interpreter<'_> {
         let parent = state.object(id);
         let possible = match &key {
             Key::Attribute(_) if parent.all_attributes && types.within(TypeSet::VECTOR) && !is_built => NULL,
-            Key::Attribute(name) => attribute_type(name).unwrap_or(TypeSet::OBJECT),
+            Key::Attribute(name) => attribute_type(name).filter(|_| !is_slot).unwrap_or(TypeSet::OBJECT),
             Key::Element(_) if types == TypeSet::of(&[STRING]) => TypeSet::of(&[CHAR]),
             Key::Element(_) if types.within(TypeSet::LISTS) => {
                 let others =
@@ -168,6 +173,9 @@ impl Interpreter<'_> {
             Key::Car => Step::Car,
             Key::Cdr => Step::Cdr,
             Key::Tag => Step::Tag,
+            Key::Element(index) if possible == TypeSet::of(&[CHAR]) => {
+                index.as_constant().map_or(Step::AnyElement, Step::Text)
+            }
             Key::Element(index) => index.as_constant().map_or(Step::AnyElement, Step::Element),
             Key::Attribute(name) => Step::Attribute(name.clone()),
             Key::Field(name) => Step::Field(name.clone()),
@@ -239,6 +247,9 @@ impl Interpreter<'_> {
             Some(dim) => self.types(state, dim) != NULL && self.may_have_length(state, dim, &1.into(), Range::point(0)),
             None => !state.object(id).all_attributes,
         };
+        if name == "names" && self.types(state, id).overlaps(TypeSet::CONS) {
+            self.retag(state, id);
+        }
         let given = self.types(state, value);
         let is_kept = match name {
             "names" if given == NULL => !may_be_flat,
@@ -266,6 +277,27 @@ impl Interpreter<'_> {
             self.set_child(state, id, Key::attribute(other), unknown);
         }
         self.set_child(state, id, Key::attribute(name), stored);
+    }
+
+    /// The names of a pairlist are the tags of its cells, which another pairlist may share.
+    fn retag(&mut self, state: &mut State, id: ObjectId) {
+        for cell in self.chain(state, id) {
+            self.drop_slots(state, cell, |key| *key == Key::Tag);
+            if cell != id && state.object(cell).open {
+                self.write(state, &cell.into(), Writes::PARTS);
+            }
+        }
+    }
+
+    /// An object, and the cells or enclosing environments that are known to follow it.
+    pub(super) fn chain(&self, state: &State, id: ObjectId) -> Vec<ObjectId> {
+        let enclosure = Key::Field("enclosure".into());
+        let next = |link: &ObjectId| {
+            let link = state.object(*link);
+            link.slot(&Key::Cdr).or(link.slot(&enclosure))?.object().filter(|next| self.types(state, *next) != NULL)
+        };
+        // A pairlist may be circular.
+        std::iter::successors(Some(id), next).take(state.objects().len()).collect()
     }
 
     /// Whether the object's length may differ from `length` by an amount in `excess`.

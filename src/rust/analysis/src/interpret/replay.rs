@@ -54,26 +54,7 @@ impl Interpreter<'_> {
         if summary.collects {
             self.collect_in_callee(&mut state, summary, arguments, note);
         }
-        for (position, pointer) in pointers(arguments) {
-            self.apply_writes(&mut state, summary, arguments, position, pointer);
-        }
-        if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
-        {
-            pointers(extra).for_each(|(_, pointer)| state.escape(&mut self.ledger, &Value::Pointer(pointer.clone())));
-        }
-        let is_handed_on = |(position, pointer): (usize, &Pointer)| {
-            summary.escaped.iter().any(|path| path.parameter == position)
-                && !pointer.interior
-                && exposes_objects(state.object(pointer.object))
-        };
-        if !summary.is_interpreted && effects.calls_unknown && pointers(arguments).any(is_handed_on) {
-            self.disturb(&mut state, Writes::CONTENTS);
-        }
-        self.retype_open(&mut state, summary.retypes_open);
-        self.writes_foreign |= summary.writes_foreign;
-        let may_reach_ours = summary.writes_foreign
-            || summary.usage.iter().any(|(path, usage)| !path.is_root() && !usage.writes.is_empty());
-        self.disturb(&mut state, summary.writes_open & if may_reach_ours { Writes::CONTENTS } else { Writes::DATA });
+        self.apply_side_effects(&mut state, callee, arguments);
 
         let binding = Binding { arguments, before, after: state.clone(), note };
         let mut outcomes = Vec::new();
@@ -100,6 +81,36 @@ impl Interpreter<'_> {
         outcomes
     }
 
+    /// What a callee with a body writes and lets escape, however it ends.
+    pub(super) fn apply_side_effects(&mut self, state: &mut State, callee: FunctionId, arguments: &Arguments) {
+        let world = self.world;
+        let (function, summary, effects) =
+            (&world.program.functions[callee], &world.summaries[callee], &world.effects[callee]);
+        for (position, pointer) in pointers(arguments) {
+            self.apply_writes(state, summary, arguments, position, pointer);
+        }
+        if let Some(extra) = arguments.get(function.parameters.len()..).filter(|extra| pointers(extra).next().is_some())
+        {
+            pointers(extra).for_each(|(_, pointer)| state.escape(&mut self.ledger, &Value::Pointer(pointer.clone())));
+        }
+        let is_handed_on = |(position, pointer): (usize, &Pointer)| {
+            summary.escaped.iter().any(|path| path.parameter == position)
+                && !pointer.interior
+                && exposes_objects(state.object(pointer.object))
+        };
+        if !summary.is_interpreted && effects.calls_unknown && pointers(arguments).any(is_handed_on) {
+            self.disturb(state, Writes::CONTENTS);
+        }
+        self.reshape_open(state, summary.reshapes_open);
+        if summary.evaluates {
+            self.run_r_code(state);
+        }
+        self.writes_foreign |= summary.writes_foreign;
+        let may_reach_ours = summary.writes_foreign
+            || summary.usage.iter().any(|(path, usage)| !path.is_root() && !usage.writes.is_empty());
+        self.disturb(state, summary.writes_open & if may_reach_ours { Writes::CONTENTS } else { Writes::DATA });
+    }
+
     fn call_foreign(
         &mut self,
         mut state: State,
@@ -118,8 +129,8 @@ impl Interpreter<'_> {
         (!function.never_returns).then_some(state)
     }
 
-    /// Takes on what the callee needs of an argument. False if the argument cannot meet it.
-    fn pass_on(&mut self, state: &mut State, summary: &Summary, position: usize, id: ObjectId) -> bool {
+    /// Notes how the callee reads an argument, for the inputs that the argument may be.
+    pub(super) fn inherit_usage(&mut self, state: &State, summary: &Summary, position: usize, id: ObjectId) {
         for (path, inner) in inputs_of(summary, position) {
             let object = state.object(id);
             let own: Vec<Path> = object
@@ -137,6 +148,11 @@ impl Interpreter<'_> {
                 inner.slots.iter().for_each(|name| add_name(&mut usage.slots, name));
             }
         }
+    }
+
+    /// Takes on what the callee needs of an argument. False if the argument cannot meet it.
+    fn pass_on(&mut self, state: &mut State, summary: &Summary, position: usize, id: ObjectId) -> bool {
+        self.inherit_usage(state, summary, position, id);
         let Some(usage) = summary.usage.get(&Path::root(position)) else { return true };
         if usage.least_length > 0 && state.object(id).exact {
             self.index(state, id, &(usage.least_length - 1).into());
@@ -181,7 +197,10 @@ impl Interpreter<'_> {
             let was_checked = state.object(id).checked;
             state.object_mut(id).checked |= !usage.unchecked_write;
             if path.is_root() {
-                self.write(state, pointer, usage.writes);
+                // A doubtful write may reach the cells or environments that follow.
+                let doubted = if usage.is_surely_written { Vec::new() } else { self.chain(state, id) };
+                doubted.iter().skip(1).for_each(|link| self.write(state, &(*link).into(), usage.as_write()));
+                self.write(state, pointer, usage.as_write());
             } else {
                 self.write_inside(state, id, path, usage);
             }
@@ -210,7 +229,7 @@ impl Interpreter<'_> {
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Step::Anywhere) };
             self.watch_write(state, id, (!object.checked).then(|| written.clone()));
-            self.usage.entry(written).or_default().note_write(usage.writes, object.checked, &when);
+            self.usage.entry(written).or_default().note_write(usage.as_write(), object.checked, &when);
         }
     }
 

@@ -219,7 +219,7 @@ impl Interpreter<'_> {
             _ => true,
         };
         if let Some(key) = key.filter(is_plain) {
-            return self.child(state, parent, key, note);
+            return self.child(state, parent, key, matches!(place, Place::Slot(_)), note);
         }
         self.escape_parts(state, parent, |key| matches!(key, Key::Attribute(_)));
         let unknown = self.add_foreign(state, TypeSet::OBJECT, note.event);

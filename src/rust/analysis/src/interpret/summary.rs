@@ -29,8 +29,10 @@ pub struct Summary {
     pub writes_open: Writes,
     /// It writes through a pointer whose target is not known.
     pub writes_foreign: bool,
-    /// The types of the objects, other than its arguments, whose type or length it may change.
-    pub retypes_open: TypeSet,
+    /// What it may do to objects other than its arguments.
+    pub reshapes_open: Reshapes,
+    /// It may run R code.
+    pub evaluates: bool,
     /// It may collect on a path that returns.
     pub collects: bool,
     /// It calls PROTECT or its like itself.
@@ -50,6 +52,26 @@ pub struct Exit {
     /// The change in the depth of the protect stack.
     pub balance: Option<i64>,
     pub returns: BTreeSet<Location>,
+}
+
+/// The types of the objects that may get another type, and of those that may get another length.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reshapes {
+    pub retyped: TypeSet,
+    pub resized: TypeSet,
+}
+
+impl Reshapes {
+    pub fn of(writes: Writes, types: TypeSet) -> Self {
+        let affected = |part| if writes.contains(part) { types } else { TypeSet::NONE };
+        Self { retyped: affected(Writes::TYPE), resized: affected(Writes::LENGTH) }
+    }
+
+    /// What may change in an object of these types.
+    pub fn in_object(self, types: TypeSet) -> Writes {
+        let parts = [(self.retyped, Writes::TYPE), (self.resized, Writes::LENGTH)];
+        parts.into_iter().filter(|part| part.0.overlaps(types)).map(|part| part.1).collect()
+    }
 }
 
 /// Why a function was not interpreted.
@@ -74,6 +96,8 @@ pub struct Usage {
     pub fields: Vec<Name>,
     pub slots: Vec<Name>,
     pub writes: Writes,
+    /// Some write is not doubtful.
+    pub is_surely_written: bool,
     /// What holds at every write.
     pub written_when: Condition,
     /// Some write has no reference check before it.
@@ -100,8 +124,15 @@ impl Usage {
                 when.iter().find(|other| other.0 == *position).map(|other| *range = range.join(&other.1)).is_some()
             });
         }
-        self.writes |= writes;
-        self.unchecked_write |= !is_checked && !writes.is_empty();
+        let is_sure = !writes.is_empty() && !writes.contains(Writes::DOUBTFUL);
+        self.writes |= writes - Writes::DOUBTFUL;
+        self.is_surely_written |= is_sure;
+        self.unchecked_write |= !is_checked && is_sure;
+    }
+
+    /// Its writes, as one.
+    pub(super) fn as_write(&self) -> Writes {
+        if self.is_surely_written { self.writes } else { self.writes | Writes::DOUBTFUL }
     }
 }
 
@@ -114,8 +145,7 @@ pub(super) fn add_name(names: &mut Vec<Name>, name: &Name) {
 impl Summary {
     /// The little that can be said without interpreting the function.
     pub fn from_effects(function: &Function, effects: &Effects) -> Self {
-        let mut writes = if effects.may_change_objects() { Writes::CONTENTS } else { Writes::DATA };
-        writes.set(Writes::TYPE_OR_LENGTH, effects.retypes);
+        let writes = effects.reshapes | if effects.may_change_objects() { Writes::CONTENTS } else { Writes::DATA };
         let path = |region: &Region| match *region {
             Region::Parameter(position) => Some(Path::root(position)),
             Region::Beyond(position) => Some(Path::root(position).then(Step::Anywhere)),
@@ -143,7 +173,8 @@ impl Summary {
                 Writes::empty()
             },
             writes_foreign: effects.writes.contains(&Region::Unknown),
-            retypes_open: if effects.retypes { TypeSet::OBJECT } else { TypeSet::NONE },
+            reshapes_open: Reshapes::of(effects.reshapes, TypeSet::OBJECT),
+            evaluates: effects.evaluates,
             collects: effects.collects,
             ..Self::default()
         }
@@ -159,10 +190,11 @@ impl Summary {
                 .collect()
         };
         let effects = |summary: &Self| -> Vec<_> {
-            summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.writes)).collect()
+            summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.as_write())).collect()
         };
         exits(self) == exits(other)
-            && (self.collects, self.retypes_open) == (other.collects, other.retypes_open)
+            && (self.collects, self.reshapes_open, self.evaluates)
+                == (other.collects, other.reshapes_open, other.evaluates)
             && effects(self) == effects(other)
             && (&self.escaped, self.writes_open, self.writes_foreign)
                 == (&other.escaped, other.writes_open, other.writes_foreign)
@@ -176,7 +208,11 @@ impl Summary {
         for (path, usage) in std::mem::take(&mut self.usage) {
             match path.is_root() {
                 true => drop(self.usage.insert(path, Usage { written_when: Condition::new(), ..usage })),
-                false => self.usage.entry(shorten(&path)).or_default().writes |= usage.writes,
+                false => {
+                    let inside = self.usage.entry(shorten(&path)).or_default();
+                    inside.writes |= usage.writes;
+                    inside.is_surely_written |= usage.is_surely_written;
+                }
             }
         }
         self
@@ -189,7 +225,7 @@ impl Summary {
     /// Whether the input, or a part of it, is changed. `Some(false)` only when proven.
     pub fn changes(&self, input: &Path) -> Option<bool> {
         let written = || self.usage.iter().filter(|(_, usage)| !usage.writes.is_empty()).map(|(path, _)| path);
-        if written().any(|path| path.starts_with(input)) {
+        if self.usage.iter().any(|(path, usage)| usage.is_surely_written && path.starts_with(input)) {
             return Some(true);
         }
         let may_be_found =
@@ -247,7 +283,8 @@ impl Interpreter<'_> {
             escaped: std::mem::take(&mut self.ledger.escaped),
             writes_open: self.writes_open,
             writes_foreign: self.writes_foreign,
-            retypes_open: self.retypes_open,
+            reshapes_open: self.reshapes_open,
+            evaluates: self.evaluates,
             collects,
             moves_protect_stack: self.moves_protect_stack,
             is_interpreted: true,

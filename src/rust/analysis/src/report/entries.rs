@@ -3,6 +3,7 @@
 use crate::Analysis;
 use crate::program::{Function, FunctionId, Kind, Location};
 use crate::shape::Shape;
+use crate::source::SourceFile;
 use crate::types::{C_MEMORY, TypeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +41,9 @@ pub struct Package {
     /// The R variable and the routine, for each one that `useDynLib()` lists.
     pub listed: Vec<(String, String)>,
     pub calls: Vec<RCall>,
+    pub sources: Vec<SourceFile>,
+    /// The files, or folders, that could not be read.
+    pub unread: Vec<String>,
 }
 
 /// A call of a routine in R code.
@@ -73,6 +77,11 @@ impl Interface {
 
     pub fn passes_objects(self) -> bool {
         matches!(self, Self::Call | Self::External)
+    }
+
+    /// The name that R looks up when it is given a string.
+    pub fn looked_up(self, name: &str) -> String {
+        if self == Self::Fortran { name.to_lowercase() } else { name.to_owned() }
     }
 
     /// The symbol that R looks up for a routine that is not registered.

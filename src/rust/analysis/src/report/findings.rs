@@ -9,20 +9,17 @@ use crate::path::{self, Path};
 use crate::program::{FunctionId, Instruction, Location, Operand};
 use crate::shape::Size;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 #[derive(Debug)]
 pub struct Finding {
     pub check: Check,
     /// The function in which the fault shows.
-    pub routine: String,
+    pub routine: Option<String>,
     pub line: Option<Line>,
     pub message: String,
     pub fix: String,
     pub steps: Vec<Step>,
-    /// The name in the row of a table at fault. Debug info locates only the table.
-    pub name: Option<String>,
-    /// It concerns a routine that is not in the module, and may be in code that was not compiled.
-    pub is_unresolved: bool,
 }
 
 /// Something that could not be checked.
@@ -37,6 +34,8 @@ pub struct Gap {
 pub struct Findings {
     pub findings: Vec<Finding>,
     pub gaps: Vec<Gap>,
+    /// The functions that were followed to the end.
+    pub checked: Vec<String>,
 }
 
 impl Analysis {
@@ -47,6 +46,7 @@ impl Analysis {
         let callbacks = self.callbacks();
         let mut report = Findings::default();
         let mut shared_causes = FxHashSet::default();
+        let mut unchecked = Vec::new();
         for (id, function) in self
             .program
             .functions
@@ -66,6 +66,9 @@ impl Analysis {
                     line: self.line(function.location),
                     reason,
                 });
+                unchecked.push(id);
+            } else {
+                report.checked.push(function.source_name.clone());
             }
             let helper = self.unregistered(id);
             let writer = Writer { analysis: self, wording: Wording::new(&self.program, entry.unwrap_or(&helper)) };
@@ -84,9 +87,19 @@ impl Analysis {
             let faults: Vec<&Fault> = summary.faults.iter().filter(&mut applies).collect();
             report.findings.extend(one_of_each(faults).into_iter().map(|same| writer.finding(&same)));
         }
-        report.findings.extend(self.registration_findings(&entries, package));
+        self.check_registration(&mut report, &entries, package);
+        self.suppress(&mut report, package, &unchecked);
         report.findings.sort_by(|a, b| (&a.line, a.check).cmp(&(&b.line, b.check)));
         report
+    }
+
+    /// The files that hold the package's own functions and tables.
+    pub fn own_files(&self) -> Vec<&str> {
+        let functions = self.program.functions.iter().enumerate();
+        let own = functions.filter(|(id, function)| function.is_defined() && !self.program.is_library(*id));
+        let tables = self.registered.iter().filter_map(|entry| Some(entry.registration.as_ref()?.location));
+        let places = own.map(|(_, function)| function.location).chain(tables);
+        places.filter_map(|place| self.program.file_of(place)).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Functions that are called through pointers, and so can pass no balance to their callers.
@@ -173,12 +186,10 @@ impl Writer<'_> {
         steps.retain(|step| seen.insert((step.0.file, step.0.line, step.1.clone())));
         Finding {
             check: fault.kind.check(),
-            routine: self.wording.function.source_name.clone(),
+            routine: Some(self.wording.function.source_name.clone()),
             line: self.analysis.line(fault.location),
             message,
             fix,
-            name: None,
-            is_unresolved: false,
             steps: steps
                 .into_iter()
                 .map(|(location, note)| Step { line: self.analysis.line(location), note })

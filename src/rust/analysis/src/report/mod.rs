@@ -6,6 +6,7 @@ mod findings;
 mod parameters;
 mod registration;
 mod signature;
+mod suppression;
 mod tables;
 mod wording;
 

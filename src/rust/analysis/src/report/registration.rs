@@ -1,6 +1,6 @@
 //! Compares a routine's registration, its definition, and the R code that calls it.
 
-use super::findings::{Finding, count_of};
+use super::findings::{Finding, Findings, Gap, count_of};
 use super::parameters::{passed_as, registered_types};
 use super::wording::Wording;
 use super::{Check, Entry, Interface, Line, Package, RCall, Step};
@@ -9,14 +9,33 @@ use crate::program::{Declared, Function, Kind};
 use rustc_hash::FxHashMap;
 
 impl Analysis {
-    pub(super) fn registration_findings(&self, entries: &[Entry], package: &Package) -> Vec<Finding> {
+    pub(super) fn check_registration(&self, report: &mut Findings, entries: &[Entry], package: &Package) {
         let mut by_name: FxHashMap<&str, Vec<&Entry>> = FxHashMap::default();
         entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
-        let of_tables = entries.iter().filter_map(|entry| self.table_finding(entry));
-        of_tables.chain(package.calls.iter().filter_map(|call| self.call_finding(call, package, &by_name))).collect()
+        report.findings.extend(entries.iter().filter_map(|entry| self.table_finding(entry, package)));
+        for call in &package.calls {
+            let meanings = package.meanings(call);
+            let is_unknown = meanings.iter().all(|name| !by_name.contains_key(name));
+            match meanings.first().filter(|name| is_unknown && self.may_be_uncompiled(name, package)) {
+                Some(name) => report.gaps.push(Gap {
+                    routine: (*name).to_owned(),
+                    line: Some(Line { file: call.file.clone(), line: call.line, column: 0 }),
+                    reason: "its definition was not compiled".to_owned(),
+                }),
+                None => report.findings.extend(self.call_finding(call, package, &by_name)),
+            }
+        }
     }
 
-    fn table_finding(&self, entry: &Entry) -> Option<Finding> {
+    /// A routine that the module lacks may be in a file that was not read, or under an `#ifdef` for another platform.
+    fn may_be_uncompiled(&self, name: &str, package: &Package) -> bool {
+        let native = || package.sources.iter().filter(|file| !file.is_r_code());
+        let is_out_of_sight = |unread: &String| unread.starts_with("src") && native().all(|file| file.name != *unread);
+        package.unread.iter().any(is_out_of_sight)
+            || native().any(|file| file.may_hide(name, file.is_header() || self.program.files.contains(&file.name)))
+    }
+
+    fn table_finding(&self, entry: &Entry, package: &Package) -> Option<Finding> {
         let (registration, function) = (entry.registration.as_ref()?, &self.program.functions[entry.function]);
         let problem = self
             .arity_problem(entry)
@@ -24,15 +43,17 @@ impl Analysis {
             .or_else(|| type_problem(entry, function))?;
         let step = |location, note: &str| Step { line: self.line(location), note: note.to_owned() };
         let defined = function.is_defined().then(|| step(function.location, "defined here"));
+        let row = self.line(registration.location).map(|table| {
+            let file = package.sources.iter().find(|file| file.name == table.file);
+            Line { line: file.and_then(|file| file.row_of(&entry.name, table.line)).unwrap_or(table.line), ..table }
+        });
         Some(Finding {
             check: Check::Registration,
-            routine: function.source_name.clone(),
-            line: self.line(registration.location),
+            routine: Some(function.source_name.clone()),
+            line: row.clone(),
             message: format!("`{}` is registered for {} {problem}", entry.name, entry.interface.name()),
             fix: "Make the table agree with the definition.".to_owned(),
-            steps: [step(registration.location, "registered here")].into_iter().chain(defined).collect(),
-            name: Some(entry.name.clone()),
-            is_unresolved: false,
+            steps: [Step { line: row, note: "registered here".to_owned() }].into_iter().chain(defined).collect(),
         })
     }
 
@@ -56,20 +77,17 @@ impl Analysis {
         let interface = call.interface.name();
         let mut finding = Finding {
             check: Check::Registration,
-            routine: (*meanings.first().unwrap_or(&call.target.as_str())).to_owned(),
+            routine: meanings.first().map(|name| (*name).to_owned()),
             line: here.clone(),
             message: String::new(),
             fix: "Make the call agree with the routine.".to_owned(),
             steps: vec![Step { line: here, note: "called here".to_owned() }],
-            name: None,
-            is_unresolved: false,
         };
         let Some(entry) = entry else {
             // Any other variable must come from R code that is not followed, such as an import.
             let name = meanings.first()?;
             finding.message = format!("{interface}() calls `{name}`, which the package neither registers nor defines");
             finding.fix = "Correct the name, or define and register the routine.".to_owned();
-            finding.is_unresolved = true;
             return Some(finding);
         };
         let function = &self.program.functions[entry.function];
@@ -96,7 +114,7 @@ impl Analysis {
             }
             None => return None,
         };
-        finding.routine.clone_from(&function.source_name);
+        finding.routine = Some(function.source_name.clone());
         finding.steps.extend(
             self.line(function.location).map(|line| Step { line: Some(line), note: "defined here".to_owned() }),
         );

@@ -45,6 +45,7 @@ impl<'a> Wording<'a> {
             Step::Cdr => format!("CDR({inner})"),
             Step::Tag => format!("TAG({inner})"),
             Step::Element(index) => format!("{inner}[[{}]]", index + 1),
+            Step::Text(index) => format!("STRING_ELT({inner}, {index})"),
             Step::AnyElement => format!("an element of {inner}"),
             Step::Attribute(name) if ["names", "dim", "dimnames", "levels"].contains(&&**name) => {
                 format!("{name}({inner})")
@@ -93,6 +94,10 @@ impl<'a> Wording<'a> {
                 &Path { parameter: path.parameter, steps: owner.into() },
                 if axis == 0 { Aspect::Rows } else { Aspect::Columns },
             );
+        }
+        if let (Some((Step::Text(index), owner)), Aspect::Length) = (path.steps.split_last(), aspect) {
+            let vector = self.input(&Path { parameter: path.parameter, steps: owner.into() });
+            return format!("nchar({vector}[{}], \"bytes\")", index + 1);
         }
         let input = self.input(path);
         match aspect {
