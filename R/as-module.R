@@ -16,7 +16,7 @@ module_from_paths <- function(paths) {
   absent <- paths[!file.exists(paths)]
   if (length(absent)) rllvm_abort("file", "'", absent[1], "' does not exist.")
 
-  is_package <- dir.exists(paths) | bytes_match(paths, "[.](tar([.](gz|bz2|xz))?|tgz)$")
+  is_package <- dir.exists(paths) | bytes_match(paths, "[.](tar([.](gz|bz2|xz))?|tgz)$", ignore.case = TRUE)
   if (isTRUE(is_package)) {
     readPackage(paths)
   } else if (all(is_source_file(paths))) {
@@ -31,6 +31,7 @@ module_from_paths <- function(paths) {
 abort_not_module <- function(got) {
   rllvm_abort(
     "argument",
-    "`x` must be a Module, a Function, C or C++ files, an IR file, or a package's directory or .tar.gz, not ", got, "."
+    "`x` must be a Module, a Function, C, C++ or Fortran files, an IR file, or a package's directory or .tar.gz, not ",
+    got, "."
   )
 }

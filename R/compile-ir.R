@@ -1,13 +1,20 @@
-#' Compile C or C++ to a module
+#' Compile C, C++ or Fortran to a module
 #'
-#' Runs the clang that matches Rllvm's LLVM, and links the results into one module. R's headers
-#' are on the include path and `NDEBUG` is defined, as when R builds a package. The module has
-#' debug information, and its values keep their names from the source.
+#' Runs the clang or flang that matches Rllvm's LLVM, and links the results into one module. As when R
+#' builds a package, R's headers are on the include path, `NDEBUG` is defined, and the standards of C and
+#' C++ are R's own, unless `flags` has a `-std=`. In your files, `__GNUC__`, `__clang__` and their version
+#' numbers are those of R's compiler. The module has debug information, and the values of C and C++ keep
+#' their names from the source.
+#'
+#' Fortran needs flang, as [readPackage()] describes; without it, the error is an `rllvm_dependency_error`.
+#' Files that use each other's modules may come in any order. Of `flags`, flang gets definitions, include
+#' paths, `-fopenmp`, and those that choose the source form or the default kinds.
 #'
 #' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown;
 #' pass `"-Werror"` to make them errors. A file or text of more than 100 MB is an `rllvm_file_error`.
 #'
-#' @param files Paths of C files (`.c`) and C++ files (`.cpp`, `.cc`, `.cxx`).
+#' @param files Paths of C files (`.c`), C++ files (`.cpp`, `.cc`, `.cxx`) and Fortran files (`.f`, `.f90`,
+#'   `.f95`, `.F`, `.F90`).
 #' @param text Source code, as one string or as lines, instead of or beside `files`. Locations in
 #'   it have the file name `"<text>"`.
 #' @param flags More arguments for clang, one per element, such as `c("-Iinclude", "-DN=3")`.
@@ -39,28 +46,35 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
 
   scratch <- new_scratch()
   on.exit(remove_scratch(scratch))
-  job <- function(file, cxx, input = file, first = NULL) {
-    # A standard of one language is an error in the other, and `files` may mix the two.
-    other_standard <- startsWith(flags, "-std=") & bytes_match(flags, "[+][+]") != cxx
-    kept <- if (mixed) flags[!other_standard] else flags
-    all_flags <- c(first, paste0("-I", R.home("include")), "-DNDEBUG", "-fPIC", kept)
-    list(file = file, directory = getwd(), command = clang_command(cxx, all_flags, input, optimize))
-  }
-  is_cxx <- bytes_match(files, cxx_file_pattern)
-  mixed <- length(unique(c(is_cxx, if (length(text)) language == "c++"))) > 1
-  jobs <- unname(Map(job, files, is_cxx))
+  languages <- ifelse(is_fortran_file(files), "fortran", ifelse(bytes_match(files, cxx_file_pattern), "cxx", "c"))
+  text_language <- if (length(text)) c(c = "c", "c++" = "cxx")[[language]]
+  is_mixed <- all(c("c", "cxx") %in% c(languages, text_language))
+  flang <- if ("fortran" %in% languages) flang_path()
+  if ("fortran" %in% languages && is.null(flang)) rllvm_abort("dependency", flang_advice())
+  jobs <- unname(Map(function(file, language) {
+    command <- if (language == "fortran") {
+      flang_command(flang, flags, file, getwd(), optimize)
+    } else {
+      clang_command(language == "cxx", file_flags(language, flags, is_mixed), file, optimize)
+    }
+    list(file = file, language = language, source = file, directory = getwd(), command = command)
+  }, files, languages))
 
   sources <- list()
   if (length(text)) {
     saved <- file.path(scratch, "text")
     write_lines(c(sprintf('#line 1 "%s"', text_file_name), drop_bom(source_bytes(text))), saved)
     sources[[text_file_name]] <- read_text(saved)[-1]
-    jobs <- c(jobs, list(c(job(text_file_name, language == "c++", "-", c("-x", language)), input = saved)))
+    text_flags <- c("-x", language, file_flags(text_language, flags, is_mixed))
+    jobs <- c(jobs, list(list(
+      file = text_file_name, language = text_language, source = saved, directory = getwd(), is_piped = TRUE,
+      command = clang_command(language == "c++", text_flags, "-", optimize)
+    )))
   }
 
-  results <- run_clang(jobs, file.path(scratch, "clang"))
+  results <- run_jobs(jobs, file.path(scratch, "compiled"), is_own = Negate(is_installed_header))
   abort_on_failures("compile", failures(results))
-  linked <- link_results(results, basename(results$file[1]))
+  linked <- link_results(results, basename(results$file[1]), getwd())
   abort_on_failures("link", linked$failed)
   module <- linked$module
   module_source(module) <- source_facts(root = getwd(), sources = sources)
@@ -68,6 +82,23 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
 }
 
 text_file_name <- "<text>"
+
+# `is_mixed` says that the user's `flags` are for both C and C++.
+file_flags <- function(language, flags, is_mixed) {
+  # A standard of one language is an error in the other.
+  is_foreign <- is_mixed & startsWith(flags, "-std=") & bytes_match(flags, "[+][+]") != (language == "cxx")
+  c(
+    # `-x` may choose another language.
+    if (!any(startsWith(flags, "-x"))) standard_flag(language),
+    if (asks_for_openmp(flags)) openmp_header_flags(language),
+    paste0("-I", R.home("include")), "-DNDEBUG", "-fPIC", flags[!is_foreign]
+  )
+}
+
+# Whether each header is R's or an installed package's.
+is_installed_header <- function(paths) {
+  Reduce(`|`, lapply(c(R.home("include"), .libPaths()), is_within, paths = paths))
+}
 
 check_source_files <- function(files) {
   check_strings(files, "files")
@@ -81,7 +112,7 @@ check_source_files <- function(files) {
       rllvm_abort("file", sprintf("File '%s' does not exist.%s", file, hint))
     }
     if (!is_source_file(file)) {
-      rllvm_abort("argument", sprintf("'%s' is not a C (.c) or C++ (.cpp, .cc, .cxx) file.", file))
+      rllvm_abort("argument", sprintf("'%s' is not a C (.c), C++ (.cpp, .cc, .cxx) or Fortran (.f, .f90) file.", file))
     }
   }
   check_file_sizes(files, "source")
@@ -97,12 +128,11 @@ check_source_files <- function(files) {
 # files         The package's R code and sources.
 # dynlib        See read_dynlibs().
 # native_calls  See find_native_calls().
-# skipped       The Fortran files.
-# failed        Why a file could not be read, named by the file.
+# failed        Why a file was not read, named by the file. It is empty only if the module has all the code.
 source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
-                         native_calls = no_native_calls, skipped = character(), failed = character()) {
+                         native_calls = no_native_calls, failed = character()) {
   list(
     package = package, root = root, sources = sources, files = files, dynlib = dynlib,
-    native_calls = native_calls, skipped = skipped, failed = failed
+    native_calls = native_calls, failed = failed
   )
 }

@@ -11,7 +11,7 @@
 #' | `rllvm_parse_error` | The input is not IR, or too deep. A syntax error has `file`, `line`, `column` and `text`. |
 #' | `rllvm_version_error` | The IR is too old or too new for this LLVM. It is also an `rllvm_parse_error`. |
 #' | `rllvm_verify_error` | LLVM's verifier rejects the module. |
-#' | `rllvm_compile_error` | clang rejects the code. The condition's `failed` has the messages, named by file. |
+#' | `rllvm_compile_error` | clang or flang rejects the code. Its `failed` has the messages, named by file. |
 #' | `rllvm_package_error` | A path is not the source of an R package. |
 #' | `rllvm_build_error` | A package's `configure` or `make` fails, or a package in its `LinkingTo` is missing. |
 #' | `rllvm_link_error` | Modules cannot be linked. |

@@ -1,5 +1,5 @@
-# Small helpers for files and shell commands. Paths and commands are unmarked strings, whose bytes R passes on as they
-# are. In the C locale, R cannot join such a string to a marked one, or use a marked one as a path.
+# Small helpers for files. Paths and commands are unmarked strings, whose bytes R passes on as they are.
+# In the C locale, R cannot join such a string to a marked one, or use a marked one as a path.
 
 unmarked <- function(x) if (length(x)) `Encoding<-`(x, "unknown") else x
 
@@ -24,7 +24,7 @@ replace_bytes <- function(x, old, new) unmarked(gsub(old, new, x, fixed = TRUE, 
 # Unlike file.path(), this takes names that are not valid in the locale.
 join_path <- function(...) paste(..., sep = "/", recycle0 = TRUE)
 
-bytes_match <- function(x, pattern) grepl(pattern, x, useBytes = TRUE)
+bytes_match <- function(x, pattern, ...) grepl(pattern, x, useBytes = TRUE, ...)
 
 # A directory of our own, under its real name: that is the name that child processes report.
 new_scratch <- function() {
@@ -35,21 +35,10 @@ new_scratch <- function() {
 
 remove_scratch <- function(scratch) unlink(scratch, recursive = TRUE, force = TRUE, expand = FALSE)
 
-# shQuote() refuses bytes that are not valid in the locale.
-shell_words <- function(words) paste0("'", replace_bytes(words, "'", "'\\''"), "'", collapse = " ")
-
-# A line of shell that runs `command` in `directory`, with all its output in `log`.
-shell_line <- function(command, directory, log, input = NULL) {
-  if (is.null(input)) input <- "/dev/null"
-  redirections <- paste("<", shell_words(input), ">", shell_words(log), "2>&1")
-  paste("{ cd", shell_words(directory), "&&", shell_words(command), "; }", redirections)
-}
-
-# Whether a line of shell succeeds. It goes through the file `script`, because it may be too long for an argument, or
-# have bytes that system() refuses in this locale.
-run_line <- function(line, script) {
-  write_lines(line, script)
-  suppressWarnings(system(paste(".", shell_words(script)))) == 0
+# The paths of everything under a directory. Unlike list.files(), this does not follow links, which may loop.
+list_tree <- function(directory) {
+  paths <- join_path(directory, list.files(directory, all.files = TRUE, no.. = TRUE))
+  c(paths, unlist(lapply(paths[dir.exists(paths) & !nzchar(Sys.readlink(paths))], list_tree)))
 }
 
 # In megabytes.

@@ -1,11 +1,11 @@
 # Learning how a package is compiled. R builds the copy serially, as its rules expect, but with
-# inst/sh/record-compiler.sh in place of the compilers; clang then compiles in parallel.
+# inst/sh/record-compiler.sh in place of the compilers; clang and flang then compile in parallel.
 
-# Gives list(units, skipped, failed). A unit is one compilation of C or C++:
-# list(language, directory, source, file, arguments), with `file` relative to the package.
+# Gives list(units, failed). A unit is one compilation: list(language, directory, source, file, arguments, time), with
+# `file` relative to the package.
 record_build <- function(package, scratch) {
   if (!dir.exists(file.path(package$copy, "src")) && !file.exists(file.path(package$copy, "configure"))) {
-    return(list(units = list(), skipped = character(), failed = character()))
+    return(list(units = list(), failed = character()))
   }
   check_linking_to(package)
   records <- file.path(scratch, "records")
@@ -17,25 +17,31 @@ record_build <- function(package, scratch) {
     LC_ALL = if (getRversion() < "4.3") "C" else "C.UTF-8",
     substitute_compilers(records, scratch),
     R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "", TMPDIR = scratch,
-    R_PACKAGE_NAME = package$name, R_PACKAGE_DIR = file.path(library, package$name), R_LIBRARY_DIR = library,
+    R_PACKAGE_NAME = package$name, R_INSTALL_PKG = package$name,
+    R_PACKAGE_DIR = file.path(library, package$name), R_LIBRARY_DIR = library,
     "_R_INSTALL_LIBS_ONLY_FORCE_DEPENDS_IMPORTS_" = "FALSE", "_R_SHLIB_BUILD_OBJECTS_SYMBOL_TABLES_" = "FALSE"
   )
   log <- file.path(scratch, "build.log")
-  r_cmd <- function(...) {
-    command <- c("env", paste0(names(variables), "=", variables), file.path(R.home("bin"), "R"), "CMD", ...)
-    run_line(shell_line(command, package$copy, log), file.path(scratch, "build.sh"))
+  r_cmd <- function(..., more = character()) {
+    settings <- c(variables, more)
+    c("env", paste0(names(settings), "=", settings), file.path(R.home("bin"), "R"), "CMD", ...)
   }
+  run <- function(command) run_lines(shell_line(command, package$copy, log), file.path(scratch, "build.sh"))
   output <- function() user_paths(log_tail(log), package)
 
-  if (file.exists(file.path(package$copy, "configure")) && !r_cmd("./configure")) {
-    rllvm_abort("build", sprintf("The configure script of %s failed:\n%s", package$name, output()))
+  if (file.exists(file.path(package$copy, "configure"))) {
+    compilers <- vapply(configure_variables(), function(name) c(command_output(r_cmd("config", name)), "")[1], "")
+    if (!run(r_cmd("./configure", more = compilers[nzchar(compilers)]))) {
+      rllvm_abort("build", sprintf("The configure script of %s failed:\n%s", package$name, output()))
+    }
   }
   # Recording starts only now: configure's probes need real compilers.
   dir.create(records)
-  built <- r_cmd(
+  built <- run(r_cmd(
     "INSTALL", "--libs-only", "--no-configure", "--no-test-load", "--no-multiarch", "--no-lock",
     "--no-staged-install", paste0("--library=", library), "."
-  )
+  ))
+  remove_module_files(records)
   build <- read_records(records, package)
   if (!built && !build$linked) {
     if (length(build$units) == 0) {
@@ -44,6 +50,19 @@ record_build <- function(package, scratch) {
     build$failed[["src"]] <- output()
   }
   build
+}
+
+# The variables that R CMD INSTALL fills in for configure from `R CMD config`.
+configure_variables <- function(version = getRversion()) {
+  if (version < "4.3") return(character())
+  variables <- c("CC", "CFLAGS", "CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "FC", "FCFLAGS")
+  variables[!nzchar(Sys.getenv(variables))]
+}
+
+# The recorder leaves an empty file for each Fortran module, for make's sake, and flang must not find those.
+remove_module_files <- function(records) {
+  listing <- file.path(records, "modules")
+  if (file.exists(listing)) unlink(read_lines(listing), expand = FALSE)
 }
 
 log_tail <- function(log) paste(utils::tail(read_text(log), 20), collapse = "\n")
@@ -67,44 +86,6 @@ check_linking_to <- function(package) {
   }
 }
 
-# R's compilers, as a list of words by make variable: CC, CXX, CXX17, FC and so on.
-configured_compilers <- function() {
-  makeconf <- read_text(file.path(paste0(R.home("etc"), Sys.getenv("R_ARCH")), "Makeconf"))
-  settings <- grep("^((CC|CXX)[0-9]*|FC) *= *[^ ]", makeconf, value = TRUE)
-  structure(strsplit(sub("^[^=]*= *", "", settings), " +"), names = sub(" *=.*", "", settings))
-}
-
-# Gives the environment variables under which a build uses the recorder.
-substitute_compilers <- function(records, scratch) {
-  configured <- configured_compilers()
-  real <- c(c = clang_path(FALSE), cxx = clang_path(TRUE), fortran = c(configured$FC, "false")[1])
-  bin <- file.path(scratch, "bin")
-  dir.create(bin)
-  recorder <- system.file("sh", "record-compiler.sh", package = "Rllvm", mustWork = TRUE)
-  for (language in names(real)) {
-    program <- file.path(bin, paste0("rllvm-", language))
-    command <- shell_words(c("sh", recorder, records, language, real[[language]]))
-    write_lines(c("#!/bin/sh", paste("exec", command, '"$@"')), program)
-    Sys.chmod(program, "755")
-  }
-
-  configured[setdiff(c("CC", "CXX", "FC"), names(configured))] <- list(character())
-  languages <- c(CC = "c", CXX = "cxx", FC = "fortran")[sub("[0-9]+$", "", names(configured))]
-  # R keeps the default standard beside the compiler's name, as in `CXX = g++ -std=gnu++17`.
-  settings <- paste0(names(configured), "=", mapply(function(language, words) {
-    paste(c(paste0("rllvm-", language), grep("^-std=", words, value = TRUE)), collapse = " ")
-  }, languages, configured))
-
-  # `R CMD config` reads only the Makevars file; a sub-directory's make sees only MAKEFLAGS.
-  makevars <- file.path(scratch, "Makevars")
-  write_lines(c(unlist(lapply(tools::makevars_user(), read_lines)), "", settings), makevars)
-  c(
-    PATH = paste(bin, Sys.getenv("PATH"), sep = .Platform$path.sep),
-    R_MAKEVARS_USER = makevars,
-    MAKEFLAGS = paste(c("-k --", gsub(" ", "\\ ", settings, fixed = TRUE)), collapse = " ")
-  )
-}
-
 read_records <- function(records, package) {
   field <- function(directories, name) as.character(unlist(lapply(file.path(directories, name), read_lines)))
   links <- list.files(records, "^link[.]", full.names = TRUE)
@@ -117,6 +98,8 @@ read_records <- function(records, package) {
     unit <- sapply(c("language", "directory", "source"), field, directories = record, simplify = FALSE)
     unit$source <- absolute_path(unit$source, unit$directory)
     unit$file <- relative_path(unit$source, package$copy)
+    if (is_fortran_file(unit$source)) unit$language <- "fortran"
+    unit$time <- as.numeric(file.mtime(record))
     bytes <- read_bytes(file.path(record, "arguments"))
     unit$arguments <- readBin(bytes, "character", sum(bytes == 0))
     unit
@@ -127,14 +110,12 @@ read_records <- function(records, package) {
     units <- units[by_name]
     files <- files[by_name]
   }
-  is_fortran <- bytes_match(files, "[.][fF](9[05])?$")
   foreign <- field(links, "foreign")
   foreign <- relative_path(foreign[is_within(foreign, package$copy)], package$copy)
-  unread <- as_text(unique(c(files[!is_fortran & !is_source_file(files)], foreign)))
+  unread <- unique(c(files[!is_source_file(files)], foreign))
   list(
     units = units[is_source_file(files)],
-    skipped = as_text(unique(files[is_fortran])),
-    failed = structure(rep("It was not built from C or C++ by R's compilers.", length(unread)), names = unread),
+    failed = failing_for(unread, "It was not built from C, C++ or Fortran by R's compilers."),
     linked = length(own) > 0
   )
 }

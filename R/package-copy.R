@@ -1,12 +1,17 @@
 # The temporary copy in which a package is built.
 
-# Gives list(name, description, copy, root), where `root` is the user's directory, or NULL for a tarball.
+# Gives list(name, description, copy, root, failed), where `root` is the user's directory, or NULL for a tarball, and
+# `failed` names the code that cannot be copied.
 copy_package <- function(path, scratch) {
   if (!file.exists(path)) rllvm_abort("file", sprintf("'%s' does not exist.", path))
   root <- if (dir.exists(path)) normalizePath(path)
-  staged <- if (is.null(root)) unpack_tarball(path, scratch) else copy_directory(root, scratch)
+  staged <- if (is.null(root)) unpack_tarball(path, scratch) else file.path(scratch, "staged")
+  uncopied <- if (is.null(root)) character() else relative_path(copy_directory(root, staged), root)
+  # Any other file matters only if the build asks for it, and then it is named. An editor's lock is a dangling link.
+  is_code <- bytes_match(uncopied, "^(R|src)$|^R/((unix/)?[[:alnum:]][^/]*[.][RSqrs]|unix)$") |
+    bytes_match(uncopied, "^src/[^./][^/]*$") & (is_source_file(uncopied) | bytes_match(uncopied, "/Make(vars|file)$"))
 
-  contents <- list.files(staged, all.files = TRUE, full.names = TRUE, recursive = TRUE, include.dirs = TRUE)
+  contents <- list_tree(staged)
   contents <- contents[!nzchar(Sys.readlink(contents))]
   Sys.chmod(contents, file.mode(contents) | "200", use_umask = FALSE)
   remove_stale_objects(contents[is_within(contents, join_path(staged, "src"))])
@@ -17,32 +22,53 @@ copy_package <- function(path, scratch) {
   copy <- file.path(scratch, "source", description[["Package"]])
   dir.create(dirname(copy))
   file.rename(staged, copy)
-  list(name = description[["Package"]], description = description, copy = copy, root = root)
+  list(
+    name = description[["Package"]], description = description, copy = copy, root = root,
+    failed = failing_for(uncopied[is_code], "It cannot be opened.")
+  )
 }
 
 abort_package <- function(path, problem) {
   rllvm_abort("package", sprintf("'%s' is not the source of an R package: %s", path, problem))
 }
 
-copy_directory <- function(root, scratch) {
+# Gives the paths that cannot be copied.
+copy_directory <- function(root, staged) {
   if (!file.exists(join_path(root, "DESCRIPTION"))) abort_package(root, "it has no DESCRIPTION file.")
-  staged <- file.path(scratch, "staged")
-  dir.create(staged)
   # These can be far larger than the package, and play no part in its build.
-  entries <- list.files(root, all.files = TRUE, no.. = TRUE)
-  entries <- entries[!bytes_match(entries, "^([.]git|[.]Rproj[.]user|renv|packrat|revdep|.*[.]Rcheck)$")]
-  # Links are followed, so the build cannot write through one. A file that cannot be copied, such
-  # as an editor's dangling lock link, matters only if the build asks for it, and then it is named.
-  suppressWarnings(file.copy(join_path(root, entries), staged, recursive = TRUE, copy.date = TRUE))
-  staged
+  copy_tree(root, staged, root, skip = "^([.]git|[.]Rproj[.]user|renv|packrat|revdep|.*[.]Rcheck)$")
 }
+
+# Links are followed, so that the build cannot write through one. `above` has the real path of each directory from the
+# package's down to `from`: a link to one of those would loop, and so stays a link, to its copy. A link to a
+# directory that holds the package, or the copy, is left out.
+copy_tree <- function(from, to, above, skip = "^$") {
+  dir.create(to)
+  if (file.access(from, 5) != 0) return(from)
+  entries <- list.files(from, all.files = TRUE, no.. = TRUE)
+  entries <- entries[!bytes_match(entries, skip)]
+  is_directory <- dir.exists(join_path(from, entries))
+  files <- join_path(from, entries[!is_directory])
+  uncopied <- files[!suppressWarnings(file.copy(files, join_path(to, entries[!is_directory]), copy.date = TRUE))]
+  for (entry in entries[is_directory]) {
+    real <- normalizePath(join_path(from, entry))
+    if (real %in% above) {
+      file.symlink(paste0(strrep("../", length(above) - match(real, above)), "."), join_path(to, entry))
+    } else if (!holds_any(real, c(above[1], to))) {
+      uncopied <- c(uncopied, copy_tree(join_path(from, entry), join_path(to, entry), c(above, real)))
+    }
+  }
+  uncopied
+}
+
+holds_any <- function(directory, paths) directory == "/" || any(is_within(paths, directory))
 
 unpack_tarball <- function(path, scratch) {
   check_file_sizes(path, "tarball")
   unpacked <- file.path(scratch, "unpacked")
   dir.create(unpacked)
   log <- file.path(scratch, "tar.log")
-  if (!run_line(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log), file.path(scratch, "tar.sh"))) {
+  if (!run_lines(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log), file.path(scratch, "tar.sh"))) {
     abort_package(path, paste0("it is neither a directory nor a whole tarball.\n", log_tail(log)))
   }
   tops <- list.files(unpacked, full.names = TRUE)
@@ -68,9 +94,11 @@ mend_build_files <- function(files) {
 
 read_description <- function(directory, path) {
   fields <- tryCatch(
-    read.dcf(join_path(directory, "DESCRIPTION"), c("Package", "LinkingTo", "Built"))[1, ],
+    read.dcf(join_path(directory, "DESCRIPTION"), c("Package", "LinkingTo", "Built")),
     error = function(e) abort_package(path, paste("its DESCRIPTION cannot be read.", conditionMessage(e)))
   )
+  if (nrow(fields) == 0) abort_package(path, "its DESCRIPTION is empty.")
+  fields <- fields[1, ]
   if (!grepl("^[A-Za-z][A-Za-z0-9.]*$", fields[["Package"]], useBytes = TRUE)) {
     abort_package(path, "its DESCRIPTION has no valid Package field.")
   }

@@ -19,10 +19,11 @@
 #'
 #' `accepts` is `NA` when the type is unconstrained, as with `asReal(x)` or an accessor that only some paths reach.
 #' When the code never reads a parameter's data, `usedAs` has the types that it tests for. For `.C` and `.Fortran`,
-#' `usedAs` follows from the C declaration, and `accepts` from the types in the registration table.
+#' `usedAs` follows from the declaration in C or Fortran, and `accepts` from the types in the registration table. The
+#' lengths that Fortran passes beside its strings are not parameters.
 #'
 #' For `.Call` and `.External`, `written` means that the caller's object, or a part of it, is changed: writing to a copy
-#' does not count. It is `NA` when the object reaches code that is not in the module, such as the package's Fortran.
+#' does not count. It is `NA` when the object reaches code that is not in the module, such as another library.
 #' Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
 #' one may or may not be the pointer that is written through, as in an array that holds several, `written` is `NA`.
 #' Conditions are not weighed for `.C`, so a write on a path that no input takes still counts.

@@ -1,7 +1,7 @@
 #' Compile an R package's native code to a module
 #'
-#' Compiles the C and C++ code of a source package with clang, and links it into one module with
-#' debug information and value names.
+#' Compiles the C, C++ and Fortran code of a source package with clang and flang, and links it into
+#' one module with debug information and value names.
 #'
 #' @section This runs the package's build scripts:
 #' The package's `configure`, `Makevars` and `Makefile` run with your permissions, as they do in
@@ -15,14 +15,25 @@
 #' `Imports` need not be.
 #'
 #' * The package's flags for optimisation, warnings and instrumentation are ignored.
-#' * OpenMP is off, except in a file that does not compile without it.
-#' * Fortran files are skipped, with a message of class `rllvm_skipped_message`.
-#' * A file that fails is named in a warning of class `rllvm_compile_warning`, whose field `failed`
-#'   holds the full messages, and the module has the rest. It is an error if every file fails.
-#' * A package with no C or C++ gives an empty module.
+#' * Where R's flags turn OpenMP on, `_OPENMP` is defined and Fortran's `!$` lines are read. Parallel
+#'   regions stay in place, as serial code, unless a file does not compile that way.
+#' * In the package's own files, `__GNUC__`, `__clang__` and their version numbers are those of R's compiler.
+#' * Whatever is not read is named in a warning of class `rllvm_compile_warning`, whose field `failed`
+#'   holds the full reasons, and the module has the rest. That covers files that do not compile or link,
+#'   R files that do not parse, and sources under `src` when the build compiles none. It is an error if
+#'   every file fails to compile.
+#' * A package with no native code gives an empty module.
 #' * Files are compiled `getOption("Rllvm.threads", 2)` at a time.
 #'
 #' File names in the module are relative to the package, such as `"src/init.c"`.
+#'
+#' An interrupt ends the build and every program that it started.
+#'
+#' @section Fortran:
+#' Fixed and free form are read, with modules, by the flang whose major version is that of [llvmVersion()].
+#' It is looked for beside clang and on the `PATH` at each call, unless the environment variable
+#' `RLLVM_FLANG` gives its path. Without it the Fortran files count as not read, and a message of class
+#' `rllvm_skipped_message` says what to install.
 #'
 #' @section Limits:
 #' A tarball of more than 1000 MB, or a source file of more than 100 MB, is an `rllvm_file_error`. So is a
@@ -54,18 +65,26 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   count <- sum(is.na(compiled$results$error))
   if (count == 0) abort_on_failures("compile", failed)
 
-  linked <- link_results(compiled$results, package$name)
+  linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
-  failed <- c(failed, user_paths(linked$failed, package))
   r_code <- find_native_calls(package$copy)
+  failed <- c(failed, user_paths(linked$failed, package), failing_for(compiled$unread, flang_advice()), package$failed)
+  if (length(build$units) == 0) failed <- c(failed, unreached_sources(package))
   facts <- source_facts(
     package = package$name, root = package$root,
     sources = sources_to_keep(c(compiled$files, code_files(package)), package), files = code_files(package),
-    dynlib = dynlib, native_calls = r_code$calls, skipped = build$skipped, failed = c(failed, r_code$failed)
+    dynlib = dynlib, native_calls = r_code$calls, failed = c(failed, r_code$failed)
   )
   module_source(module) <- facts
-  report_omissions(facts, count)
+  report_omissions(facts, compiled$unread, is_empty = count + length(failed) == 0)
   module
+}
+
+# For a build that compiled nothing.
+unreached_sources <- function(package) {
+  files <- list_tree(file.path(package$copy, "src"))
+  files <- files[(is_source_file(files) | bytes_match(files, "[.](mm?|rs|go)$")) & !dir.exists(files)]
+  failing_for(relative_path(files, package$copy), "The build compiles no file. Name this one in src/Makevars.")
 }
 
 # `:` ends an entry of PATH, and `=` the prefix that clang takes out of file names.
@@ -78,8 +97,8 @@ check_temporary_directory <- function() {
 
 # All the R code and sources, whether or not this platform's build uses them.
 code_files <- function(package) {
-  sources <- list.files(join_path(package$copy, "src"), recursive = TRUE, full.names = TRUE)
-  sources <- sources[bytes_match(sources, "[.]([cCfFhHm]|cc|cpp|cxx|hh|hpp|mm|[fF]9[05])$")]
+  sources <- list_tree(join_path(package$copy, "src"))
+  sources <- sources[(is_source_file(sources) | bytes_match(sources, "[.]([hH]|hh|hpp|mm?)$")) & !dir.exists(sources)]
   files <- c(tools::list_files_with_type(file.path(package$copy, "R"), "code"), sources)
   relative_path(files[which(file.size(files) <= size_limits[["source"]] * 1e6)], package$copy)
 }
@@ -95,23 +114,24 @@ sources_to_keep <- function(files, package) {
   sapply(files, function(file) read_text(join_path(package$copy, file)), simplify = FALSE)
 }
 
-report_omissions <- function(facts, compiled) {
+report_omissions <- function(facts, unread_fortran, is_empty) {
   note <- function(text) {
     message(structure(
       class = c("rllvm_skipped_message", "message", "condition"),
       list(message = paste0(text, "\n"), call = user_call())
     ))
   }
-  if (length(facts$skipped)) {
-    note(cli::pluralize(
-      "Skipped {length(facts$skipped)} Fortran file{?s} in {facts$package}: {toString(facts$skipped, width = 60)}"
-    ))
+  if (length(unread_fortran)) {
+    skipped <- count_of(length(unread_fortran), "Fortran file")
+    note(sprintf("Skipped %s in %s. %s", skipped, facts$package, flang_advice()))
   }
-  if (compiled == 0) note(sprintf("%s has no C or C++ code, so its module is empty.", facts$package))
+  if (is_empty) note(sprintf("%s has no C or C++ code and no Fortran, so its module is empty.", facts$package))
   if (length(facts$failed)) {
+    reasons <- vapply(facts$failed, first_error, "")
+    files <- vapply(split(names(reasons), factor(reasons, unique(reasons))), toString, "", width = 200)
     text <- paste0(
       "Parts of ", facts$package, " could not be read and are left out:",
-      paste0("\n* ", names(facts$failed), ": ", vapply(facts$failed, first_error, ""), collapse = "")
+      paste0("\n* ", files, ": ", names(files), collapse = "")
     )
     warning(warningCondition(text, failed = facts$failed, class = "rllvm_compile_warning", call = user_call()))
   }
@@ -119,5 +139,7 @@ report_omissions <- function(facts, compiled) {
 
 first_error <- function(output) {
   lines <- strsplit(output, "\n", fixed = TRUE)[[1]]
+  # flang starts with a line that only says that there are errors.
+  lines <- c(lines[!startsWith(lines, "error: ")], lines)
   c(grep("error: |[*]{3}", lines, value = TRUE), lines, "")[1]
 }

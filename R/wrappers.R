@@ -123,7 +123,7 @@ rs_jit_get_global <- function(var, exec, datatype) unwrap(.Call(wrap__jit_get_gl
 rs_jit_load_library <- function(libs) unwrap(.Call(wrap__jit_load_library, libs))
 rs_jit_set_global <- function(var, value, exec) unwrap(.Call(wrap__jit_set_global, var, value, exec))
 rs_jit_symbol_at <- function(execEng, addr) unwrap(.Call(wrap__jit_symbol_at, execEng, addr))
-rs_link_files <- function(paths, name) unwrap(.Call(wrap__link_files, paths, name))
+rs_link_files <- function(paths, name, root) unwrap(.Call(wrap__link_files, paths, name, root))
 rs_link_modules <- function(modules) unwrap(.Call(wrap__link_modules, modules))
 rs_linkage <- function(obj) unwrap(.Call(wrap__linkage, obj))
 rs_llvm_version <- function() unwrap(.Call(wrap__llvm_version))

@@ -6,7 +6,7 @@
 \alias{Rllvm-package}
 \title{Rllvm: Explore, Analyse and Run LLVM's Intermediate Representation}
 \description{
-Reads the intermediate representation (IR) of the 'LLVM' compiler toolkit and presents modules, functions, blocks and instructions as lists. Compiles the C and C++ sources of an R package to IR, infers what its native routines take and return, and finds their misuses of R's C API. Also builds, optimises and runs IR.
+Reads the intermediate representation (IR) of the 'LLVM' compiler toolkit and presents modules, functions, blocks and instructions as lists. Compiles the C, C++ and Fortran sources of an R package to IR, infers what its native routines take and return, and finds their misuses of R's C API. Also builds, optimises and runs IR.
 }
 \section{Where to start}{
 

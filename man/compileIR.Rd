@@ -2,7 +2,7 @@
 % Please edit documentation in R/compile-ir.R
 \name{compileIR}
 \alias{compileIR}
-\title{Compile C or C++ to a module}
+\title{Compile C, C++ or Fortran to a module}
 \usage{
 compileIR(
   files = character(),
@@ -13,7 +13,8 @@ compileIR(
 )
 }
 \arguments{
-\item{files}{Paths of C files (\code{.c}) and C++ files (\code{.cpp}, \code{.cc}, \code{.cxx}).}
+\item{files}{Paths of C files (\code{.c}), C++ files (\code{.cpp}, \code{.cc}, \code{.cxx}) and Fortran files (\code{.f}, \code{.f90},
+\code{.f95}, \code{.F}, \code{.F90}).}
 
 \item{text}{Source code, as one string or as lines, instead of or beside \code{files}. Locations in
 it have the file name \code{"<text>"}.}
@@ -29,11 +30,17 @@ A \code{Module}. If clang rejects the code, the error has class \code{rllvm_comp
 its field \code{failed} holds clang's messages, named by file.
 }
 \description{
-Runs the clang that matches Rllvm's LLVM, and links the results into one module. R's headers
-are on the include path and \code{NDEBUG} is defined, as when R builds a package. The module has
-debug information, and its values keep their names from the source.
+Runs the clang or flang that matches Rllvm's LLVM, and links the results into one module. As when R
+builds a package, R's headers are on the include path, \code{NDEBUG} is defined, and the standards of C and
+C++ are R's own, unless \code{flags} has a \verb{-std=}. In your files, \verb{__GNUC__}, \verb{__clang__} and their version
+numbers are those of R's compiler. The module has debug information, and the values of C and C++ keep
+their names from the source.
 }
 \details{
+Fortran needs flang, as \code{\link[=readPackage]{readPackage()}} describes; without it, the error is an \code{rllvm_dependency_error}.
+Files that use each other's modules may come in any order. Of \code{flags}, flang gets definitions, include
+paths, \code{-fopenmp}, and those that choose the source form or the default kinds.
+
 Files are compiled \code{getOption("Rllvm.threads", 2)} at a time. clang's warnings are not shown;
 pass \code{"-Werror"} to make them errors. A file or text of more than 100 MB is an \code{rllvm_file_error}.
 }

@@ -27,10 +27,11 @@ A data frame with a row for each parameter.\tabular{ll}{
 
 \code{accepts} is \code{NA} when the type is unconstrained, as with \code{asReal(x)} or an accessor that only some paths reach.
 When the code never reads a parameter's data, \code{usedAs} has the types that it tests for. For \code{.C} and \code{.Fortran},
-\code{usedAs} follows from the C declaration, and \code{accepts} from the types in the registration table.
+\code{usedAs} follows from the declaration in C or Fortran, and \code{accepts} from the types in the registration table. The
+lengths that Fortran passes beside its strings are not parameters.
 
 For \code{.Call} and \code{.External}, \code{written} means that the caller's object, or a part of it, is changed: writing to a copy
-does not count. It is \code{NA} when the object reaches code that is not in the module, such as the package's Fortran.
+does not count. It is \code{NA} when the object reaches code that is not in the module, such as another library.
 Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
 one may or may not be the pointer that is written through, as in an array that holds several, \code{written} is \code{NA}.
 Conditions are not weighed for \code{.C}, so a write on a path that no input takes still counts.

@@ -17,8 +17,8 @@ readPackage(path, flags = character(), optimize = 0)
 A \code{Module}.
 }
 \description{
-Compiles the C and C++ code of a source package with clang, and links it into one module with
-debug information and value names.
+Compiles the C, C++ and Fortran code of a source package with clang and flang, and links it into
+one module with debug information and value names.
 }
 \section{This runs the package's build scripts}{
 
@@ -35,15 +35,28 @@ sub-directories of \code{src} are honoured. The packages in \code{LinkingTo} mus
 \code{Imports} need not be.
 \itemize{
 \item The package's flags for optimisation, warnings and instrumentation are ignored.
-\item OpenMP is off, except in a file that does not compile without it.
-\item Fortran files are skipped, with a message of class \code{rllvm_skipped_message}.
-\item A file that fails is named in a warning of class \code{rllvm_compile_warning}, whose field \code{failed}
-holds the full messages, and the module has the rest. It is an error if every file fails.
-\item A package with no C or C++ gives an empty module.
+\item Where R's flags turn OpenMP on, \verb{_OPENMP} is defined and Fortran's \verb{!$} lines are read. Parallel
+regions stay in place, as serial code, unless a file does not compile that way.
+\item In the package's own files, \verb{__GNUC__}, \verb{__clang__} and their version numbers are those of R's compiler.
+\item Whatever is not read is named in a warning of class \code{rllvm_compile_warning}, whose field \code{failed}
+holds the full reasons, and the module has the rest. That covers files that do not compile or link,
+R files that do not parse, and sources under \code{src} when the build compiles none. It is an error if
+every file fails to compile.
+\item A package with no native code gives an empty module.
 \item Files are compiled \code{getOption("Rllvm.threads", 2)} at a time.
 }
 
 File names in the module are relative to the package, such as \code{"src/init.c"}.
+
+An interrupt ends the build and every program that it started.
+}
+
+\section{Fortran}{
+
+Fixed and free form are read, with modules, by the flang whose major version is that of \code{\link[=llvmVersion]{llvmVersion()}}.
+It is looked for beside clang and on the \code{PATH} at each call, unless the environment variable
+\code{RLLVM_FLANG} gives its path. Without it the Fortran files count as not read, and a message of class
+\code{rllvm_skipped_message} says what to install.
 }
 
 \section{Limits}{

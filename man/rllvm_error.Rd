@@ -16,7 +16,7 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
    \code{rllvm_parse_error} \tab The input is not IR, or too deep. A syntax error has \code{file}, \code{line}, \code{column} and \code{text}. \cr
    \code{rllvm_version_error} \tab The IR is too old or too new for this LLVM. It is also an \code{rllvm_parse_error}. \cr
    \code{rllvm_verify_error} \tab LLVM's verifier rejects the module. \cr
-   \code{rllvm_compile_error} \tab clang rejects the code. The condition's \code{failed} has the messages, named by file. \cr
+   \code{rllvm_compile_error} \tab clang or flang rejects the code. Its \code{failed} has the messages, named by file. \cr
    \code{rllvm_package_error} \tab A path is not the source of an R package. \cr
    \code{rllvm_build_error} \tab A package's \code{configure} or \code{make} fails, or a package in its \code{LinkingTo} is missing. \cr
    \code{rllvm_link_error} \tab Modules cannot be linked. \cr

@@ -62,12 +62,19 @@ is_complete_llvm() {
         [ -x "$("$1" --bindir)/clang" ]
 }
 
-# ensure_polly LLVM_CONFIG: Polly is optional, so it is installed only where apt already offers it.
-ensure_polly() {
-    local package
-    package="libpolly-$("$1" --version | cut -d. -f1)-dev"
-    [ ! -f "$("$1" --includedir)/polly/ScopInfo.h" ] && have apt-cache && is_offered "$package" || return 0
-    (install "$package") || echo "Going on without $package, which getScops() and virtualUses() need." >&2
+# install_optional PACKAGE PURPOSE
+install_optional() {
+    have apt-cache && is_offered "$1" || return 0
+    (install "$1") || echo "Going on without $1, which $2." >&2
+}
+
+# ensure_extras LLVM_CONFIG: Polly and flang are optional, so they are installed only where apt already offers them.
+ensure_extras() {
+    local major bindir
+    major=$("$1" --version | cut -d. -f1) bindir=$("$1" --bindir)
+    [ -f "$("$1" --includedir)/polly/ScopInfo.h" ] ||
+        install_optional "libpolly-$major-dev" "getScops() and virtualUses() need"
+    [ -x "$bindir/flang" ] || [ -x "$bindir/flang-new" ] || install_optional "flang-$major" "reads Fortran"
 }
 
 ensure_rust() {
@@ -91,7 +98,7 @@ ensure_llvm() {
     [ -z "${LLVM_CONFIG:-}" ] || return 0
     for config in "${llvm_versions[@]/#/llvm-config-}" llvm-config; do
         if is_complete_llvm "$config"; then
-            ensure_polly "$config"
+            ensure_extras "$config"
             return
         fi
     done
@@ -99,7 +106,7 @@ ensure_llvm() {
     for version in "${llvm_versions[@]}"; do
         if is_offered "llvm-$version-dev" && is_offered "clang-$version"; then
             install "llvm-$version-dev" "clang-$version"
-            ensure_polly "llvm-config-$version"
+            ensure_extras "llvm-config-$version"
             return
         fi
     done

@@ -9,22 +9,14 @@ set -eu
 records=$1 language=$2 compiler=$3
 shift 3
 
-# clang may have no OpenMP runtime, and cannot read GCC's link-time objects.
 compile_natively() {
-    for arg; do
-        shift
-        case $arg in
-        -fopenmp | -flto* | -ffat-lto-objects) ;;
-        *) set -- "$@" "$arg" ;;
-        esac
-    done
     exec "$compiler" "$@"
 }
 
 is_source() {
     case $1 in
     -*) return 1 ;;
-    *.[cCsSfFm] | *.cc | *.cpp | *.cxx | *.c++ | *.[fF]9[05] | *.mm) [ -f "$1" ] ;;
+    *.[cCsSfFm] | *.cc | *.cpp | *.cxx | *.c++ | *.[fF]9[05] | *.[fF]0[38] | *.for | *.mm) [ -f "$1" ] ;;
     *) return 1 ;;
     esac
 }
@@ -70,6 +62,16 @@ link_inputs() {
     done
 }
 
+# A rule may depend on the file that compiling a Fortran module writes. RECORDS/modules lists the stand-ins.
+touch_modules() {
+    case $1 in *.[fF] | *.[fF][09][0358] | *.for) ;; *) return 0 ;; esac
+    LC_ALL=C tr 'A-Z\t\r' 'a-z  ' <"$1" | LC_ALL=C sed -n 's/^ *module  *\([a-z][a-z0-9_]*\) *\([!;].*\)\{0,1\}$/\1/p' |
+        while read -r module; do
+            : >"$module.mod"
+            printf '%s\n' "$(pwd -P)/$module.mod" >>"$records/modules"
+        done
+}
+
 record_objects() {
     previous=
     for source; do
@@ -77,6 +79,7 @@ record_objects() {
             name=${source##*/}
             mark=$(record_unit "$source" "$@")
             echo "$mark" >"${output:-${name%.*}.o}"
+            touch_modules "$source"
         fi
         previous=$source
     done

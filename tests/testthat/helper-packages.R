@@ -22,3 +22,5 @@ example_package <- function() system.file("extdata", "runs", package = "Rllvm")
 with_bom_and_crlf <- function(...) c(as.raw(c(0xef, 0xbb, 0xbf)), charToRaw(paste0(c(...), "\r\n", collapse = "")))
 
 ir_of <- function(module) paste(as(module, "character"), collapse = "\n")
+
+skip_without_flang <- function() skip_if(is.null(flang_path()), "flang is not installed")

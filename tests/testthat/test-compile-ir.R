@@ -66,3 +66,17 @@ test_that("warnings do not push an error out of the message", {
   code <- c(rep("#warning noise", 50), "int f( {")
   expect_error(compileIR(text = code), "^Could not compile <text>:\n<text>:51:", class = "rllvm_compile_error")
 })
+
+test_that("the standards are those of R's compilers, unless the flags name one", {
+  for (language in c("c", "c++")) {
+    macro <- if (language == "c") "__STDC_VERSION__" else "__cplusplus"
+    compiler <- tools::Rcmd(c("config", if (language == "c") "CC" else "CXX"), stdout = TRUE)
+    wanted <- system(paste("echo", macro, "|", compiler, "-E -P -x", language, "-"), intern = TRUE)
+    wanted <- as.numeric(sub("L", "", wanted[length(wanted)]))
+    # GCC gives a draft's value for C23.
+    code <- sprintf('_Static_assert(%s == %d, ""); int x;', macro, if (wanted == 202000) 202311 else wanted)
+    expect_named(compileIR(text = code, language = language), "x")
+  }
+  code <- "static_assert(__cplusplus == 202002L); int x;"
+  expect_named(compileIR(text = code, language = "c++", flags = "-std=c++20"), "x")
+})

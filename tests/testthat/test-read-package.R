@@ -93,13 +93,67 @@ test_that("C++ is compiled with LinkingTo's headers and the standard that Makeva
   expect_true("f" %in% names(readPackage(root)))
 })
 
-test_that("OpenMP is on only where a file needs it", {
+test_that("a Makefile may add to the compiler, or choose another standard", {
   root <- local_source_package(
-    "src/Makevars" = "PKG_CFLAGS = -fopenmp",
-    "src/a.c" = c("#ifndef _OPENMP", returning("serial"), "#endif"),
-    "src/b.c" = c("#ifndef _OPENMP", "#error", "#endif", returning("parallel"))
+    "src/Makefile" = c(
+      "CC += -D N=5", "EARLY := $(CC)", "CXX = $(CXX17) $(CXX17STD)",
+      "probe.so: a.o b.o c.o ; $(SHLIB_LINK) -o $@ a.o b.o c.o", "c.o: ; $(EARLY) -c c.c"
+    ),
+    "src/a.c" = returning("f", "N"), "src/c.c" = returning("h", "N"),
+    "src/b.cpp" = c("static_assert(__cplusplus == 201703L);", 'extern "C"', returning("g"))
   )
-  expect_setequal(names(readPackage(root)), c("serial", "parallel"))
+  module <- expect_silent(readPackage(root))
+  expect_setequal(names(module), c("f", "g", "h"))
+  expect_match(ir_of(module$f), "ret i32 5")
+})
+
+test_that("the user's Makevars is followed", {
+  makevars <- withr::local_tempfile(lines = c("CC += -DA=1", "CFLAGS = -DB=2"))
+  withr::local_envvar(R_MAKEVARS_USER = makevars)
+  expect_match(ir_of(readPackage(local_source_package("src/a.c" = returning("f", "A + B")))), "ret i32 3")
+})
+
+test_that("Makevars may undefine NDEBUG, DESCRIPTION ask for a standard, and install.libs.R rename the library", {
+  root <- local_source_package(
+    "src/Makevars" = c("PKG_CPPFLAGS = -UNDEBUG", "OBJECTS = sub/a.o b.o"),
+    "src/sub/a.c" = c("#ifndef NDEBUG", returning("f"), "#endif"),
+    "src/b.cpp" = "static_assert(__cplusplus == 201703L);",
+    "src/install.libs.R" = 'file.copy("probe.so", file.path(R_PACKAGE_DIR, "other.so"))',
+    NAMESPACE = "useDynLib(other)", fields = "SystemRequirements: GNU make, C++17"
+  )
+  expect_named(expect_silent(readPackage(root)), "f")
+})
+
+test_that("configure gets the variables that R CMD INSTALL gives", {
+  withr::local_envvar(CC = NA, CFLAGS = NA, FC = "mine")
+  root <- local_source_package(
+    configure = c("#!/bin/sh", 'echo "int ${R_INSTALL_PKG}_${CC:+with}_cc;" > src/a.c'), "src/a.c" = ""
+  )
+  expect_named(readPackage(root), if (getRversion() >= "4.3") "probe_with_cc" else "probe__cc")
+  later <- configure_variables(R_system_version("4.3.0"))
+  expect_identical(intersect(c("CC", "CFLAGS", "FC"), later), c("CC", "CFLAGS"))
+})
+
+test_that("the branch for OpenMP is taken where R's flags select it, with its loops in place", {
+  skip_if_not(length(openmp_header_flags("c")) > 0, "R's compiler has no OpenMP")
+  code <- c(
+    "#include <Rinternals.h>", "#ifdef _OPENMP", "#include <omp.h>", "SEXP f(SEXP x) {", "double *data = REAL(x);",
+    "#pragma omp parallel for", "for (int i = 0; i < 9; i++) data[i] = i;",
+    "return PROTECT(ScalarInteger(omp_get_max_threads())); }",
+    "#else", "SEXP f(SEXP x) { return R_NilValue; }", "#endif"
+  )
+  root <- local_source_package(
+    "src/a.c" = code,
+    configure = c(
+      "#!/bin/sh", "printf '#include <omp.h>\\nint main(void) { return _OPENMP + omp_get_max_threads(); }' > try.c",
+      'if $("$R_HOME/bin/R" CMD config CC) -fopenmp try.c; then echo "PKG_CFLAGS = -fopenmp" > src/Makevars; fi'
+    )
+  )
+  module <- readPackage(root)
+  expect_identical(inferSignatures(module)$types, list("integer"))
+  expect_true(inferParameters(module)$written)
+  expect_setequal(checkRoutines(module)$check, c("mutated-argument", "protect-imbalance"))
+  expect_identical(inferSignatures(local_source_package("src/a.c" = code))$types, list("NULL"))
 })
 
 test_that("flags and optimize apply to every file", {
@@ -107,10 +161,28 @@ test_that("flags and optimize apply to every file", {
   expect_match(ir_of(readPackage(root, flags = "-DN=4", optimize = 2)), "ret i32 8")
 })
 
-test_that("Fortran is skipped with a note", {
-  root <- local_source_package("src/a.c" = returning("f"), "src/b.f" = "      END", "src/c.f90" = "end")
-  expect_message(module <- readPackage(root), "2 Fortran files", class = "rllvm_skipped_message")
-  expect_identical(module_source(module)$skipped, c("src/b.f", "src/c.f90"))
+test_that("sources that the build does not reach, and R code that does not parse, are not read", {
+  root <- local_source_package("src/lib/a.c" = returning("f"), "src/lib/a.h" = "", "R/a.R" = "f <- function( {")
+  expect_warning(module <- readPackage(root), "compiles no file", class = "rllvm_compile_warning")
+  expect_named(module_source(module)$failed, c("src/lib/a.c", "R/a.R"))
+})
+
+test_that("code that cannot be opened is not read, and an editor's lock is no code", {
+  root <- local_source_package("src/a.c" = returning("f"), "R/a.R" = "")
+  file.symlink("absent", file.path(root, c("src/b.c", "src/.#a.c", "R/b.R", "R/.#a.R", "notes.c")))
+  expect_warning(module <- readPackage(root), "cannot be opened", class = "rllvm_compile_warning")
+  expect_setequal(names(module_source(module)$failed), c("R/b.R", "src/b.c"))
+})
+
+test_that("links may loop, in a directory or a tarball of any name", {
+  root <- local_source_package(
+    "src/a.c" = c('#include "../inst/up/inst/n.h"', returning("f", "N")), "inst/n.h" = "#define N 4"
+  )
+  file.symlink(c("..", "..", ".", "../..", "/"), file.path(root, "inst", c("up", "again", "here", "out", "top")))
+  expect_match(ir_of(expect_silent(readPackage(root))), "ret i32 4")
+  withr::local_dir(dirname(root))
+  system("tar -czf P.TAR.GZ probe")
+  expect_match(ir_of(as_module("P.TAR.GZ")), "ret i32 4")
 })
 
 test_that("a file that fails is named and the rest is read", {
@@ -170,7 +242,8 @@ test_that("what cannot be built is an error that names the cause", {
   fails("Makevars:1", "rllvm_build_error", "src/Makevars" = "not make")
   fails("NAMESPACE", "rllvm_package_error", NAMESPACE = "useDynLib(")
   fails("Package field", "rllvm_package_error", DESCRIPTION = "Package: ../up")
-  fails("DESCRIPTION cannot be read", "rllvm_package_error", DESCRIPTION = character())
+  fails("DESCRIPTION is empty", "rllvm_package_error", DESCRIPTION = character())
+  fails("DESCRIPTION cannot be read", "rllvm_package_error", DESCRIPTION = "no field")
   fails("installed or binary", "rllvm_package_error", fields = "Built: R 4.2.2")
 })
 

@@ -44,6 +44,8 @@ pub struct Function {
     pub variadic: bool,
     pub location: Location,
     pub parameters: Vec<Parameter>,
+    /// How many of the last parameters are not in the source: the lengths of Fortran's strings.
+    pub hidden_parameters: usize,
     pub result: Kind,
     pub declared_result: Option<Declared>,
     /// Empty for a declaration.
@@ -65,6 +67,7 @@ pub struct Parameter {
 }
 
 /// A C type from debug info, without typedefs and qualifiers: `double **` is `double` and 2.
+/// A Fortran type is given as the C type that matches it, apart from `logical` and `character`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Declared {
     pub base: String,
@@ -292,6 +295,11 @@ impl Declared {
 impl Function {
     pub fn is_defined(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    /// The parameters that the source lists, and R passes.
+    pub fn visible_parameters(&self) -> &[Parameter] {
+        &self.parameters[..self.parameters.len() - self.hidden_parameters]
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {

@@ -46,7 +46,7 @@ impl<'a> World<'a> {
         let count = program.functions.len();
         let rows = program.functions.iter().map(|function| api.row(&function.name).filter(|_| !function.is_defined()));
         let rows: Vec<_> = rows.collect();
-        let (mut effects, globals) = effects::infer(program, &rows, stop)?;
+        let (mut effects, globals) = effects::infer(program, api, &rows, stop)?;
         let (is_called, is_pointed_to) = called_functions(program);
         let reshapes = |id: FunctionId| rows[id].map_or(effects[id].reshapes, Contract::reshapes);
         let reshapers: Vec<(usize, Writes)> = (0..count)

@@ -43,8 +43,8 @@ fn write_bitcode(module: &Module, path: PathBuf) -> Result<()> {
     module.write_bitcode(&path)
 }
 
-fn link_files(paths: Vec<PathBuf>, name: String) -> Result<Robj> {
-    let linked = link::link_bitcode_files(&paths, &name);
+fn link_files(paths: Vec<PathBuf>, name: String, root: PathBuf) -> Result<Robj> {
+    let linked = link::link_bitcode_files(&paths, &name, &root);
     let failures = strings(linked.failures.into_iter().map(|failure| failure.map(|e| e.message)));
     Ok(named_list([("module", linked.module.to_r()?), ("failures", failures)]))
 }
@@ -71,7 +71,7 @@ export! {
     read_bitcode_bytes(src);
     bitcode_bytes(module);
     write_bitcode(module, to);
-    link_files(paths, name);
+    link_files(paths, name, root);
     llvm_version();
     demangle(str);
     are_intrinsics(id);

@@ -1,6 +1,7 @@
 //! Copying modules, and linking many modules or bitcode files into one.
 
-use std::path::PathBuf;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ use crate::{Error, ErrorKind, Module, Result};
 
 unsafe extern "C" {
     fn rllvm_link(destination: LLVMModuleRef, sources: *mut LLVMModuleRef, count: usize) -> usize;
+    fn rllvm_name_fortran_files(module: LLVMModuleRef, root: *const u8, length: usize);
 }
 
 pub struct Linked {
@@ -26,8 +28,9 @@ pub struct Linked {
     pub failures: Vec<Option<Error>>,
 }
 
-/// Links files that clang has just written: they are read without protection against damage.
-pub fn link_bitcode_files(paths: &[PathBuf], name: &str) -> Linked {
+/// Links files that clang or flang has just written: they are read without protection against damage.
+/// Fortran files under `root` are named relative to it.
+pub fn link_bitcode_files(paths: &[PathBuf], name: &str, root: &Path) -> Linked {
     let mut failures = vec![None; paths.len()];
     // A failed link can leave half a file behind, so it means starting again without that file.
     // The usual cause, a symbol defined twice, is found beforehand.
@@ -39,7 +42,7 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str) -> Linked {
             if failures[index].is_some() {
                 continue;
             }
-            match load(&context, path, &mut defined) {
+            match load(&context, path, root, &mut defined) {
                 Ok(source) => {
                     indices.push(index);
                     sources.push(source.into_raw());
@@ -88,8 +91,11 @@ pub fn link_modules(modules: &[&Module]) -> Result<Module> {
 }
 
 /// Reads a file, and adds its symbols to `defined`, which maps each to its source file.
-fn load(context: &Rc<Context>, path: &std::path::Path, defined: &mut FxHashMap<String, Rc<str>>) -> Result<Module> {
+fn load(context: &Rc<Context>, path: &Path, root: &Path, defined: &mut FxHashMap<String, Rc<str>>) -> Result<Module> {
     let module = parse_trusted(context.clone(), &read_file(path)?, &path.to_string_lossy())?;
+    let root = root.as_os_str().as_bytes();
+    // SAFETY: the module is ours alone, and the shim reads `root` only during the call.
+    unsafe { rllvm_name_fortran_files(module.raw(), root.as_ptr(), root.len()) };
     let symbols = module.symbols().filter(|&symbol| is_strong_definition(symbol));
     let names: Vec<_> = symbols.map(|symbol| symbol.name().into_owned()).collect();
     if let Some((name, file)) = names.iter().find_map(|name| defined.get_key_value(name)) {

@@ -18,7 +18,9 @@ macro_rules! table {
 
 static BUILT_IN: Lazy<Api> = Lazy::new(|| {
     let mut api = Api::default();
-    for table in [table!("r.tsv"), table!("rmath.tsv"), table!("libc.tsv"), table!("linear-algebra.tsv")] {
+    for table in
+        [table!("r.tsv"), table!("rmath.tsv"), table!("libc.tsv"), table!("linear-algebra.tsv"), table!("fortran.tsv")]
+    {
         api.add_rows(table).expect("the built-in tables are tested");
     }
     api

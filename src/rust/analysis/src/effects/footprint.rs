@@ -225,6 +225,7 @@ impl Footprint {
 
 /// Whether a C type points to plain numbers.
 pub fn holds_numbers(declared: &Declared) -> bool {
-    const NUMBERS: [&str; 7] = ["double", "float", "int", "unsigned int", "unsigned char", "Rcomplex", "complex"];
+    const NUMBERS: [&str; 9] =
+        ["double", "float", "int", "unsigned int", "unsigned char", "Rcomplex", "complex", "logical", "character"];
     declared.pointers == 1 && NUMBERS.contains(&declared.base.as_str())
 }

@@ -2,6 +2,7 @@
 //!
 //! This is all that is needed of numerical code, which is most code, so the interpreter skips it.
 
+mod bundled;
 mod calls;
 mod conduct;
 mod footprint;
@@ -9,7 +10,7 @@ mod memory;
 mod pointer;
 mod scan;
 
-use crate::api::{Contract, Writes};
+use crate::api::{Api, Contract, Writes};
 use crate::graph::components;
 use crate::program::{FunctionId, GlobalId, Operand, Program};
 use crate::stop::Stop;
@@ -79,7 +80,12 @@ impl GlobalUse {
 }
 
 /// The effects of each function of a program. `None` if it is told to stop.
-pub fn infer(program: &Program, rows: &[Option<&Contract>], stop: &Stop) -> Option<(Vec<Effects>, GlobalUse)> {
+pub fn infer(
+    program: &Program,
+    api: &Api,
+    rows: &[Option<&Contract>],
+    stop: &Stop,
+) -> Option<(Vec<Effects>, GlobalUse)> {
     let count = program.functions.len();
     let mentions: Vec<Vec<FunctionId>> = (0..count).map(|id| mentioned(program, id)).collect();
     let edges = mentions.iter().enumerate().flat_map(|(from, all)| all.iter().map(move |to| (from, *to)));
@@ -93,6 +99,7 @@ pub fn infer(program: &Program, rows: &[Option<&Contract>], stop: &Stop) -> Opti
             let mut settled = true;
             for id in group.iter().take_while(|_| !stop.is_asked()) {
                 let found = Scan::run(program, rows, footprints, &mut globals, *id);
+                let found = bundled::with_system_copy(found, &program.functions[*id], api);
                 settled &= found == footprints[*id];
                 footprints[*id] = found;
             }

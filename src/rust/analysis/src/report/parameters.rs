@@ -42,7 +42,7 @@ impl Analysis {
         if wording.pairlist.is_some() {
             return registered.or(self.last_argument_read(entry, &wording)).unwrap_or(0);
         }
-        registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.parameters.len())
+        registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.visible_parameters().len())
     }
 
     /// The furthest position that a `.External` routine reaches in its pairlist.
@@ -127,6 +127,8 @@ pub(super) fn passed_as(declared: &Declared) -> Option<TypeSet> {
         ("double" | "float", 1) => &["double"],
         ("int" | "unsigned int", 1) => &["integer", "logical"],
         ("unsigned char" | "char" | "signed char", 1) => &["raw"],
+        ("logical", 1) => &["logical"],
+        ("character", 1) => &["character", "raw"],
         ("char", 2) => &["character"],
         ("Rcomplex" | "complex", 1) => &["complex"],
         ("SEXPREC", 2) => &["list"],

@@ -129,7 +129,7 @@ impl Analysis {
 }
 
 fn fixed_arity(function: &Function) -> Option<usize> {
-    (function.is_defined() && !function.variadic).then_some(function.parameters.len())
+    (function.is_defined() && !function.variadic).then_some(function.visible_parameters().len())
 }
 
 fn declaration_problem(entry: &Entry, function: &Function) -> Option<String> {
@@ -139,7 +139,8 @@ fn declaration_problem(entry: &Entry, function: &Function) -> Option<String> {
         kind == Kind::Pointer && (is_object || !entry.interface.passes_objects())
     };
     let wanted = if entry.interface.passes_objects() { "a SEXP" } else { "a pointer" };
-    if let Some(position) = function.parameters.iter().position(|parameter| !suits(parameter.kind, &parameter.declared))
+    if let Some(position) =
+        function.visible_parameters().iter().position(|parameter| !suits(parameter.kind, &parameter.declared))
     {
         return Some(format!("but its parameter {} is not {wanted}", position + 1));
     }

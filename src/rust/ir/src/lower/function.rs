@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use rllvm_analysis::program::{self, BlockId, Declared, Kind, Operand, Parameter, Phi, Register, Terminator};
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, kind, kind_of};
+use super::{Lowering, fortran, kind, kind_of};
 use crate::Value;
 use crate::about::demangle;
 use crate::attributes::{has_function_attribute, only_reads_memory};
@@ -71,6 +71,7 @@ impl<'m> Lowering<'m> {
             variadic,
             location: body.lowering.location(function),
             parameters: (1..).zip(function.parameters()).map(parameter).collect(),
+            hidden_parameters: fortran::hidden_parameters(function),
             result,
             declared_result: declared_type(function, 0),
             blocks: function.blocks().map(|block| body.block(block)).collect(),
@@ -160,7 +161,7 @@ fn source_name(function: Function<'_>) -> String {
     let recorded = unsafe { borrow_text(|length| rllvm_source_name(function.raw(), length)) };
     if symbol.starts_with("_Z") {
         demangle(&symbol)
-    } else if function.is_local() && !recorded.is_empty() {
+    } else if (function.is_local() || fortran::is_mangled(function, &recorded)) && !recorded.is_empty() {
         recorded.into_owned()
     } else {
         symbol.into_owned()
@@ -168,6 +169,9 @@ fn source_name(function: Function<'_>) -> String {
 }
 
 fn declared_type(function: Function<'_>, position: u32) -> Option<Declared> {
+    if fortran::is_fortran(function) {
+        return fortran::declared_type(function, position);
+    }
     let mut pointers = 0;
     // SAFETY: the value is a function, whose debug info owns the name.
     let base = unsafe { borrow_text(|length| rllvm_declared_type(function.raw(), position, &mut pointers, length)) };

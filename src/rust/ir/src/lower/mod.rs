@@ -2,6 +2,7 @@
 
 mod by_value;
 mod constants;
+mod fortran;
 mod function;
 mod instruction;
 mod nesting;
@@ -49,6 +50,7 @@ impl Module {
         interrupt::check()?;
         // mem2reg is the quicker way to promote the simple locals, which are most.
         copy.run_passes("function(mem2reg,sroa<preserve-cfg>)")?;
+        fortran::open_descriptors(&copy);
         let mut lowering = Lowering {
             module: &copy,
             functions: copy.functions().map(Value::raw).zip(0..).collect(),

@@ -1,0 +1,56 @@
+//! What is particular to the functions that flang writes.
+
+use std::ffi::{CStr, c_char};
+
+use rllvm_analysis::program::{Declared, Kind};
+
+use super::kind_of;
+use crate::Module;
+use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::value::Function;
+
+unsafe extern "C" {
+    fn rllvm_is_fortran(function: LLVMValueRef) -> bool;
+    fn rllvm_fortran_arity(function: LLVMValueRef) -> usize;
+    fn rllvm_fortran_type(function: LLVMValueRef, position: u32) -> *const c_char;
+    fn rllvm_open_descriptors(function: LLVMValueRef);
+}
+
+/// Only a definition with debug info can be told from C.
+pub(super) fn is_fortran(function: Function<'_>) -> bool {
+    // SAFETY: the value is a function.
+    unsafe { rllvm_is_fortran(function.raw()) }
+}
+
+/// Whether flang made the symbol from `name`, rather than take it from `bind(c)`.
+pub(super) fn is_mangled(function: Function<'_>, name: &str) -> bool {
+    let symbol = function.name();
+    is_fortran(function) && (symbol.starts_with("_Q") || symbol.strip_suffix('_') == Some(name))
+}
+
+pub(super) fn hidden_parameters(function: Function<'_>) -> usize {
+    if !is_fortran(function) {
+        return 0;
+    }
+    // SAFETY: the function is Fortran's.
+    let listed = unsafe { rllvm_fortran_arity(function.raw()) };
+    let others: Vec<Kind> = function.parameters().skip(listed).map(kind_of).collect();
+    others.iter().rev().take_while(|kind| matches!(kind, Kind::Integer(_))).count()
+}
+
+/// The type of the result (0) or a parameter. Debug info does not say that an argument comes by reference.
+pub(super) fn declared_type(function: Function<'_>, position: u32) -> Option<Declared> {
+    // SAFETY: the shim gives null or a string literal.
+    let base = unsafe { CStr::from_ptr(rllvm_fortran_type(function.raw(), position).as_ref()?) };
+    let parameter = position.checked_sub(1).and_then(|index| function.parameters().nth(index as usize));
+    let is_reference = parameter.is_some_and(|parameter| kind_of(parameter) == Kind::Pointer);
+    Some(Declared { base: base.to_string_lossy().into_owned(), pointers: is_reference.into() })
+}
+
+/// Shows the addresses that flang wraps up with an array's shape or a string's length. Locals must be promoted first.
+pub(super) fn open_descriptors(module: &Module) {
+    for function in module.functions().filter(|function| is_fortran(*function)) {
+        // SAFETY: the module is a verified copy, to which no handle refers.
+        unsafe { rllvm_open_descriptors(function.raw()) };
+    }
+}
