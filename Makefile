@@ -67,7 +67,7 @@ valgrind: install ## Run the core paths under valgrind
 	VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --run-libc-freeres=no \
 		--suppressions=tools/valgrind.supp" R -d valgrind --no-echo -f tools/valgrind.R
 
-docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, NAMESPACE, man/ and inst/AUTHORS
+docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, Collate, NAMESPACE, man/ and inst/AUTHORS
 	Rscript tools/document.R
 
 clean: ## Remove what the other targets built

@@ -1,4 +1,4 @@
-# Rscript tools/document.R: regenerates R/wrappers.R, NAMESPACE and man/. It compiles nothing.
+# Rscript tools/document.R: regenerates R/wrappers.R, DESCRIPTION's Collate, NAMESPACE and man/. It compiles nothing.
 
 # The entries, such as "phi_blocks(phi)", of the `export!` lists in the Rust bindings.
 exported_bindings <- function() {
@@ -21,12 +21,31 @@ write_wrappers <- function(entries) {
   ), "R/wrappers.R")
 }
 
+# Top-level code may use what an earlier group of files defines.
+load_order <- c(
+  "aaa", "Rllvm", "wrappers", "conditions", "utils", "ir", "builder", "passes", "jit", "llvm", "graph", "source",
+  "routines", "original", "zzz"
+)
+
+collated_files <- function() {
+  files <- list.files("R", "[.]R$")
+  group <- match(sub("[-.].*", "", files), load_order)
+  if (anyNA(group)) stop("R/", files[is.na(group)][1], " needs one of the prefixes ", toString(load_order), ".")
+  files[order(group, files, method = "radix")]
+}
+
+write_collate <- function(files) {
+  text <- paste0(readLines("DESCRIPTION"), "\n", collapse = "")
+  others <- sub("(?m)^Collate:.*\n( .*\n)*", "", text, perl = TRUE)
+  cat(others, "Collate:\n", sprintf("    '%s'\n", files), file = "DESCRIPTION", sep = "")
+}
+
 # roxygen's own loaders need the compiled library, or cannot define one S4 class from another.
 load_code <- function(path) {
-  files <- list.files(file.path(path, "R"), "[.]R$", full.names = TRUE)
-  for (file in sort(files, method = "radix")) sys.source(file, globalenv(), keep.source = FALSE)
+  for (file in file.path(path, "R", collated_files())) sys.source(file, globalenv(), keep.source = FALSE)
   globalenv()
 }
 
 write_wrappers(exported_bindings())
+write_collate(collated_files())
 roxygen2::roxygenise(load_code = load_code)
