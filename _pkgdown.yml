@@ -38,7 +38,7 @@ reference:
   - title: Running
     contents: [run, ExecutionEngine, getGlobalValue, llvmAddSymbol, mkCallProxy]
   - title: The package
-    contents: [rllvm_error, llvmVersion, LLVMContext, InitializeNativeTarget]
+    contents: [rllvm_error, llvmVersion, original]
 
 articles:
   - title: Articles

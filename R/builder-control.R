@@ -1,7 +1,5 @@
 #' Build returns, branches, phi nodes and calls
 #'
-#' `createReturn()`, `createReturnVoid()`, `createBranch()`, `createCondBranch()` and `createPhi()` are synonyms.
-#'
 #' @param builder An [IRBuilder()].
 #' @param value,val A value or an R number.
 #' @param block,true,false,dest A `BasicBlock` of the same function. `dest` is a switch's default.
@@ -34,26 +32,18 @@ createRet <- function(builder, value = NULL) build(rs_build_return, builder, val
 
 #' @rdname createRet
 #' @export
-createReturn <- createRet
-
-#' @rdname createRet
-#' @export
 createRetVoid <- function(builder) createRet(builder)
 
 #' @rdname createRet
 #' @export
-createReturnVoid <- createRetVoid
-
-#' @rdname createRet
-#' @export
-createUnreachable <- function(builder, id = character()) rs_build_unreachable(place(builder))
+createUnreachable <- function(builder, id = character()) rs_build_unreachable(insertion_point(builder))
 
 #' @rdname createRet
 #' @export
 createBr <- function(builder, block, check = TRUE) {
   force(block)
-  at <- place(builder)
-  if (check_flag(check) && inherits(at, "BasicBlock") && !is.null(getTerminator(at))) {
+  at <- insertion_point(builder)
+  if (validate_boolean(check) && inherits(at, "BasicBlock") && !is.null(getTerminator(at))) {
     rllvm_abort("argument", "The builder's block already has a terminator.")
   }
   rs_build_branch(at, block)
@@ -61,15 +51,7 @@ createBr <- function(builder, block, check = TRUE) {
 
 #' @rdname createRet
 #' @export
-createBranch <- createBr
-
-#' @rdname createRet
-#' @export
 createCondBr <- function(builder, cond, true, false) build(rs_build_branch_if, builder, cond, true, false)
-
-#' @rdname createRet
-#' @export
-createCondBranch <- createCondBr
 
 #' @rdname createRet
 #' @export
@@ -95,10 +77,6 @@ addCases <- function(sw, ..., .cases = list(...), .values = integer(), .ctx) {
 #' @rdname createRet
 #' @export
 createPHI <- function(builder, type, numReservedValues, id = character()) build(rs_build_phi, builder, type, id)
-
-#' @rdname createRet
-#' @export
-createPhi <- createPHI
 
 #' @rdname createRet
 #' @export

@@ -28,10 +28,10 @@
 #' @family building
 #' @export
 eraseFromParent <- function(x, delete = TRUE, ...) {
-  if (check_flag(delete) || !inherits(x, "Instruction")) invisible(rs_erase(x)) else edited(x, rs_detach(x))
+  if (validate_boolean(delete) || !inherits(x, "Instruction")) invisible(rs_erase(x)) else after_edit(x, rs_detach(x))
 }
 
-edited <- function(x, edit) {
+after_edit <- function(x, edit) {
   force(edit)
   invisible(x)
 }
@@ -42,7 +42,7 @@ removeFromParent <- function(inst, ...) eraseFromParent(inst, delete = FALSE)
 
 #' @rdname eraseFromParent
 #' @export
-insertBefore <- function(inst, to) edited(inst, rs_move_before(inst, to))
+insertBefore <- function(inst, to) after_edit(inst, rs_move_before(inst, to))
 
 #' @rdname eraseFromParent
 #' @export
@@ -50,15 +50,15 @@ moveBefore <- insertBefore
 
 #' @rdname eraseFromParent
 #' @export
-insertAfter <- function(inst, to) edited(inst, rs_move_after(inst, to))
+insertAfter <- function(inst, to) after_edit(inst, rs_move_after(inst, to))
 
 #' @rdname eraseFromParent
 #' @export
-insertAtEnd <- function(inst, block) edited(inst, rs_move_to_end(inst, block))
+insertAtEnd <- function(inst, block) after_edit(inst, rs_move_to_end(inst, block))
 
 #' @rdname eraseFromParent
 #' @export
-replaceAllUsesWith <- function(val, other) edited(val, rs_replace_all_uses(val, other))
+replaceAllUsesWith <- function(val, other) after_edit(val, rs_replace_all_uses(val, other))
 
 #' @rdname eraseFromParent
 #' @export
@@ -66,8 +66,8 @@ replaceUsesOfWith <- function(user, to, from) invisible(rs_replace_operand(user,
 
 #' @rdname eraseFromParent
 #' @export
-setCalledFunction <- function(obj, fun, check = FALSE) edited(obj, rs_set_callee(obj, fun))
+setCalledFunction <- function(obj, fun, check = FALSE) after_edit(obj, rs_set_callee(obj, fun))
 
 #' @rdname eraseFromParent
 #' @export
-setName <- function(obj, name, ...) edited(obj, rs_set_name(obj, name))
+setName <- function(obj, name, ...) after_edit(obj, rs_set_name(obj, name))

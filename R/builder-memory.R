@@ -38,14 +38,10 @@ createStore <- function(builder, val, ptr, volatile = FALSE) build(rs_build_stor
 #' @rdname createLoad
 #' @export
 createLocalVariable <- function(builder, type, id = character(), beforeTerminator = FALSE) {
-  at <- place(builder)
-  last <- if (check_flag(beforeTerminator) && inherits(at, "BasicBlock")) getTerminator(at)
+  at <- insertion_point(builder)
+  last <- if (validate_boolean(beforeTerminator) && inherits(at, "BasicBlock")) getTerminator(at)
   rs_build_alloca(if (is.null(last)) at else last, type, NULL, id)
 }
-
-#' @rdname createLoad
-#' @export
-createAlloc <- createLocalVariable
 
 #' @rdname createLoad
 #' @export

@@ -47,7 +47,7 @@ builder_state <- function(builder) {
 }
 
 # A builder holds only a handle, which goes stale if its block or instruction is erased.
-place <- function(builder) {
+insertion_point <- function(builder) {
   at <- builder_state(builder)$place
   if (is.null(at)) rllvm_abort("argument", "`builder` has no place yet: call setInsertBlock().")
   at
@@ -57,7 +57,7 @@ place <- function(builder) {
 build <- function(binding, builder, ...) {
   force(builder)
   list(...)
-  binding(place(builder), ...)
+  binding(insertion_point(builder), ...)
 }
 
 #' @rdname IRBuilder
@@ -74,7 +74,7 @@ setInsertPoint <- function(builder, instruction) setInsertBlock(builder, instruc
 
 #' @rdname IRBuilder
 #' @export
-getInsertBlock <- function(builder) if (!is.null(builder_state(builder)$place)) rs_enclosing_block(place(builder))
+getInsertBlock <- function(builder) if (!is.null(builder_state(builder)$place)) rs_enclosing_block(insertion_point(builder))
 
 #' @export
 `$.IRBuilder` <- function(x, name) {
@@ -96,6 +96,15 @@ print.IRBuilder <- function(x, ...) print_summary(x, as.character(x))
 
 setMethod("show", "IRBuilder", function(object) print.IRBuilder(object))
 
-setAs("IRBuilder", "BasicBlock", function(from) rs_enclosing_block(place(from)))
-setAs("IRBuilder", "Function", function(from) rs_enclosing_function(place(from)))
-setAs("IRBuilder", "Module", function(from) rs_enclosing_module(place(from)))
+setAs("IRBuilder", "BasicBlock", function(from) rs_enclosing_block(insertion_point(from)))
+setAs("IRBuilder", "Function", function(from) rs_enclosing_function(insertion_point(from)))
+setAs("IRBuilder", "Module", function(from) rs_enclosing_module(insertion_point(from)))
+
+# Gives `value`, which is new, once `finish` has succeeded. A refused call leaves nothing behind in the module.
+finish_or_erase <- function(value, finish) {
+  force(value)
+  on.exit(rs_erase(value))
+  force(finish)
+  on.exit()
+  value
+}

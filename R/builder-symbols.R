@@ -1,6 +1,6 @@
 #' Add a function or a block
 #'
-#' `Function()` and its synonym `Routine()` add a function to a module. It is a declaration until `Block()` gives it a
+#' `Function()` adds a function to a module. It is a declaration until `Block()` gives it a
 #' body. `simpleFunction()` does both, and makes a [builder][IRBuilder].
 #'
 #' LLVM's pointers do not say what they point to. Rllvm records types such as `DoublePtrType` and `REALSXPType` as
@@ -41,10 +41,6 @@ Function <- function(name, retType, paramTypes = list(), module = Module(), varA
 
 #' @rdname Function
 #' @export
-Routine <- Function
-
-#' @rdname Function
-#' @export
 declareFunction <- function(def, name, mod, linkage = ExternalLinkage) {
   def <- as_type_list(def)
   if (!is.list(def) || length(def) == 0L) rllvm_abort("argument", "`def` must be a list of types, the result's first.")
@@ -70,7 +66,7 @@ simpleFunction <- function(.name, retType, ..., .types = list(...), module = Mod
     module <- .types[["mod"]]
     .types[["mod"]] <- NULL
   }
-  check_flag(.createLocalVars)
+  validate_boolean(.createLocalVars)
   fun <- Function(.name, retType, .types, module)
   block <- Block(fun, "entry")
   ir <- IRBuilder(block)
@@ -156,10 +152,6 @@ createGlobalVariable <- function(id, mod, type = NULL, val = NULL, constant = FA
 
 #' @rdname createGlobalVariable
 #' @export
-createGlobalVar <- createGlobalVariable
-
-#' @rdname createGlobalVariable
-#' @export
 setInitializer <- function(var, value) {
   rs_set_initializer(var, value)
   invisible(var)
@@ -167,4 +159,4 @@ setInitializer <- function(var, value) {
 
 #' @rdname createGlobalVariable
 #' @export
-createGlobalString <- function(builder, val, id = character()) rs_add_string(place(builder), val, id)
+createGlobalString <- function(builder, val, id = character()) rs_add_string(insertion_point(builder), val, id)

@@ -64,3 +64,8 @@ user_call <- function() {
   call <- sys.call(entry)
   as.call(lapply(call, function(part) if (isS4(part) || is.list(part)) quote(...) else part))
 }
+
+# For the methods that editors and debuggers call on whatever is in the workspace.
+unless_stale <- function(code, otherwise = "(stale handle)") {
+  tryCatch(code, rllvm_stale_handle_error = function(e) otherwise)
+}

@@ -31,7 +31,7 @@
 #' @export
 callGraph <- function(x, declarations = TRUE) {
   found <- rs_call_graph(as_module(x))
-  keep <- found$defined | check_flag(declarations)
+  keep <- found$defined | validate_boolean(declarations)
   if (inherits(x, "Function")) keep <- keep & reachable_nodes(found, found$functions %in% list(x))
   names <- make.unique(sub("^$", "<unnamed>", found$name))
   edges <- data.frame(from = names[found$from], to = names[found$to], calls = found$calls)
@@ -54,7 +54,7 @@ controlFlowGraph <- function(fun) {
 
 #' @rdname callGraph
 #' @export
-getBlockGraph <- function(x, cleanNames = TRUE, ...) block_edges(x, block_names(x, check_flag(cleanNames)))
+getBlockGraph <- function(x, cleanNames = TRUE, ...) block_edges(x, block_names(x, validate_boolean(cleanNames)))
 
 #' @rdname callGraph
 #' @export
@@ -89,7 +89,7 @@ as_graph <- function(x) {
   if (inherits(x, "Function")) return(controlFlowGraph(x))
   if (!inherits(x, "LLVMGraph")) abort_class("x", c("Function", "LLVMGraph"), x)
   if (!inherits(x, tree_classes)) return(x)
-  fun <- flow_function(x, tree_classes)
+  fun <- snapshot_function(x, tree_classes)
   names <- block_names(fun)
   parents <- rs_flow_parents(fun, is_post_tree(x))
   edges <- data.frame(from = names[parents[!is.na(parents)]], to = names[!is.na(parents)])
@@ -120,7 +120,7 @@ toDot <- function(x, instructions = TRUE) {
   nodes <- graph$nodes
   edges <- graph$edges
   labels <- dot_escape(nodes$name)
-  if (check_flag(instructions) && !is.null(nodes$instructions)) {
+  if (validate_boolean(instructions) && !is.null(nodes$instructions)) {
     body <- function(lines) paste0("  ", dot_escape(lines), "\\l", collapse = "")
     labels <- paste0(labels, ":\\l", vapply(nodes$instructions, body, ""))
   }
@@ -166,7 +166,7 @@ as.igraph.Function <- as.igraph.LLVMGraph
 
 #' @export
 print.LLVMGraph <- function(x, n = 20L, ...) {
-  print_flow(x, function() {
+  print_snapshot(x, function() {
     graph <- as_graph(x)
     sizes <- toString(c(count_of(nrow(graph$nodes), "node"), count_of(nrow(graph$edges), "edge")))
     lines <- trimws(sprintf("  %s -> %s  %s", graph$edges$from, graph$edges$to, edge_labels(graph$edges)), "right")

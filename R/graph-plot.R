@@ -59,7 +59,7 @@ fit_graph <- function(graph, layered, instructions, marks, points, sideways) {
   nodes <- graph$nodes
   details <- list(c(Inf, 64), c(12, 48), c(6, 40), c(3, 32), c(0, 40))
   if (is.null(instructions) && nrow(nodes) > 40L || is.null(nodes$instructions)) instructions <- FALSE
-  if (!is.null(instructions)) details <- details[if (check_flag(instructions)) 1L else length(details)]
+  if (!is.null(instructions)) details <- details[if (validate_boolean(instructions)) 1L else length(details)]
   for (detail in details) {
     lines <- lapply(seq_len(nrow(nodes)), function(i) {
       node_lines(nodes$name[i], nodes$instructions[[i]], marks[[i]], detail[1L], detail[2L])

@@ -44,10 +44,6 @@ byVal <- function(x, ...) {
   if (inherits(x, "CallBase")) rs_arguments_with_attribute(x, "ByVal") else rs_parameter_has_attribute(x, "ByVal")
 }
 
-#' @rdname parameter-attributes
-#' @export
-hasByValAttr <- byVal
-
 function_attributes <- c(canReturnTwice = "ReturnsTwice", doesNoCfCheck = "NoCfCheck", doesNotThrow = "NoUnwind")
 
 #' Get and set attributes
@@ -89,7 +85,7 @@ list2env(envir = environment(), lapply(function_attributes, function(name) {
 #' @export
 getFuncAttributes <- function(func, simplify = TRUE) {
   present <- rs_function_attributes(func)
-  listed <- if (check_flag(simplify)) present else union(names(LLVMAttributes), present)
+  listed <- if (validate_boolean(simplify)) present else union(names(LLVMAttributes), present)
   structure(listed %in% present, names = listed)
 }
 

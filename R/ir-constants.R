@@ -66,7 +66,7 @@ isZeroValue <- function(x, ...) rs_constant_is_zero(x)
 #'
 #' These constants belong to no module, and can be used in any.
 #'
-#' `createConstant()` and `makeConstant()` choose by `type`, or else by the class of `val`: `i1` for a logical, `i32`
+#' `createConstant()` chooses by `type`, or else by the class of `val`: `i1` for a logical, `i32`
 #' for an integer, `double` for a double, and an array of bytes for a string.
 #'
 #' An integer that its type cannot hold, as signed or as unsigned, is an error. To give one beyond 2^53 exactly, write
@@ -114,10 +114,6 @@ default_type <- function(val) {
 
 #' @rdname createConstant
 #' @export
-makeConstant <- createConstant
-
-#' @rdname createConstant
-#' @export
 createIntegerConstant <- function(val, context, ...) {
   choose_type <- function(type = NULL, bitwidth = NULL, ...) if (is.null(bitwidth)) type else getIntegerType(bitwidth)
   type <- if (!missing(context) && inherits(context, "Type")) context else choose_type(...)
@@ -148,10 +144,6 @@ createFloatingPointConstant <- function(val, context, type = DoubleType) {
   if (is.integer(val) && !is.factor(val)) val <- as.double(val)
   rs_number_constant(val, require_type(type, !isIntegerType(type), "a floating-point type"))
 }
-
-#' @rdname createConstant
-#' @export
-createDoubleConstant <- createFloatingPointConstant
 
 #' @rdname createConstant
 #' @export

@@ -18,11 +18,13 @@
 #' ))
 #' as.data.frame(m)
 #' @export
-as.data.frame.Module <- function(x, row.names = NULL, optional = FALSE, ...) list2DF(rs_instruction_table(x))
+as.data.frame.Module <- function(x, row.names = NULL, optional = FALSE, ...) {
+  if (is_rcpp_module(x)) NextMethod() else as.data.frame.Value(x)
+}
 
 #' @rdname as.data.frame.Module
 #' @export
-as.data.frame.Value <- as.data.frame.Module
+as.data.frame.Value <- function(x, row.names = NULL, optional = FALSE, ...) list2DF(rs_instruction_table(x))
 
 #' Where a value came from in the source
 #'

@@ -105,7 +105,3 @@ structOffsets <- function(ty, varNames = names(getElementTypes(ty))) {
   }
   structure(bytes, names = varNames)
 }
-
-#' @rdname getDataLayout
-#' @export
-offsets <- structOffsets

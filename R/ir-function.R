@@ -37,10 +37,6 @@ getParameters <- function(fun, addNames = TRUE, ...) {
 
 #' @rdname getBlocks
 #' @export
-getFunctionArgs <- getParameters
-
-#' @rdname getBlocks
-#' @export
 getEntryBlock <- function(fun) rs_entry_block(fun)
 
 #' @rdname getBlocks

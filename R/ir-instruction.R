@@ -43,7 +43,7 @@ getPredicate <- function(x) rs_predicate(x)
 #' @param x,id A call, or what it calls. `isIntrinsic()` also takes names.
 #' @param ... Ignored.
 #' @return `getCalledFunction()` gives a `Function`, or for an indirect call the pointer or `InlineAsm` that is called.
-#'   `getArgs()` and `getArguments()` give a list of values.
+#'   `getArgs()` gives a list of values.
 #' @examples
 #' m <- parseIR(c(
 #'   "declare double @llvm.fabs.f64(double)",
@@ -60,10 +60,6 @@ getCalledFunction <- function(obj, ...) rs_callee(obj)
 #' @rdname getCalledFunction
 #' @export
 getArgs <- function(call) rs_call_arguments(call)
-
-#' @rdname getCalledFunction
-#' @export
-getArguments <- getArgs
 
 #' @rdname getCalledFunction
 #' @export

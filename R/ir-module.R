@@ -21,7 +21,7 @@ Module <- function(id = "module", context = NULL) count_memory(rs_new_module(id)
 #' @rdname Module
 #' @export
 verifyModule <- function(module, error = TRUE) {
-  if (check_flag(error)) return(rs_verify_module(module))
+  if (validate_boolean(error)) return(rs_verify_module(module))
   tryCatch(rs_verify_module(module), rllvm_verify_error = function(e) structure(FALSE, message = conditionMessage(e)))
 }
 
@@ -29,7 +29,7 @@ verifyModule <- function(module, error = TRUE) {
 #' @export
 showModule <- function(mod, asString = FALSE) {
   text <- rs_node_text(getModule(mod))
-  if (check_flag(asString)) return(text)
+  if (validate_boolean(asString)) return(text)
   cat(plain_lines(text))
   invisible(text)
 }
@@ -69,7 +69,7 @@ getModuleFunctions <- function(mod) rs_module_functions(mod)
 getDefinedRoutines <- function(file, module = if (isS4(file)) file else parseIR(file), names = TRUE,
                                dropInternal = TRUE) {
   routines <- rs_defined_functions(module, dropInternal)
-  if (check_flag(names)) as.character(base::names(routines)) else routines
+  if (validate_boolean(names)) as.character(base::names(routines)) else routines
 }
 
 #' @rdname getModuleFunctions
@@ -78,16 +78,8 @@ getGlobalVariables <- function(module, private = FALSE) rs_module_globals(module
 
 #' @rdname getModuleFunctions
 #' @export
-getModuleGlobals <- getGlobalVariables
-
-#' @rdname getModuleFunctions
-#' @export
 getGlobalVariable <- function(module, var, allowInternal = TRUE) rs_module_global(module, var, allowInternal)
 
-# Plain R data about where a module came from, which any of its handles can reach. `NULL` until it is set.
-module_source <- function(x) rs_module_source(x)
-
-`module_source<-` <- function(x, value) {
-  rs_set_module_source(x, value)
-  x
-}
+# Rcpp has a class "Module" too, whose objects are environments. Each S3 method for "Module" passes those on, apart from
+# the comparisons, which R requires to be the same function for a module and a value.
+is_rcpp_module <- function(x) is.environment(x)

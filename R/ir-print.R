@@ -22,6 +22,7 @@ print.Value <- function(x, n = 20L, ...) {
 #' @rdname print.Value
 #' @export
 print.Module <- function(x, n = 20L, ...) {
+  if (is_rcpp_module(x)) return(NextMethod())
   if (!rs_is_live(x)) return(print_lines(x, format(x), NULL, n))
   print_lines(x, format(x), rs_defined_functions(x, FALSE), n, function(f) paste0("  ", call_form(f)))
 }
@@ -66,34 +67,13 @@ format.Value <- function(x, ...) {
 }
 
 #' @export
-format.Module <- format.Value
+format.Module <- function(x, ...) if (is_rcpp_module(x)) NextMethod() else format.Value(x)
 
 #' @export
 str.Value <- function(object, ...) writeLines(fit_console(paste0(" ", format(object))))
 
 #' @export
-str.Module <- str.Value
-
-# Only the items that are shown get described.
-print_lines <- function(x, heading, items, n, describe = identity) {
-  if (!is.numeric(n) || length(n) != 1L || is.na(n) || n < 0) rllvm_abort("argument", "`n` must be a number of lines.")
-  shown <- seq_len(min(n, length(items)))
-  hidden <- length(items) - length(shown)
-  lines <- c(heading, vapply(items[shown], describe, ""), if (hidden > 0L) paste("# ... and", hidden, "more"))
-  writeLines(fit_console(lines))
-  invisible(x)
-}
-
-# Like plain_text(), for text that has lines and tabs of its own.
-plain_lines <- function(text) {
-  controls <- if (l10n_info()$`UTF-8`) "(?![\n\t])\\p{Cc}" else "(?![\n\t])[[:cntrl:]]"
-  gsub(controls, " ", printable(text), perl = TRUE)
-}
-
-fit_console <- function(lines, width = getOption("width")) {
-  lines <- plain_text(substr(lines, 1L, 2L * width))
-  ifelse(nchar(lines, "width") > width, paste0(strtrim(lines, width - 3L), "..."), lines)
-}
+str.Module <- function(object, ...) if (is_rcpp_module(object)) NextMethod() else str.Value(object)
 
 # The IR without blank lines, comments, debug records and metadata attachments.
 ir_lines <- function(x) {
@@ -118,5 +98,3 @@ name_or <- function(x, otherwise) {
   name <- getName(x)
   if (is.na(name)) otherwise else name
 }
-
-count_of <- function(n, noun) paste0(n, " ", noun, if (n != 1L) "s")

@@ -11,17 +11,7 @@
 #' A name in IR need not be UTF-8. R shows any other byte as LLVM prints it, so `@"caf\E9"` has the name `"caf\\E9"`.
 #' The module keeps the byte itself.
 #'
-#' @section Limits:
-#' LLVM follows nesting by recursion, so IR beyond these limits is refused with an `rllvm_parse_error`, or an
-#' `rllvm_file_error` for a file that is too large.
-#'
-#' | What | Limit |
-#' |---|---|
-#' | Size of the text or bitcode | 1000 MB |
-#' | Brackets within brackets | 256 deep |
-#' | Named types within named types | 1,000 deep |
-#' | Aliases of aliases | 1,000 deep |
-#' | Metadata nodes that refer to one another, such as debug scopes and types | 12,000 deep |
+#' IR that is too large or nests too deeply is refused: see `vignette("limits")`.
 #'
 #' @param content,code A path, the IR as one string or as lines, or a raw vector.
 #' @param asText Whether a character vector is the IR itself rather than a path. By default it is, if it has several
@@ -43,7 +33,7 @@ parseIR <- function(content, context = NULL, asText = looks_like_ir(content), op
   if (!is.character(content) || length(content) == 0L) {
     rllvm_abort("argument", "`content` must be a path, the text of the IR, or a raw vector.")
   }
-  if (!check_flag(asText)) return(count_memory(rs_read_file(expand_path(content))))
+  if (!validate_boolean(asText)) return(count_memory(rs_read_file(expand_path(content))))
   count_memory(rs_read_text(text_bytes(content, "content")))
 }
 
@@ -51,7 +41,7 @@ parseIR <- function(content, context = NULL, asText = looks_like_ir(content), op
 #' @export
 parseAssembly <- function(code, module = NULL, context = NULL, asText = looks_like_ir(code)) {
   if (is.null(module)) return(parseIR(code, asText = asText))
-  if (is.raw(code) || !check_flag(asText)) code <- as.character(parseIR(code, asText = FALSE))
+  if (is.raw(code) || !validate_boolean(asText)) code <- as.character(parseIR(code, asText = FALSE))
   rs_add_text(module, text_bytes(code, "code"))
 }
 
@@ -77,24 +67,6 @@ looks_like_ir <- function(content) {
 }
 
 text_bytes <- function(text, name) {
-  check_strings(text, name)
+  validate_strings(text, name)
   charToRaw(paste(source_bytes(text), collapse = "\n"))
-}
-
-check_flag <- function(x) {
-  if (!isTRUE(x) && !isFALSE(x)) rllvm_abort("argument", "`", deparse(substitute(x)), "` must be TRUE or FALSE.")
-  x
-}
-
-memory <- new.env()
-memory$bytes <- 0
-
-# R's collector cannot see LLVM's memory, so a loop that reads modules might never give it a reason to free them.
-count_memory <- function(module) {
-  memory$bytes <- memory$bytes + rs_new_native_bytes(module)
-  if (memory$bytes > 2e8) {
-    memory$bytes <- 0
-    gc(verbose = FALSE)
-  }
-  module
 }

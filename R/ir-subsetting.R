@@ -13,7 +13,7 @@
 #' that a module or function lacks gives `NULL`; any other subscript that is out of range is an error.
 #'
 #' `==` and `!=` compare a handle with another, or with each of a list. [identical()], [match()], `%in%` and [unique()]
-#' work on lists of handles.
+#' work on lists of handles, so put a single one in a list: `list(x) %in% getInstructions(f)`.
 #'
 #' @examples
 #' m <- parseIR("define i32 @twice(i32 %x) { %sum = add i32 %x, %x ret i32 %sum }")
@@ -44,23 +44,23 @@ register_walk_methods <- function() {
 }
 
 #' @export
-`[.Module` <- function(x, i, ...) {
+`[.Function` <- function(x, i, ...) {
   if (missing(i)) structure(rs_elements(x), names = rs_element_names(x)) else select_elements(x, i, x[])
 }
 
 #' @export
-`[.Function` <- `[.Module`
+`[.Module` <- function(x, i, ...) if (is_rcpp_module(x)) NextMethod() else `[.Function`(x, i)
 
 # `elements` is only evaluated for positions: a name is looked up without listing the module.
 select_elements <- function(x, i, elements) {
   if (is.character(i)) {
     return(structure(lapply(unname(i), function(name) x[[name]]), names = if (has_names(x)) i))
   }
-  check_positions(i, length(elements))
+  validate_subscript(i, length(elements))
   if (length(elements) == 0L) elements else elements[i]
 }
 
-check_positions <- function(i, size) {
+validate_subscript <- function(i, size) {
   if (!mode(i) %in% c("numeric", "logical", "NULL") || anyNA(i)) {
     rllvm_abort("argument", "A subscript must be numbers, logicals or names, without NA.")
   }
@@ -80,15 +80,15 @@ check_positions <- function(i, size) {
 }
 
 #' @export
-`[[.Module` <- `[[.Value`
+`[[.Module` <- function(x, i, ...) if (is_rcpp_module(x)) NextMethod() else `[[.Value`(x, i)
 
 #' @export
 `$.Value` <- function(x, name) x[[name]]
 
 #' @export
-`$.Module` <- `$.Value`
+`$.Module` <- function(x, name) if (is_rcpp_module(x)) NextMethod() else `$.Value`(x, name)
 
-# Rcpp has a class "Module" too. Once it is loaded, its S4 method would be chosen before the S3 one.
+# Once Rcpp is loaded, its S4 method for "Module" would be chosen before the S3 one.
 #' @exportMethod $
 setMethod("$", "Module", `$.Value`)
 
@@ -96,7 +96,7 @@ setMethod("$", "Module", `$.Value`)
 as.list.Value <- function(x, ...) x[]
 
 #' @export
-as.list.Module <- as.list.Value
+as.list.Module <- function(x, ...) if (is_rcpp_module(x)) NextMethod() else as.list.Value(x)
 
 # Debuggers and editors call the next methods on whatever is in the workspace, so a stale handle is simply empty.
 
@@ -104,19 +104,19 @@ as.list.Module <- as.list.Value
 length.Value <- function(x) if (rs_is_live(x)) rs_element_count(x) else 0L
 
 #' @export
-length.Module <- length.Value
+length.Module <- function(x) if (is_rcpp_module(x)) NextMethod() else length.Value(x)
 
 #' @export
-names.Module <- function(x) if (rs_is_live(x)) rs_element_names(x)
+names.Function <- function(x) if (rs_is_live(x)) rs_element_names(x)
 
 #' @export
-names.Function <- names.Module
+names.Module <- function(x) if (is_rcpp_module(x)) NextMethod() else names.Function(x)
 
 #' @export
 .DollarNames.Value <- function(x, pattern = "") {
-  names <- as.character(names.Module(x))
+  names <- as.character(names.Function(x))
   grep(pattern, unique(names[nzchar(names)]), value = TRUE)
 }
 
 #' @export
-.DollarNames.Module <- .DollarNames.Value
+.DollarNames.Module <- function(x, pattern = "") if (is_rcpp_module(x)) NextMethod() else .DollarNames.Value(x, pattern)

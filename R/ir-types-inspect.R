@@ -63,7 +63,7 @@ isVarArg <- function(fun) rs_signature(fun)$variadic
 #' | `getNumElements()` | The length of an array or vector, or the number of a struct's fields. |
 #' | `getElementTypes()`, `getFields()` | A list of the types of a struct's fields, named if they are. |
 #' | `getTypes()` | A module's named structs, a struct's fields, or the types of a function's parameters. |
-#' | `getIntegerBitWidth()`, `getIntSize()` | The width in bits of an integer type or value. |
+#' | `getIntegerBitWidth()` | The width in bits of an integer type or value. |
 #'
 #' @param type,x,obj A [Type][types]. `getTypes()` also takes a `Module` or a `Function`, and `getNumElements()` a
 #'   value.
@@ -81,7 +81,7 @@ isVarArg <- function(fun) rs_signature(fun)$variadic
 getElementType <- function(type, direct = TRUE, ...) {
   element <- rs_type_element(type)
   has_element <- function(x) !isStructType(x) && !isFunctionType(x) && length(rs_type_parts(x)) == 1L
-  while (!check_flag(direct) && has_element(element)) element <- rs_type_element(element)
+  while (!validate_boolean(direct) && has_element(element)) element <- rs_type_element(element)
   element
 }
 
@@ -115,10 +115,6 @@ getTypes <- function(x, ...) {
 #' @rdname getElementType
 #' @export
 getIntegerBitWidth <- function(x, ...) rs_type_bits(getType(x))
-
-#' @rdname getElementType
-#' @export
-getIntSize <- getIntegerBitWidth
 
 type_kinds <- list(
   isArrayType = "Array", isDoubleType = "Double", isFloatType = "Float", isFP128Type = "FP128",

@@ -69,8 +69,6 @@ print.Type <- function(x, ...) {
 
 setMethod("show", "Type", function(object) print.Type(object))
 
-print_summary <- function(x, text) print_lines(x, paste0("<", class(x), "> ", unless_stale(text)), NULL, 0L)
-
 #' @export
 `==.Type` <- function(e1, e2) sameType(e1, e2)
 
@@ -127,7 +125,7 @@ vectorType <- function(elType, num) rs_vector_type(elType, num)
 structType <- function(elTypes, name = NA, context = NULL, isPacked = NA, rawPointer = FALSE, withNames = TRUE) {
   elTypes <- as_type_list(elTypes)
   unless_na <- function(x, default) if (is_single_na(x)) default else x
-  fields <- if (check_flag(withNames)) names(elTypes)
+  fields <- if (validate_boolean(withNames)) names(elTypes)
   rs_struct_type(elTypes, fields, unless_na(name, NULL), unless_na(isPacked, FALSE))
 }
 

@@ -1,8 +1,7 @@
 #' The name, class and parent of a value
 #'
 #' `as(x, "BasicBlock")`, `as(x, "Function")` and `as(x, "Module")` give the enclosing object at any distance.
-#' `as(x, "character")` and `as.character(x)` give the textual IR. [match()] and `%in%` take only vectors, so put a
-#' single value in a list: `list(x) %in% getInstructions(f)`.
+#' `as(x, "character")` and `as.character(x)` give the textual IR.
 #'
 #' @param obj,x,value,val A `Value`. `getName()` and `getModule()` also take a `Module`, and `getName()` takes whatever
 #'   else has a name, such as a struct type.
@@ -60,7 +59,7 @@ setAs("Value", "Module", function(from) rs_enclosing_module(from))
 as.character.Value <- function(x, ...) rs_node_text(x)
 
 #' @export
-as.character.Module <- as.character.Value
+as.character.Module <- function(x, ...) if (is_rcpp_module(x)) NextMethod() else as.character.Value(x)
 
 #' @export
 `==.Value` <- function(e1, e2) rs_same_nodes(e1, e2)

@@ -33,7 +33,7 @@
 #' @export
 ExecutionEngine <- function(module, optimizationLevel = CodeGenOpt_Default, asFunction = FALSE) {
   engine <- addModule(rs_engine_new(optimizationLevel, FALSE), if (is.list(module)) module else list(module))
-  if (check_flag(asFunction)) function(.x, ...) .llvm(.x, ..., .ee = engine) else engine
+  if (validate_boolean(asFunction)) function(.x, ...) .llvm(.x, ..., .ee = engine) else engine
 }
 
 setClass("ExecutionEngine", contains = "RC++Reference", slots = c(ref = "ANY"))
@@ -44,12 +44,8 @@ setClass("NativeGlobalVariable", contains = "RC++Reference", slots = c(ref = "AN
 
 #' @rdname ExecutionEngine
 #' @export
-ExecEng <- ExecutionEngine
-
-#' @rdname ExecutionEngine
-#' @export
 lljit <- function(lazy = FALSE, ..., .modules = list(...)) {
-  addModule(rs_engine_new(CodeGenOpt_Default, TRUE), if (isS4(lazy)) lazy else check_flag(lazy)[0], .modules)
+  addModule(rs_engine_new(CodeGenOpt_Default, TRUE), if (isS4(lazy)) lazy else validate_boolean(lazy)[0], .modules)
 }
 
 #' @rdname ExecutionEngine
@@ -139,10 +135,6 @@ setGlobalValue <- function(var, value, exec = NULL) invisible(rs_jit_set_global(
 getPointerToFunction <- function(fun, execEngine = NULL, asStub = FALSE) {
   rs_jit_address(engine_symbol(fun, execEngine), execEngine)
 }
-
-#' @rdname getGlobalValue
-#' @export
-getPointerToRoutine <- getPointerToFunction
 
 #' @rdname getGlobalValue
 #' @export

@@ -1,7 +1,7 @@
 #' Call a compiled routine
 #'
-#' `.llvm()` compiles a routine, unless it has done so since the module last changed, and calls it. `run()` and
-#' `.llvmCallFunction()` are the same function. `makeRFunction()` gives an R function with the routine's parameter
+#' `.llvm()` compiles a routine, unless it has done so since the module last changed, and calls it. `run()` is
+#' the same function. `makeRFunction()` gives an R function with the routine's parameter
 #' names, which costs about as much to call as [.Call()] and keeps the code as it is now. Like any
 #' function that holds a native address, it does not survive being saved.
 #'
@@ -50,15 +50,11 @@
   entry <- rs_jit_entry(if (is.character(.x)) engine_symbol(.x, .ee) else .x, .ee)
   if (!missing(.args) && typeof(.args) != "list") rllvm_abort("argument", "`.args` must be a list.")
   if (!is.null(.duplicate)) .args <- duplicate_some(.args, .duplicate)
-  options <- if (missing(.all) && missing(.asPointer)) 0L else check_flag(.all) + 2L * check_flag(.asPointer)
+  options <- if (missing(.all) && missing(.asPointer)) 0L else validate_boolean(.all) + 2L * validate_boolean(.asPointer)
   value <- call_address(entry$listed, .args, options)
   if (.all) names(value) <- c("value", entry$parameters)
   if (entry$void && !.all) invisible(value) else value
 }
-
-#' @rdname run
-#' @export
-.llvmCallFunction <- .llvm
 
 #' @rdname run
 #' @export

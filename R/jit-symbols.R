@@ -17,8 +17,8 @@ added_symbols <- new.env()
 #' @param filter A regular expression for names to leave out.
 #' @param ids The names to consider. By default, those of the functions that `mod` only declares.
 #' @param llvmAdd Give the symbols that are found to `llvmAddSymbol()`?
-#' @return `dlsym()` gives an external pointer, or `NULL`. `getUndefModuleFunctions()` and `provideUndefFunctions()`
-#'   give a named list of those. The others are called for their effect.
+#' @return `dlsym()` gives an external pointer, or `NULL`. `getUndefModuleFunctions()` gives a named list of those.
+#'   The others are called for their effect.
 #' @examples
 #' m <- parseIR("declare double @root(double)")
 #' llvmAddSymbol(root = dlsym("sqrt"))
@@ -59,7 +59,7 @@ register_symbol <- function(name, symbol) {
 #' @export
 llvmLoadDLL <- function(libs) {
   if (inherits(libs, "DLLInfo")) libs <- libs[["path"]]
-  check_strings(libs, "libs")
+  validate_strings(libs, "libs")
   # The loader would not look in the working directory.
   for (path in path.expand(libs)) rs_jit_load_library(if (file.exists(path)) normalizePath(path) else path)
   invisible(TRUE)
@@ -79,15 +79,11 @@ dlsym <- function(id, dll = NULL) {
 #' @export
 getUndefModuleFunctions <- function(mod, filter = "^llvm", ids = NULL, llvmAdd = TRUE) {
   if (is.null(ids)) ids <- as.character(names(Filter(function(f) !length(getBlocks(f)), getModuleFunctions(mod))))
-  check_strings(ids, "ids")
-  if (!is.null(filter)) check_strings(filter, "filter")
+  validate_strings(ids, "ids")
+  if (!is.null(filter)) validate_strings(filter, "filter")
   refuse <- function(condition) rllvm_abort("argument", "`filter` must be a regular expression, not '", pattern, "'.")
   for (pattern in filter) ids <- ids[!tryCatch(grepl(pattern, ids), warning = refuse, error = refuse)]
   symbols <- lapply(structure(ids, names = ids), dlsym)
-  if (check_flag(llvmAdd)) llvmAddSymbol(.syms = Filter(Negate(is.null), symbols))
+  if (validate_boolean(llvmAdd)) llvmAddSymbol(.syms = Filter(Negate(is.null), symbols))
   symbols
 }
-
-#' @rdname llvmAddSymbol
-#' @export
-provideUndefFunctions <- getUndefModuleFunctions

@@ -1,24 +1,3 @@
-# Trees and loops are plain lists that name their function and its module's edit count. LLVM's objects stay in Rust.
-new_flow <- function(fun, class) structure(list(fun = fun, edits = rs_flow_edits(fun)), class = class)
-
-# The function of `x`, which must have one of `classes` and be up to date.
-flow_function <- function(x, classes) {
-  if (!is.list(x) || !inherits(x, classes)) abort_class(deparse1(substitute(x)), classes, x)
-  rs_flow_check(x$fun, x$edits)
-  x$fun
-}
-
-abort_class <- function(name, classes, x) {
-  wanted <- paste(classes, collapse = " or ")
-  rllvm_abort("argument", "`", name, "` must be of class ", wanted, ", not ", class(x)[1L], ".")
-}
-
-# Prints what `describe()` does, unless `x` is out of date.
-print_flow <- function(x, describe) {
-  tryCatch(describe(), rllvm_stale_handle_error = function(e) cat("<", class(x)[1L], ": stale handle>\n", sep = ""))
-  invisible(x)
-}
-
 #' Dominators and post-dominators
 #'
 #' `a` *dominates* `b` if every path from the function's entry to `b` passes `a`. It *post-dominates* `b` if every path
@@ -50,28 +29,28 @@ print_flow <- function(x, describe) {
 #' getName(getIDom(tree, b$end))
 #' as.data.frame(PostDominatorTree(f))
 #' @export
-DominatorTree <- function(fun, ...) new_flow(fun, c("DominatorTree", "LLVMGraph"))
+DominatorTree <- function(fun, ...) new_snapshot(fun, c("DominatorTree", "LLVMGraph"))
 
 #' @rdname DominatorTree
 #' @export
-PostDominatorTree <- function(fun, ...) new_flow(fun, c("PostDominatorTree", "LLVMGraph"))
+PostDominatorTree <- function(fun, ...) new_snapshot(fun, c("PostDominatorTree", "LLVMGraph"))
 
 #' @rdname DominatorTree
 #' @export
 dominates <- function(x, y, z, ...) {
   if (missing(z)) return(dominates_directly(x, y, FALSE))
-  rs_flow_dominates(flow_function(x, tree_classes), is_post_tree(x), y, z)
+  rs_flow_dominates(snapshot_function(x, tree_classes), is_post_tree(x), y, z)
 }
 
 #' @rdname DominatorTree
 #' @export
 postDominates <- function(x, y, z, ...) {
-  if (missing(z)) dominates_directly(x, y, TRUE) else rs_flow_dominates(flow_function(x, tree_classes), TRUE, y, z)
+  if (missing(z)) dominates_directly(x, y, TRUE) else rs_flow_dominates(snapshot_function(x, tree_classes), TRUE, y, z)
 }
 
 #' @rdname DominatorTree
 #' @export
-getIDom <- function(tree, block) rs_flow_parent(flow_function(tree, tree_classes), is_post_tree(tree), block)
+getIDom <- function(tree, block) rs_flow_parent(snapshot_function(tree, tree_classes), is_post_tree(tree), block)
 
 tree_classes <- c("DominatorTree", "PostDominatorTree")
 

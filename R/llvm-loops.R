@@ -29,12 +29,12 @@
 #' getLoopDepth(inner)
 #' identical(getParentLoop(getLoopFor(info, getHeader(inner))), outer)
 #' @export
-loopAnalysis <- function(fun) new_flow(fun, "LoopInfo")
+loopAnalysis <- function(fun) new_snapshot(fun, "LoopInfo")
 
 #' @rdname loopAnalysis
 #' @export
 getLoopInfo <- function(x, ...) {
-  loopAnalysis(if (inherits(x, "Function")) x else flow_function(x, c("Function", "LoopInfo", "Loop")))
+  loopAnalysis(if (inherits(x, "Function")) x else snapshot_function(x, c("Function", "LoopInfo", "Loop")))
 }
 
 #' @rdname loopAnalysis
@@ -42,7 +42,7 @@ getLoopInfo <- function(x, ...) {
 getLoops <- function(x, toplevel = FALSE, ...) {
   info <- getLoopInfo(x)
   loops <- lapply(rs_loop_headers(info$fun), new_loop, info)
-  if (check_flag(toplevel)) Filter(function(loop) getLoopDepth(loop) == 1L, loops) else loops
+  if (validate_boolean(toplevel)) Filter(function(loop) getLoopDepth(loop) == 1L, loops) else loops
 }
 
 #' @rdname loopAnalysis
@@ -72,7 +72,7 @@ as.data.frame.LoopInfo <- function(x, row.names = NULL, optional = FALSE, ...) l
 
 #' @export
 print.LoopInfo <- function(x, ...) {
-  print_flow(x, function() {
+  print_snapshot(x, function() {
     loops <- as.data.frame(x)
     cat("<LoopInfo> ", plain_text(getName(x$fun)), ": ", count_of(nrow(loops), "loop"), "\n", sep = "")
     if (nrow(loops) > 0L) print(loops, ...)
@@ -81,8 +81,8 @@ print.LoopInfo <- function(x, ...) {
 
 #' @export
 print.Loop <- function(x, ...) {
-  print_flow(x, function() {
-    loop <- loop_table(list(x), flow_function(x, "Loop"))
+  print_snapshot(x, function() {
+    loop <- loop_table(list(x), snapshot_function(x, "Loop"))
     cat("<Loop> in ", plain_text(getName(x$fun)), "\n", sep = "")
     print(loop, row.names = FALSE)
   })
@@ -93,7 +93,7 @@ new_loop <- function(header, within) {
 }
 
 loop_header <- function(loop) {
-  flow_function(loop, "Loop")
+  snapshot_function(loop, "Loop")
   loop$header
 }
 
@@ -272,4 +272,4 @@ getBounds <- function(x, y, ...) rs_loop_bounds(loop_header(x))
 
 #' @rdname getInductionVariable
 #' @export
-getTripCount <- function(loop, max = FALSE) rs_loop_trips(loop_header(loop))[[if (check_flag(max)) "most" else "exact"]]
+getTripCount <- function(loop, max = FALSE) rs_loop_trips(loop_header(loop))[[if (validate_boolean(max)) "most" else "exact"]]

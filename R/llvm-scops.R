@@ -103,7 +103,7 @@ use_kinds <- c("Constant", "Block", "Synthesizable", "Hoisted", "ReadOnly", "Int
 #' )
 #' @export
 virtualUses <- function(f, virtual = TRUE) {
-  model <- rs_polly_model(f, check_flag(virtual))
+  model <- rs_polly_model(f, validate_boolean(virtual))
   model$uses$kind <- factor(model$uses$kind, use_kinds)
   structure(list2DF(model$uses), ir = model$code$ir)
 }

@@ -93,21 +93,3 @@ print.TargetMachine <- function(x, ...) {
   writeLines(trimws(plain_text(paste("<TargetMachine>", x$triple, x$cpu, x$features))))
   invisible(x)
 }
-
-target_initialisers <- paste0(
-  "Initialize", c("NativeTarget", "NVPTXTarget", "AllTargets", "AllTargetMCs", "AllAsmPrinters", "AllAsmParsers")
-)
-
-#' Initialise LLVM's targets
-#'
-#' Rllvm registers every target when it first needs one, so a script need not call these. Each does that now.
-#'
-#' @return `TRUE`, invisibly.
-#' @examples
-#' InitializeNativeTarget()
-#' @name InitializeNativeTarget
-#' @eval family_tags(target_initialisers, "")
-NULL
-
-for (name in target_initialisers) assign(name, function() invisible(length(rs_backends()) > 0L))
-rm(name)

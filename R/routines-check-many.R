@@ -12,7 +12,7 @@
 #' checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-package"))
 #' @export
 checkPackages <- function(paths, checks = NULL) {
-  check_strings(paths, "paths")
+  validate_strings(paths, "paths")
   checks <- chosen_checks(checks)
   need_package("future", "checkPackages()")
   # A worker may have another working directory.

@@ -57,8 +57,8 @@ checkRoutines <- function(x, checks = NULL) {
   }
   found <- found[found$check %in% checks, ]
   reader <- source_reader(facts)
-  found$steps <- lapply(found$steps, function(steps) list2DF(with_user_paths(with_code(steps, reader), facts)))
-  findings_frame(with_user_paths(found, facts), with_user_paths(gaps, facts), length(report$checked))
+  found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
+  findings_frame(with_openable_paths(found, facts), with_openable_paths(gaps, facts), length(report$checked))
 }
 
 findings_frame <- function(found, gaps, checked) {
@@ -81,7 +81,7 @@ gap_table <- function(routine, file, line, reason) {
 chosen_checks <- function(checks) {
   all <- rs_check_names()
   if (is.null(checks)) return(all)
-  check_strings(checks, "checks")
+  validate_strings(checks, "checks")
   if (length(checks) == 0L) rllvm_abort("argument", "No check is chosen. Choose from ", toString(all), ".")
   unknown <- setdiff(checks, all)
   if (length(unknown)) rllvm_abort("argument", "`", unknown[1], "` is not a check. Choose from ", toString(all), ".")

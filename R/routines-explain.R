@@ -17,7 +17,7 @@ explainType <- function(fn) {
   }
   request <- analysis_request(fn)
   found <- rs_explanation(request)
-  steps <- with_user_paths(with_code(found$steps, source_reader(request$facts)), request$facts)
+  steps <- with_openable_paths(with_code(found$steps, source_reader(request$facts)), request$facts)
   steps <- report_frame(steps, "rllvm_explanation")
   structure(steps, signature = found$signature, reason = found$reason)
 }

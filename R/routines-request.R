@@ -31,7 +31,7 @@ own_native_calls <- function(facts) {
 
 api_table_files <- function() {
   files <- getOption("Rllvm.api", character())
-  check_strings(files, "options(Rllvm.api)")
+  validate_strings(files, "options(Rllvm.api)")
   absent <- files[!utils::file_test("-f", files)]
   if (length(absent)) rllvm_abort("file", "The API table '", absent[1], "' does not exist.")
   files

@@ -63,7 +63,7 @@
 #' @export
 inferSignatures <- function(x) {
   request <- analysis_request(x)
-  report_frame(with_user_paths(rs_signatures(request), request$facts), "rllvm_signatures")
+  report_frame(with_openable_paths(rs_signatures(request), request$facts), "rllvm_signatures")
 }
 
 #' @export

@@ -9,7 +9,7 @@ file_name_bytes <- function(files) {
 }
 
 # The path at which a file named in debug info can be opened, relative if it is below the working directory.
-source_path <- function(files, facts) {
+openable_path <- function(files, facts) {
   files <- file_name_bytes(files)
   on_disk <- !is.na(files) & files != text_file_name
   if (is.null(facts$root) || !any(on_disk)) return(files)
@@ -17,8 +17,8 @@ source_path <- function(files, facts) {
   files
 }
 
-with_user_paths <- function(columns, facts) {
-  columns$file <- source_path(columns$file, facts)
+with_openable_paths <- function(columns, facts) {
+  columns$file <- openable_path(columns$file, facts)
   columns
 }
 
@@ -29,7 +29,7 @@ source_reader <- function(facts) {
     if (is.na(file)) return(character())
     file <- file_name_bytes(file)
     if (is.null(files[[file]])) {
-      path <- source_path(file, facts)
+      path <- openable_path(file, facts)
       files[[file]] <<- if (utils::file_test("-f", path)) read_text(path) else character()
     }
     files[[file]]
@@ -42,7 +42,7 @@ source_files <- function(compiled, facts) {
   kept <- as.character(names(facts$sources))
   names <- c(compiled, facts$files)
   names <- names[!duplicated(file_name_bytes(names)) & !file_name_bytes(names) %in% kept]
-  paths <- source_path(names, facts)
+  paths <- openable_path(names, facts)
   is_readable <- utils::file_test("-f", paths) & file.size(paths) <= size_limits[["source"]] * 1e6
   list(
     names = c(kept, names[is_readable]), texts = vapply(facts$sources, paste, "", collapse = "\n", USE.NAMES = FALSE),
@@ -69,9 +69,6 @@ encode_path <- function(path) {
   is_plain <- bytes %in% charToRaw(paste(c(letters, LETTERS, 0:9, "/._~-"), collapse = ""))
   paste(ifelse(is_plain, rawToChar(bytes, multiple = TRUE), sprintf("%%%02X", as.integer(bytes))), collapse = "")
 }
-
-# Control characters in the source would act on the terminal.
-plain_text <- function(text) gsub("[[:cntrl:]]", " ", printable(text))
 
 # Lines of the form `12 | code   note`. A file other than `current` is named above its lines.
 annotated_source <- function(steps, current = NA_character_) {

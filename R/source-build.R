@@ -7,7 +7,7 @@ record_build <- function(package, scratch) {
   if (!dir.exists(file.path(package$copy, "src")) && !file.exists(file.path(package$copy, "configure"))) {
     return(list(units = list(), failed = character()))
   }
-  check_linking_to(package)
+  validate_linking_to(package)
   records <- file.path(scratch, "records")
   library <- file.path(scratch, "library")
   dir.create(file.path(library, package$name), recursive = TRUE)
@@ -26,8 +26,8 @@ record_build <- function(package, scratch) {
     settings <- c(variables, more)
     c("env", paste0(names(settings), "=", settings), file.path(R.home("bin"), "R"), "CMD", ...)
   }
-  run <- function(command) run_lines(shell_line(command, package$copy, log), file.path(scratch, "build.sh"))
-  output <- function() user_paths(log_tail(log), package)
+  run <- function(command) run_shell_lines(shell_line(command, package$copy, log), file.path(scratch, "build.sh"))
+  output <- function() without_copy_path(log_tail(log), package)
 
   if (file.exists(file.path(package$copy, "configure"))) {
     compilers <- vapply(configure_variables(), function(name) c(command_output(r_cmd("config", name)), "")[1], "")
@@ -68,13 +68,13 @@ remove_module_files <- function(records) {
 log_tail <- function(log) paste(utils::tail(read_text(log), 20), collapse = "\n")
 
 # Takes the temporary copy out of a tool's message.
-user_paths <- function(text, package) {
+without_copy_path <- function(text, package) {
   copy <- as_text(package$copy)
   plain <- gsub(copy, ".", gsub(paste0(copy, "/"), "", text, fixed = TRUE), fixed = TRUE)
   structure(plain, names = names(text))
 }
 
-check_linking_to <- function(package) {
+validate_linking_to <- function(package) {
   entries <- strsplit(package$description[["LinkingTo"]], ",", fixed = TRUE)[[1]]
   needed <- setdiff(trimws(sub("[(].*", "", entries)), c(NA, ""))
   absent <- needed[!vapply(needed, function(name) length(find.package(name, .libPaths(), quiet = TRUE)) > 0, NA)]
@@ -115,7 +115,7 @@ read_records <- function(records, package) {
   unread <- unique(c(files[!is_source_file(files)], foreign))
   list(
     units = units[is_source_file(files)],
-    failed = failing_for(unread, "It was not built from C, C++ or Fortran by R's compilers."),
+    failed = failures_with_reason(unread, "It was not built from C, C++ or Fortran by R's compilers."),
     linked = length(own) > 0
   )
 }

@@ -1,10 +1,10 @@
 # Compiling the units that a package's build recorded.
 
-# Gives list(results, files, unread): run_jobs()'s table, the package's files that went into it, and the Fortran files
+# Gives list(results, files, unread): compile_jobs()'s table, the package's files that went into it, and the Fortran files
 # that there is no flang for.
 compile_units <- function(units, package, flags, optimize, scratch) {
   sources <- vapply(units, `[[`, "", "source")
-  check_file_sizes(sources, "source")
+  validate_file_sizes(sources, "source")
   is_fortran <- is_fortran_file(sources)
   flang <- if (any(is_fortran)) flang_path()
   is_unread <- is_fortran & is.null(flang)
@@ -23,7 +23,7 @@ compile_units <- function(units, package, flags, optimize, scratch) {
       }
       c(unit[c("file", "language", "source", "directory")], list(command = command))
     })
-    run_jobs(jobs, file.path(scratch, name), is_own, likely_headers)
+    compile_jobs(jobs, file.path(scratch, name), is_own, likely_headers)
   }
   # make's order puts each Fortran module before its users.
   as_made <- order(vapply(units, `[[`, 0, "time"))
@@ -32,7 +32,7 @@ compile_units <- function(units, package, flags, optimize, scratch) {
   wants_openmp <- vapply(units, function(unit) unit$language != "fortran" && asks_for_openmp(unit$arguments), NA)
   again <- which(wants_openmp & !is.na(results$error))
   if (length(again)) results[again, ] <- run(units[again], "compiled-openmp", c("-fopenmp", flags))
-  results$error <- user_paths(results$error, package)
+  results$error <- without_copy_path(results$error, package)
 
   files <- unique(c(sources, unlist(results$headers)))
   files <- files[is_within(files, package$copy) & file.exists(files)]

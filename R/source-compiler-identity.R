@@ -40,7 +40,7 @@ stand_in_flags <- function(copies, language) {
   macros <- r_compiler_macros(language)
   macros <- macros[names(macros) %in% identity_macros]
   c(
-    definitions(structure(macros, names = stand_in(names(macros)))),
+    macro_flags(structure(macros, names = stand_in(names(macros)))),
     "-D_RGNUC_PREREQ(major,minor)=(_RGNUC__ * 1000 + _RGNUC_MINOR__ >= (major) * 1000 + (minor))",
     rbind("-Xclang", "-remap-file", "-Xclang", paste0(names(copies), ";", copies))
   )

@@ -24,7 +24,7 @@ copy_package <- function(path, scratch) {
   file.rename(staged, copy)
   list(
     name = description[["Package"]], description = description, copy = copy, root = root,
-    failed = failing_for(uncopied[is_code], "It cannot be opened.")
+    failed = failures_with_reason(uncopied[is_code], "It cannot be opened.")
   )
 }
 
@@ -64,11 +64,11 @@ copy_tree <- function(from, to, above, skip = "^$") {
 holds_any <- function(directory, paths) directory == "/" || any(is_within(paths, directory))
 
 unpack_tarball <- function(path, scratch) {
-  check_file_sizes(path, "tarball")
+  validate_file_sizes(path, "tarball")
   unpacked <- file.path(scratch, "unpacked")
   dir.create(unpacked)
   log <- file.path(scratch, "tar.log")
-  if (!run_lines(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log), file.path(scratch, "tar.sh"))) {
+  if (!run_shell_lines(shell_line(c("tar", "-xf", normalizePath(path)), unpacked, log), file.path(scratch, "tar.sh"))) {
     abort_package(path, paste0("it is neither a directory nor a whole tarball.\n", log_tail(log)))
   }
   tops <- list.files(unpacked, full.names = TRUE)

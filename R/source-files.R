@@ -11,7 +11,7 @@
 #' paths, `-fopenmp`, and those that choose the source form or the default kinds.
 #'
 #' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown;
-#' pass `"-Werror"` to make them errors. A file or text of more than 100 MB is an `rllvm_file_error`.
+#' pass `"-Werror"` to make them errors. `vignette("limits")` has the limits on size.
 #'
 #' @param files Paths of C files (`.c`), C++ files (`.cpp`, `.cc`, `.cxx`) and Fortran files (`.f`, `.f90`,
 #'   `.f95`, `.F`, `.F90`).
@@ -33,10 +33,10 @@
 #' tryCatch(compileIR(text = "int f( {"), rllvm_compile_error = function(e) cat(e$failed))
 #' @export
 compileIR <- function(files = character(), text = NULL, flags = character(), optimize = 0, language = "c") {
-  files <- check_source_files(if (is.null(files)) character() else files)
-  if (!is.null(text)) check_strings(text, "text")
-  flags <- check_flags(flags)
-  check_optimize(optimize)
+  files <- validate_source_files(if (is.null(files)) character() else files)
+  if (!is.null(text)) validate_strings(text, "text")
+  flags <- validate_compiler_flags(flags)
+  validate_optimize(optimize)
   if (!identical(language, "c") && !identical(language, "c++")) {
     rllvm_abort("argument", '`language` must be "c" or "c++".')
   }
@@ -72,7 +72,7 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
     )))
   }
 
-  results <- run_jobs(jobs, file.path(scratch, "compiled"), is_own = Negate(is_installed_header))
+  results <- compile_jobs(jobs, file.path(scratch, "compiled"), is_own = Negate(is_installed_header))
   abort_on_failures("compile", failures(results))
   linked <- link_results(results, basename(results$file[1]), getwd())
   abort_on_failures("link", linked$failed)
@@ -100,8 +100,8 @@ is_installed_header <- function(paths) {
   Reduce(`|`, lapply(c(R.home("include"), .libPaths()), is_within, paths = paths))
 }
 
-check_source_files <- function(files) {
-  check_strings(files, "files")
+validate_source_files <- function(files) {
+  validate_strings(files, "files")
   files <- expand_path(unname(files))
   for (file in files) {
     if (dir.exists(file)) {
@@ -115,24 +115,6 @@ check_source_files <- function(files) {
       rllvm_abort("argument", sprintf("'%s' is not a C (.c), C++ (.cpp, .cc, .cxx) or Fortran (.f, .f90) file.", file))
     }
   }
-  check_file_sizes(files, "source")
+  validate_file_sizes(files, "source")
   files[!duplicated(normalizePath(files))]
-}
-
-# What a module remembers of its source, as plain data.
-#
-# package       The package's name, or NULL.
-# root          The directory against which relative file names in the debug information resolve;
-#               NULL for a tarball.
-# sources       The lines of the files that are not on disk, by their name in the debug information.
-# files         The package's R code and sources.
-# dynlib        See read_dynlibs().
-# native_calls  See find_native_calls().
-# failed        Why a file was not read, named by the file. It is empty only if the module has all the code.
-source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
-                         native_calls = no_native_calls, failed = character()) {
-  list(
-    package = package, root = root, sources = sources, files = files, dynlib = dynlib,
-    native_calls = native_calls, failed = failed
-  )
 }

@@ -39,3 +39,16 @@ select_flags <- function(arguments, directory, with_values, pattern) {
   }
   kept
 }
+
+validate_optimize <- function(optimize) {
+  if (!is.numeric(optimize) || length(optimize) != 1 || !optimize %in% 0:3) {
+    rllvm_abort("argument", "`optimize` must be 0, 1, 2 or 3.")
+  }
+}
+
+# Gives the flags as clang should get them.
+validate_compiler_flags <- function(flags) {
+  if (is.null(flags)) return(character())
+  validate_strings(flags, "flags")
+  source_bytes(flags)
+}

@@ -43,7 +43,7 @@ flang_command <- function(flang, arguments, source, directory, optimize) {
 fortran_identity_flags <- function() {
   macros <- r_compiler_macros("fortran")
   if (!"__GFORTRAN__" %in% names(macros)) return(character())
-  c("-U__flang__", definitions(macros[names(macros) %in% c("__GFORTRAN__", identity_macros)]))
+  c("-U__flang__", macro_flags(macros[names(macros) %in% c("__GFORTRAN__", identity_macros)]))
 }
 
 # Both keep the `!$` lines and define `_OPENMP`, but only the first leaves parallel regions in place.

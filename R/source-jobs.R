@@ -11,13 +11,13 @@
 #
 # `is_own` tells which paths are the user's own code, whose tests of the compiler must come out as for R's. Naming
 # such headers in `likely_headers` saves compiling twice.
-run_jobs <- function(jobs, scratch, is_own, likely_headers = character()) {
+compile_jobs <- function(jobs, scratch, is_own, likely_headers = character()) {
   dir.create(file.path(scratch, "modules"), recursive = TRUE)
   is_fortran <- vapply(jobs, `[[`, "", "language") == "fortran"
   examined <- unique(c(vapply(jobs[!is_fortran], `[[`, "", "source"), likely_headers))
   copies <- copy_with_stand_ins(examined, scratch)
   examined <- normalizePath(examined, mustWork = FALSE)
-  results <- run_round(jobs, seq_along(jobs), scratch, copies, thread_count())
+  results <- compile_round(jobs, seq_along(jobs), scratch, copies, thread_count())
 
   repeat {
     headers <- unique(as.character(unlist(results$headers)))
@@ -28,19 +28,19 @@ run_jobs <- function(jobs, scratch, is_own, likely_headers = character()) {
     if (length(more) == 0) break
     copies <- c(copies, more)
     again <- which(vapply(results$headers, function(read) any(read %in% names(more)), NA))
-    results[again, ] <- run_round(jobs, again, scratch, copies, thread_count())
+    results[again, ] <- compile_round(jobs, again, scratch, copies, thread_count())
   }
 
   # A module exists only once its file is compiled. One at a time, files that are in a good order need one more round.
   tried <- which(is_fortran)
   while (anyNA(results$error[tried])) {
     tried <- which(is_fortran & lacks_module(results$error))
-    results[tried, ] <- run_round(jobs, tried, scratch, copies, 1)
+    results[tried, ] <- compile_round(jobs, tried, scratch, copies, 1)
   }
   results
 }
 
-run_round <- function(jobs, at, scratch, copies, workers) {
+compile_round <- function(jobs, at, scratch, copies, workers) {
   paths <- function(extension) file.path(scratch, sprintf("%d.%s", at, extension))
   bitcode <- paths("bc")
   logs <- paths("log")
@@ -61,7 +61,7 @@ run_round <- function(jobs, at, scratch, copies, workers) {
 
   # At the prompt, loading cli would be a good part of the wait.
   bar <- if (length(at) > 1) cli::cli_progress_bar("Compiling", total = length(at), auto_terminate = FALSE)
-  succeeded <- run_lines(lines, paths("sh"), workers, function() if (!is.null(bar)) cli::cli_progress_update(id = bar))
+  succeeded <- run_shell_lines(lines, paths("sh"), workers, function() if (!is.null(bar)) cli::cli_progress_update(id = bar))
 
   error <- rep(NA_character_, length(at))
   for (i in which(!succeeded | !file.exists(bitcode))) {
@@ -76,7 +76,7 @@ read_header_list <- function(path) {
   if (file.exists(path)) unmarked(gsub("\\\\(.)", "\\1", read_lines(path), useBytes = TRUE)) else character()
 }
 
-# Links the files that run_jobs() compiled, naming Fortran files relative to `root`. Gives list(module, failed): why a
+# Links the files that compile_jobs() compiled, naming Fortran files relative to `root`. Gives list(module, failed): why a
 # file is left out, by file.
 link_results <- function(results, name, root) {
   results <- results[is.na(results$error), ]
@@ -91,25 +91,6 @@ thread_count <- function() {
     rllvm_abort("argument", "The option `Rllvm.threads` must be a number from 1 to 1024.")
   }
   as.integer(threads)
-}
-
-check_optimize <- function(optimize) {
-  if (!is.numeric(optimize) || length(optimize) != 1 || !optimize %in% 0:3) {
-    rllvm_abort("argument", "`optimize` must be 0, 1, 2 or 3.")
-  }
-}
-
-# Gives the flags as clang should get them.
-check_flags <- function(flags) {
-  if (is.null(flags)) return(character())
-  check_strings(flags, "flags")
-  source_bytes(flags)
-}
-
-check_strings <- function(x, name) {
-  if (!is.character(x) || anyNA(x)) {
-    rllvm_abort("argument", sprintf("`%s` must be a character vector without NA.", name))
-  }
 }
 
 # `kind` is "compile" or "link".
@@ -128,4 +109,4 @@ failures <- function(results) {
   structure(failed$error, names = as_text(failed$file))
 }
 
-failing_for <- function(files, reason) structure(rep(reason, length(files)), names = as_text(files))
+failures_with_reason <- function(files, reason) structure(rep(reason, length(files)), names = as_text(files))

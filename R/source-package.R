@@ -35,14 +35,11 @@
 #' `RLLVM_FLANG` gives its path. Without it the Fortran files count as not read, and a message of class
 #' `rllvm_skipped_message` says what to install.
 #'
-#' @section Limits:
-#' A tarball of more than 1000 MB, or a source file of more than 100 MB, is an `rllvm_file_error`. So is a
-#' [tempdir()] with `:` or `=` in its path, which the build's tools would split.
-#'
 #' @param path A package's source directory, or its `.tar.gz`.
 #' @inheritParams compileIR
 #' @return A `Module`.
-#' @seealso [compileIR()] for single files.
+#' @seealso [compileIR()] for single files, `vignette("reading-a-package")` for which builds can be read, and
+#'   `vignette("limits")` for the limits on size.
 #' @examples
 #' module <- readPackage(system.file("extdata", "runs", package = "Rllvm"))
 #' names(module)
@@ -51,9 +48,9 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   if (!is.character(path) || length(path) != 1 || is.na(path)) {
     rllvm_abort("argument", "`path` must be one string: a package's source directory or .tar.gz.")
   }
-  flags <- check_flags(flags)
-  check_optimize(optimize)
-  check_temporary_directory()
+  flags <- validate_compiler_flags(flags)
+  validate_optimize(optimize)
+  validate_temporary_directory()
 
   scratch <- new_scratch()
   on.exit(remove_scratch(scratch))
@@ -68,7 +65,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
   r_code <- find_native_calls(package$copy)
-  failed <- c(failed, user_paths(linked$failed, package), failing_for(compiled$unread, flang_advice()), package$failed)
+  failed <- c(failed, without_copy_path(linked$failed, package), failures_with_reason(compiled$unread, flang_advice()), package$failed)
   if (length(build$units) == 0) failed <- c(failed, unreached_sources(package))
   facts <- source_facts(
     package = package$name, root = package$root,
@@ -84,11 +81,11 @@ readPackage <- function(path, flags = character(), optimize = 0) {
 unreached_sources <- function(package) {
   files <- list_tree(file.path(package$copy, "src"))
   files <- files[(is_source_file(files) | bytes_match(files, "[.](mm?|rs|go)$")) & !dir.exists(files)]
-  failing_for(relative_path(files, package$copy), "The build compiles no file. Name this one in src/Makevars.")
+  failures_with_reason(relative_path(files, package$copy), "The build compiles no file. Name this one in src/Makevars.")
 }
 
 # `:` ends an entry of PATH, and `=` the prefix that clang takes out of file names.
-check_temporary_directory <- function() {
+validate_temporary_directory <- function() {
   directory <- normalizePath(tempdir(check = TRUE))
   if (bytes_match(directory, "[:=]")) {
     rllvm_abort("file", "Cannot build in '", directory, "'. Start R with a TMPDIR that has no `:` or `=` in its path.")

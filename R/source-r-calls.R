@@ -8,7 +8,7 @@ read_dynlibs <- function(package) {
   namespace <- tryCatch(
     parseNamespaceFile(package$name, dirname(package$copy), mustExist = FALSE),
     error = function(e) {
-      problem <- user_paths(conditionMessage(e), package)
+      problem <- without_copy_path(conditionMessage(e), package)
       rllvm_abort("package", sprintf("The NAMESPACE of %s cannot be read: %s", package$name, problem))
     }
   )

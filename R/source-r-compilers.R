@@ -46,7 +46,7 @@ r_compiler_macros <- function(language, flags = character()) {
   structure(sub("^#define \\w+ ", "", lines, useBytes = TRUE), names = sub("^#define (\\w+) .*", "\\1", lines))
 }
 
-definitions <- function(macros) paste0("-D", names(macros), "=", macros, recycle0 = TRUE)
+macro_flags <- function(macros) paste0("-D", names(macros), "=", macros, recycle0 = TRUE)
 
 # The last value of `__STDC_VERSION__` or `__cplusplus` that means each standard. Drafts have earlier values.
 language_standards <- list(

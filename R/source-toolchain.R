@@ -11,3 +11,11 @@ clang_path <- function(cxx = FALSE) {
   }
   path
 }
+
+#' The version of LLVM in use
+#'
+#' @return An integer vector with the elements `major` and `minor`.
+#' @examples
+#' llvmVersion()
+#' @export
+llvmVersion <- function() structure(rs_llvm_version()[1:2], names = c("major", "minor"))

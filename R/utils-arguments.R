@@ -1,18 +1,22 @@
+# Tests of arguments. Each `validate_*()` signals an error; `check` is kept for the checks of routines.
+
 # A handle can have length 0, as a function without parameters has, so `length()` does not tell that nothing was given.
 is_absent <- function(x) is.null(x) || ((is.atomic(x) || is.list(x)) && length(x) == 0L)
 
 is_single_na <- function(x) is.atomic(x) && isTRUE(is.na(x))
 
-# For the methods that editors and debuggers call on whatever is in the workspace.
-unless_stale <- function(code, otherwise = "(stale handle)") {
-  tryCatch(code, rllvm_stale_handle_error = function(e) otherwise)
+validate_boolean <- function(x) {
+  if (!isTRUE(x) && !isFALSE(x)) rllvm_abort("argument", "`", deparse(substitute(x)), "` must be TRUE or FALSE.")
+  x
 }
 
-# Gives `made`, a new value, once `finish` has succeeded. A refused call leaves nothing behind in the module.
-finish_or_erase <- function(made, finish) {
-  force(made)
-  on.exit(rs_erase(made))
-  force(finish)
-  on.exit()
-  made
+validate_strings <- function(x, name) {
+  if (!is.character(x) || anyNA(x)) {
+    rllvm_abort("argument", sprintf("`%s` must be a character vector without NA.", name))
+  }
+}
+
+abort_class <- function(name, classes, x) {
+  wanted <- paste(classes, collapse = " or ")
+  rllvm_abort("argument", "`", name, "` must be of class ", wanted, ", not ", class(x)[1L], ".")
 }

@@ -12,7 +12,7 @@ shell_line <- function(command, directory, log, input = NULL) {
 
 # Whether each line of shell succeeds. They start in order, `workers` at a time. Each goes through its file in
 # `scripts`, because it may be too long for an argument, or have bytes that are not valid in the locale.
-run_lines <- function(lines, scripts, workers = 1, on_finish = function() NULL) {
+run_shell_lines <- function(lines, scripts, workers = 1, on_finish = function() NULL) {
   succeeded <- logical(length(lines))
   running <- list()
   on.exit(suspendInterrupts(for (job in running) end_process(job$process)))
@@ -58,16 +58,16 @@ command_output <- function(command) {
   scratch <- new_scratch()
   on.exit(remove_scratch(scratch))
   log <- file.path(scratch, "log")
-  if (run_lines(shell_line(command, scratch, log), file.path(scratch, "run.sh"))) read_lines(log)
+  if (run_shell_lines(shell_line(command, scratch, log), file.path(scratch, "run.sh"))) read_lines(log)
 }
 
-answers <- new.env()
+remembered_answers <- new.env()
 
 # Evaluates `answer` only until it has given something other than NULL for this question.
 remembered <- function(question, answer) {
   key <- iconv(paste(question, collapse = "\n"), "latin1", "ASCII", sub = "byte")
-  if (is.null(answers[[key]])) answers[[key]] <- answer
-  answers[[key]]
+  if (is.null(remembered_answers[[key]])) remembered_answers[[key]] <- answer
+  remembered_answers[[key]]
 }
 
 remembered_output <- function(command) remembered(command, command_output(command))

@@ -39,7 +39,7 @@ mutate <- function(place, copy) {
   cbind(place, kind, code = trimws(lines[place$line]))
 }
 
-run_round <- function(package, places, before) {
+compile_round <- function(package, places, before) {
   copy <- file.path(tempfile(), basename(package))
   dir.create(dirname(copy))
   on.exit(unlink(dirname(copy), recursive = TRUE))
@@ -56,7 +56,7 @@ results <- do.call(rbind, lapply(arguments[-1], function(package) {
   module <- suppressMessages(readPackage(package))
   places <- places_in(module)
   if (nrow(places) > 0) {
-    rounds <- replicate(as.integer(arguments[1]), run_round(package, places, findings_of(module)), simplify = FALSE)
+    rounds <- replicate(as.integer(arguments[1]), compile_round(package, places, findings_of(module)), simplify = FALSE)
     do.call(rbind, rounds)
   }
 }))

@@ -8,7 +8,6 @@
 \alias{NativeFunctionPointer-class}
 \alias{NativeGlobalVariable-class}
 \alias{show,ExecutionEngine-method}
-\alias{ExecEng}
 \alias{lljit}
 \alias{addModule}
 \alias{finalizeEngine}
@@ -23,8 +22,6 @@ ExecutionEngine(
   optimizationLevel = CodeGenOpt_Default,
   asFunction = FALSE
 )
-
-ExecEng(module, optimizationLevel = CodeGenOpt_Default, asFunction = FALSE)
 
 lljit(lazy = FALSE, ..., .modules = list(...))
 

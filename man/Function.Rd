@@ -2,22 +2,12 @@
 % Please edit documentation in R/builder-symbols.R
 \name{Function}
 \alias{Function}
-\alias{Routine}
 \alias{declareFunction}
 \alias{simpleFunction}
 \alias{Block}
 \title{Add a function or a block}
 \usage{
 Function(
-  name,
-  retType,
-  paramTypes = list(),
-  module = Module(),
-  varArgs = FALSE,
-  ...
-)
-
-Routine(
   name,
   retType,
   paramTypes = list(),
@@ -73,7 +63,7 @@ A \code{Function}. \code{Block()} gives a \code{BasicBlock}, or a list of severa
 \code{params}, \code{fun}, \code{module}, \code{block} and \code{vars}.
 }
 \description{
-\code{Function()} and its synonym \code{Routine()} add a function to a module. It is a declaration until \code{Block()} gives it a
+\code{Function()} adds a function to a module. It is a declaration until \code{Block()} gives it a
 body. \code{simpleFunction()} does both, and makes a \link[=IRBuilder]{builder}.
 }
 \details{

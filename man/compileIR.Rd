@@ -42,7 +42,7 @@ Files that use each other's modules may come in any order. Of \code{flags}, flan
 paths, \code{-fopenmp}, and those that choose the source form or the default kinds.
 
 Files are compiled \code{getOption("Rllvm.threads", 2)} at a time. clang's warnings are not shown;
-pass \code{"-Werror"} to make them errors. A file or text of more than 100 MB is an \code{rllvm_file_error}.
+pass \code{"-Werror"} to make them errors. \code{vignette("limits")} has the limits on size.
 }
 \examples{
 module <- compileIR(text = "double square(double x) { return x * x; }")

@@ -2,10 +2,8 @@
 % Please edit documentation in R/ir-constants.R
 \name{createConstant}
 \alias{createConstant}
-\alias{makeConstant}
 \alias{createIntegerConstant}
 \alias{createFloatingPointConstant}
-\alias{createDoubleConstant}
 \alias{createLogicalConstant}
 \alias{createStringConstant}
 \alias{getTrue}
@@ -16,13 +14,9 @@
 \usage{
 createConstant(builder, val, type = NULL, context, id = character())
 
-makeConstant(builder, val, type = NULL, context, id = character())
-
 createIntegerConstant(val, context, ...)
 
 createFloatingPointConstant(val, context, type = DoubleType)
-
-createDoubleConstant(val, context, type = DoubleType)
 
 createLogicalConstant(val, context)
 
@@ -53,7 +47,7 @@ A \code{Constant}.
 These constants belong to no module, and can be used in any.
 }
 \details{
-\code{createConstant()} and \code{makeConstant()} choose by \code{type}, or else by the class of \code{val}: \code{i1} for a logical, \code{i32}
+\code{createConstant()} chooses by \code{type}, or else by the class of \code{val}: \code{i1} for a logical, \code{i32}
 for an integer, \code{double} for a double, and an array of bytes for a string.
 
 An integer that its type cannot hold, as signed or as unsigned, is an error. To give one beyond 2^53 exactly, write

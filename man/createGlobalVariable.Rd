@@ -2,23 +2,11 @@
 % Please edit documentation in R/builder-symbols.R
 \name{createGlobalVariable}
 \alias{createGlobalVariable}
-\alias{createGlobalVar}
 \alias{setInitializer}
 \alias{createGlobalString}
 \title{Add a global variable}
 \usage{
 createGlobalVariable(
-  id,
-  mod,
-  type = NULL,
-  val = NULL,
-  constant = FALSE,
-  linkage = ExternalLinkage,
-  threadLocal = FALSE,
-  alignment = NA
-)
-
-createGlobalVar(
   id,
   mod,
   type = NULL,

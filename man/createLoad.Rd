@@ -4,7 +4,6 @@
 \alias{createLoad}
 \alias{createStore}
 \alias{createLocalVariable}
-\alias{createAlloc}
 \alias{createLocalArrayVariable}
 \alias{createGEP}
 \alias{createStructGEP}
@@ -16,8 +15,6 @@ createLoad(builder, val, isVolatile = FALSE, id = character(), type = NULL)
 createStore(builder, val, ptr, volatile = FALSE)
 
 createLocalVariable(builder, type, id = character(), beforeTerminator = FALSE)
-
-createAlloc(builder, type, id = character(), beforeTerminator = FALSE)
 
 createLocalArrayVariable(builder, type, id = character(), size = NULL)
 

@@ -2,47 +2,32 @@
 % Please edit documentation in R/builder-control.R
 \name{createRet}
 \alias{createRet}
-\alias{createReturn}
 \alias{createRetVoid}
-\alias{createReturnVoid}
 \alias{createUnreachable}
 \alias{createBr}
-\alias{createBranch}
 \alias{createCondBr}
-\alias{createCondBranch}
 \alias{createSwitch}
 \alias{addCases}
 \alias{createPHI}
-\alias{createPhi}
 \alias{addIncoming}
 \alias{createCall}
 \title{Build returns, branches, phi nodes and calls}
 \usage{
 createRet(builder, value = NULL)
 
-createReturn(builder, value = NULL)
-
 createRetVoid(builder)
-
-createReturnVoid(builder)
 
 createUnreachable(builder, id = character())
 
 createBr(builder, block, check = TRUE)
 
-createBranch(builder, block, check = TRUE)
-
 createCondBr(builder, cond, true, false)
-
-createCondBranch(builder, cond, true, false)
 
 createSwitch(builder, val, dest, ..., numCases, id = character())
 
 addCases(sw, ..., .cases = list(...), .values = integer(), .ctx)
 
 createPHI(builder, type, numReservedValues, id = character())
-
-createPhi(builder, type, numReservedValues, id = character())
 
 addIncoming(phi, val, block)
 
@@ -79,7 +64,7 @@ createCall(builder, fun, ..., .args = list(...), id = character())
 The instruction.
 }
 \description{
-\code{createReturn()}, \code{createReturnVoid()}, \code{createBranch()}, \code{createCondBranch()} and \code{createPhi()} are synonyms.
+Build returns, branches, phi nodes and calls
 }
 \examples{
 s <- simpleFunction("days", Int32Type, month = Int32Type)

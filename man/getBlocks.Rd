@@ -5,7 +5,6 @@
 \alias{BasicBlockList-class}
 \alias{ParameterList-class}
 \alias{getParameters}
-\alias{getFunctionArgs}
 \alias{getEntryBlock}
 \alias{getInstructions}
 \alias{getInstructionCount}
@@ -18,8 +17,6 @@
 getBlocks(x, ...)
 
 getParameters(fun, addNames = TRUE, ...)
-
-getFunctionArgs(fun, addNames = TRUE, ...)
 
 getEntryBlock(fun)
 

@@ -3,7 +3,6 @@
 \name{getCalledFunction}
 \alias{getCalledFunction}
 \alias{getArgs}
-\alias{getArguments}
 \alias{isInlineAsm}
 \alias{isIntrinsic}
 \title{The callee and arguments of a call}
@@ -11,8 +10,6 @@
 getCalledFunction(obj, ...)
 
 getArgs(call)
-
-getArguments(call)
 
 isInlineAsm(x)
 
@@ -27,7 +24,7 @@ isIntrinsic(id)
 }
 \value{
 \code{getCalledFunction()} gives a \code{Function}, or for an indirect call the pointer or \code{InlineAsm} that is called.
-\code{getArgs()} and \code{getArguments()} give a list of values.
+\code{getArgs()} gives a list of values.
 }
 \description{
 The callee and arguments of a call

@@ -11,7 +11,6 @@
 \alias{getTypeAllocSize}
 \alias{getABITypeAlignment}
 \alias{structOffsets}
-\alias{offsets}
 \title{Data layouts, and the sizes of types}
 \usage{
 getDataLayout(from, ...)
@@ -33,8 +32,6 @@ getTypeAllocSize(dataLayout, type)
 getABITypeAlignment(dataLayout, type)
 
 structOffsets(ty, varNames = names(getElementTypes(ty)))
-
-offsets(ty, varNames = names(getElementTypes(ty)))
 }
 \arguments{
 \item{from, obj, dataLayout}{A \code{Module}, \code{TargetMachine}, \code{ExecutionEngine}, \code{DataLayout} or string. A module without a

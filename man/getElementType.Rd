@@ -8,7 +8,6 @@
 \alias{getFields}
 \alias{getTypes}
 \alias{getIntegerBitWidth}
-\alias{getIntSize}
 \title{The parts of a type}
 \usage{
 getElementType(type, direct = TRUE, ...)
@@ -24,8 +23,6 @@ getFields(obj, ...)
 getTypes(x, ...)
 
 getIntegerBitWidth(x, ...)
-
-getIntSize(x, ...)
 }
 \arguments{
 \item{type, x, obj}{A \link[=types]{Type}. \code{getTypes()} also takes a \code{Module} or a \code{Function}, and \code{getNumElements()} a
@@ -46,7 +43,7 @@ See the table.
    \code{getNumElements()} \tab The length of an array or vector, or the number of a struct's fields. \cr
    \code{getElementTypes()}, \code{getFields()} \tab A list of the types of a struct's fields, named if they are. \cr
    \code{getTypes()} \tab A module's named structs, a struct's fields, or the types of a function's parameters. \cr
-   \code{getIntegerBitWidth()}, \code{getIntSize()} \tab The width in bits of an integer type or value. \cr
+   \code{getIntegerBitWidth()} \tab The width in bits of an integer type or value. \cr
 }
 }
 \examples{

@@ -4,7 +4,6 @@
 \alias{getGlobalValue}
 \alias{setGlobalValue}
 \alias{getPointerToFunction}
-\alias{getPointerToRoutine}
 \alias{getPointerToGlobal}
 \alias{getFunctionAddress}
 \alias{jitLookup}
@@ -17,8 +16,6 @@ getGlobalValue(var, exec = NULL, type = NULL)
 setGlobalValue(var, value, exec = NULL)
 
 getPointerToFunction(fun, execEngine = NULL, asStub = FALSE)
-
-getPointerToRoutine(fun, execEngine = NULL, asStub = FALSE)
 
 getPointerToGlobal(var, execEngine = NULL)
 

@@ -4,7 +4,6 @@
 \alias{getModuleFunctions}
 \alias{getDefinedRoutines}
 \alias{getGlobalVariables}
-\alias{getModuleGlobals}
 \alias{getGlobalVariable}
 \title{The functions and variables of a module}
 \usage{
@@ -18,8 +17,6 @@ getDefinedRoutines(
 )
 
 getGlobalVariables(module, private = FALSE)
-
-getModuleGlobals(module, private = FALSE)
 
 getGlobalVariable(module, var, allowInternal = TRUE)
 }

@@ -38,8 +38,7 @@ block of an instruction, the function of a block or parameter, and the module of
 }
 \description{
 \code{as(x, "BasicBlock")}, \code{as(x, "Function")} and \code{as(x, "Module")} give the enclosing object at any distance.
-\code{as(x, "character")} and \code{as.character(x)} give the textual IR. \code{\link[=match]{match()}} and \code{\%in\%} take only vectors, so put a
-single value in a list: \code{list(x) \%in\% getInstructions(f)}.
+\code{as(x, "character")} and \code{as.character(x)} give the textual IR.
 }
 \examples{
 f <- parseIR("define i32 @twice(i32 \%x) { entry: \%y = add i32 \%x, \%x ret i32 \%y }")$twice

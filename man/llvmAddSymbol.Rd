@@ -5,7 +5,6 @@
 \alias{llvmLoadDLL}
 \alias{dlsym}
 \alias{getUndefModuleFunctions}
-\alias{provideUndefFunctions}
 \title{Symbols that compiled code can use}
 \usage{
 llvmAddSymbol(..., .syms = list(...))
@@ -15,8 +14,6 @@ llvmLoadDLL(libs)
 dlsym(id, dll = NULL)
 
 getUndefModuleFunctions(mod, filter = "^llvm", ids = NULL, llvmAdd = TRUE)
-
-provideUndefFunctions(mod, filter = "^llvm", ids = NULL, llvmAdd = TRUE)
 }
 \arguments{
 \item{..., .syms}{Symbols, named as the module names them: external pointers, results of \code{\link[=getNativeSymbolInfo]{getNativeSymbolInfo()}} or
@@ -38,8 +35,8 @@ not be named.}
 \item{llvmAdd}{Give the symbols that are found to \code{llvmAddSymbol()}?}
 }
 \value{
-\code{dlsym()} gives an external pointer, or \code{NULL}. \code{getUndefModuleFunctions()} and \code{provideUndefFunctions()}
-give a named list of those. The others are called for their effect.
+\code{dlsym()} gives an external pointer, or \code{NULL}. \code{getUndefModuleFunctions()} gives a named list of those.
+The others are called for their effect.
 }
 \description{
 A module may use anything that it only declares. An engine looks for it in its other modules, then among the symbols

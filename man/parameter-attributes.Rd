@@ -15,7 +15,6 @@
 \alias{noAlias}
 \alias{noCapture}
 \alias{byVal}
-\alias{hasByValAttr}
 \title{Whether a parameter has an attribute}
 \usage{
 hasByVal(arg)
@@ -32,8 +31,6 @@ noAlias(arg)
 noCapture(arg)
 
 byVal(x, ...)
-
-hasByValAttr(x, ...)
 }
 \arguments{
 \item{x}{An \code{Argument}, or a call.}

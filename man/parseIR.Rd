@@ -55,20 +55,9 @@ error and cannot crash R.
 
 A name in IR need not be UTF-8. R shows any other byte as LLVM prints it, so \verb{@"caf\\E9"} has the name \code{"caf\\\\E9"}.
 The module keeps the byte itself.
-}
-\section{Limits}{
 
-LLVM follows nesting by recursion, so IR beyond these limits is refused with an \code{rllvm_parse_error}, or an
-\code{rllvm_file_error} for a file that is too large.\tabular{ll}{
-   What \tab Limit \cr
-   Size of the text or bitcode \tab 1000 MB \cr
-   Brackets within brackets \tab 256 deep \cr
-   Named types within named types \tab 1,000 deep \cr
-   Aliases of aliases \tab 1,000 deep \cr
-   Metadata nodes that refer to one another, such as debug scopes and types \tab 12,000 deep \cr
+IR that is too large or nests too deeply is refused: see \code{vignette("limits")}.
 }
-}
-
 \examples{
 m <- parseIR("define i32 @one() { ret i32 1 }")
 parseAssembly("define i32 @two() { \%a = call i32 @one() \%b = add i32 \%a, \%a ret i32 \%b }", m)

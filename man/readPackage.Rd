@@ -59,16 +59,11 @@ It is looked for beside clang and on the \code{PATH} at each call, unless the en
 \code{rllvm_skipped_message} says what to install.
 }
 
-\section{Limits}{
-
-A tarball of more than 1000 MB, or a source file of more than 100 MB, is an \code{rllvm_file_error}. So is a
-\code{\link[=tempdir]{tempdir()}} with \code{:} or \code{=} in its path, which the build's tools would split.
-}
-
 \examples{
 module <- readPackage(system.file("extdata", "runs", package = "Rllvm"))
 names(module)
 }
 \seealso{
-\code{\link[=compileIR]{compileIR()}} for single files.
+\code{\link[=compileIR]{compileIR()}} for single files, \code{vignette("reading-a-package")} for which builds can be read, and
+\code{vignette("limits")} for the limits on size.
 }

@@ -3,22 +3,10 @@
 \name{run}
 \alias{run}
 \alias{.llvm}
-\alias{.llvmCallFunction}
 \alias{makeRFunction}
 \title{Call a compiled routine}
 \usage{
 .llvm(
-  .x,
-  ...,
-  .args = list(...),
-  .ee = NULL,
-  .all = FALSE,
-  .duplicate = NULL,
-  .ffi = TRUE,
-  .asPointer = FALSE
-)
-
-.llvmCallFunction(
   .x,
   ...,
   .args = list(...),
@@ -62,8 +50,8 @@ their values until the module is edited.}
 The routine's result. With \code{.all = TRUE}, a list of \code{value} and then each argument, by parameter name.
 }
 \description{
-\code{.llvm()} compiles a routine, unless it has done so since the module last changed, and calls it. \code{run()} and
-\code{.llvmCallFunction()} are the same function. \code{makeRFunction()} gives an R function with the routine's parameter
+\code{.llvm()} compiles a routine, unless it has done so since the module last changed, and calls it. \code{run()} is
+the same function. \code{makeRFunction()} gives an R function with the routine's parameter
 names, which costs about as much to call as \code{\link[=.Call]{.Call()}} and keeps the code as it is now. Like any
 function that holds a native address, it does not survive being saved.
 }

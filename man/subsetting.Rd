@@ -21,7 +21,7 @@
 that a module or function lacks gives \code{NULL}; any other subscript that is out of range is an error.
 
 \code{==} and \code{!=} compare a handle with another, or with each of a list. \code{\link[=identical]{identical()}}, \code{\link[=match]{match()}}, \code{\%in\%} and \code{\link[=unique]{unique()}}
-work on lists of handles.
+work on lists of handles, so put a single one in a list: \code{list(x) \%in\% getInstructions(f)}.
 }
 \examples{
 m <- parseIR("define i32 @twice(i32 \%x) { \%sum = add i32 \%x, \%x ret i32 \%sum }")

@@ -8,5 +8,3 @@ built <- function(result, body, ...) {
 
 # The instructions of `x` as text, without their metadata.
 instruction_lines <- function(x) sub(", !.*", "", trimws(vapply(getInstructions(x), as.character, "")))
-
-expect_refused <- function(code, pattern) testthat::expect_error(code, pattern, class = "rllvm_argument_error")

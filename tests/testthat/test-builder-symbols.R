@@ -19,12 +19,12 @@ test_that("functions, blocks and globals are added", {
   expect_identical(getAllocatedType(s$vars$x), DoubleType)
   expect_length(Block(s$fun, n = 3), 3)
   expect_identical(declareFunction(list(VoidType, DoubleType), "f", s$module), s$fun)
-  expect_refused(declareFunction(list(VoidType), "f", s$module), "already has type")
+  expect_refusal(declareFunction(list(VoidType), "f", s$module), "already has type")
   count <- createGlobalVariable("count", s$module, Int64Type, 1, linkage = InternalLinkage, alignment = 16)
   setInitializer(count, 7L)
   expect_identical(as.character(count), "@count = internal global i64 7, align 16")
-  expect_refused(setInitializer(count, createDoubleConstant(1)), "`i64`.*`double`")
-  expect_refused(setInitializer(count, s$params$x), "constant")
+  expect_refusal(setInitializer(count, createDoubleConstant(1)), "`i64`.*`double`")
+  expect_refusal(setInitializer(count, s$params$x), "constant")
   expect_identical(getValue(createGlobalVariable("text", s$module, val = "abc")), "abc")
 })
 
@@ -41,5 +41,5 @@ test_that("a function is copied with what it needs", {
     expect_equal(evaluateFunction(copy, 5L)$value, 120)
   }
   expect_setequal(names(target), c("g", "puts", "total", ".str"))
-  expect_refused(copyFunction(m$uses, target, body = TRUE), "`hidden`")
+  expect_refusal(copyFunction(m$uses, target, body = TRUE), "`hidden`")
 })

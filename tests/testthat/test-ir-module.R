@@ -51,3 +51,15 @@ test_that("a long string constant is freed with its handle", {
   gc()
   expect_true(freed)
 })
+
+test_that("each method for a module passes on an object of Rcpp's class of that name", {
+  methods <- getNamespaceInfo("Rllvm", "S3methods")
+  generics <- setdiff(unlist(methods[methods[, 2] == "Module", 1]), c("==", "!="))
+  foreign <- structure(new.env(), class = c("Module", "Foreign"))
+  for (generic in generics) {
+    assign(paste0(generic, ".Foreign"), function(...) 7L)
+    subscript <- if (generic %in% c("[", "[[", "$")) list("a")
+    home <- if (generic %in% c("str", ".DollarNames")) asNamespace("utils") else baseenv()
+    expect_identical(do.call(get(generic, home), c(list(foreign), subscript)), 7L, label = generic)
+  }
+})

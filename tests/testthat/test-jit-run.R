@@ -112,21 +112,21 @@ test_that("a factor or an integer64 is refused where numbers are wanted", {
   wide <- structure(4.94e-324, class = "integer64")
   for (coded in list(factor("7"), ordered("7"), wide)) {
     kind <- paste0("`x` must be .*, not an? ", class(coded)[1])
-    expect_refused(.llvm(routines$inc, coded), kind)
-    expect_refused(makeRFunction(routines$halve)(coded), kind)
-    expect_refused(.llvm(routines$total, coded, 1), kind)
-    expect_refused(setGlobalValue(compileIR(text = "double g;")[["g"]], coded), class(coded)[1])
+    expect_refusal(.llvm(routines$inc, coded), kind)
+    expect_refusal(makeRFunction(routines$halve)(coded), kind)
+    expect_refusal(.llvm(routines$total, coded, 1), kind)
+    expect_refusal(setGlobalValue(compileIR(text = "double g;")[["g"]], coded), class(coded)[1])
   }
   expect_identical(.llvm(routines$inc, as.Date("1970-01-03")), 3L)
 })
 
 test_that("a number that does not fit is blamed, and not its type", {
-  expect_refused(.llvm(routines$inc, 1.5), "whole number from -2147483648 to 2147483647, not 1.5[.]$")
-  expect_refused(.llvm(routines$narrow, 200L), "not 200[.]$")
-  expect_refused(.llvm(routines$wide, -Inf), "not -Inf[.]$")
-  expect_refused(.llvm(routines$clobber, 1, c(1, 2.5)), "but element 2 is 2.5[.]$")
-  expect_refused(.llvm(routines$clobber, 1, c(NA, 1L)), "but element 1 is NA[.]$")
-  expect_refused(getAssemblyCode(routines, level = 1.5), "not 1.5[.]$")
+  expect_refusal(.llvm(routines$inc, 1.5), "whole number from -2147483648 to 2147483647, not 1.5[.]$")
+  expect_refusal(.llvm(routines$narrow, 200L), "not 200[.]$")
+  expect_refusal(.llvm(routines$wide, -Inf), "not -Inf[.]$")
+  expect_refusal(.llvm(routines$clobber, 1, c(1, 2.5)), "but element 2 is 2.5[.]$")
+  expect_refusal(.llvm(routines$clobber, 1, c(NA, 1L)), "but element 1 is NA[.]$")
+  expect_refusal(getAssemblyCode(routines, level = 1.5), "not 1.5[.]$")
 })
 
 test_that("a C++ exception is a classed error, after the routine's destructors have run", {

@@ -120,5 +120,5 @@ test_that("a TargetMachine stands for its triple, processor and features", {
   expect_identical(spills(stackFrame(m$f, machine())), c(16, 16))
   expect_identical(spills(stackFrame(m$f, machine(features = "+avx"))), 32)
   expect_identical(stackUsage(m, machine("haswell")), stackUsage(m, triple, "haswell"))
-  expect_refused(stackFrame(m$f, machine(), cpu = "haswell"), "createTargetMachine")
+  expect_refusal(stackFrame(m$f, machine(), cpu = "haswell"), "createTargetMachine")
 })

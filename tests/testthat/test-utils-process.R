@@ -38,13 +38,13 @@ test_that("an interrupt ends every worker, and starts no other", {
     paste(sprintf("until [ -s %s ]; do sleep 0.1; done;", shQuote(path("first"))), interrupting(path("second"))),
     paste(":", ">", shQuote(path("third")))
   )
-  expect_clean_interrupt(run_lines(lines, path(1:3), workers = 2), path("first"))
+  expect_clean_interrupt(run_shell_lines(lines, path(1:3), workers = 2), path("first"))
   expect_false(file.exists(path("third")))
 })
 
 test_that("each line has its own outcome", {
   scripts <- file.path(withr::local_tempdir(), 1:4)
-  expect_identical(run_lines(c("true", "exit 3", "kill -KILL $$", ":"), scripts, 2), c(TRUE, FALSE, FALSE, TRUE))
+  expect_identical(run_shell_lines(c("true", "exit 3", "kill -KILL $$", ":"), scripts, 2), c(TRUE, FALSE, FALSE, TRUE))
 })
 
 test_that("compiling leaves the random numbers alone", {

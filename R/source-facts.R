@@ -1,0 +1,25 @@
+# What a module remembers of its source, as plain data.
+#
+# package       The package's name, or NULL.
+# root          The directory against which relative file names in the debug information resolve;
+#               NULL for a tarball.
+# sources       The lines of the files that are not on disk, by their name in the debug information.
+# files         The package's R code and sources.
+# dynlib        See read_dynlibs().
+# native_calls  See find_native_calls().
+# failed        Why a file was not read, named by the file. It is empty only if the module has all the code.
+source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
+                         native_calls = no_native_calls, failed = character()) {
+  list(
+    package = package, root = root, sources = sources, files = files, dynlib = dynlib,
+    native_calls = native_calls, failed = failed
+  )
+}
+
+# Plain R data about where a module came from, which any of its handles can reach. `NULL` until it is set.
+module_source <- function(x) rs_module_source(x)
+
+`module_source<-` <- function(x, value) {
+  rs_set_module_source(x, value)
+  x
+}
