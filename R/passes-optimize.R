@@ -40,6 +40,6 @@ Optimize <- function(obj, ..., passes = "default<O2>", remarks = FALSE) {
   if (!all(vapply(others, function(other) is.null(other) || inherits(other, "ExecutionEngine"), NA))) {
     rllvm_abort("argument", "`...` takes only an ExecutionEngine. Give a pipeline by name, as `passes`.")
   }
-  columns <- rs_optimise(obj, passes, remarks)
+  columns <- rs_optimize(obj, passes, remarks)
   if (remarks) list2DF(columns) else invisible(obj)
 }

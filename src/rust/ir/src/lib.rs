@@ -1,47 +1,20 @@
-//! Owns LLVM: modules, their values, and reading them. Knows nothing of R's API.
+//! Owns LLVM: modules, their values, and reading them. Declares and calls nothing of R's.
 
-pub mod about;
-pub mod attributes;
+pub mod analyses;
 pub mod build;
-mod casting;
-pub mod constants;
-pub mod contain;
-pub mod control_flow;
-pub mod debuginfo;
-pub mod dominators;
+pub mod child;
+pub mod codegen;
+pub mod core;
 pub mod error;
-pub mod evaluator;
 pub mod ffi;
-mod footprint;
-pub mod function;
-pub mod graphs;
-pub mod handles;
-pub mod instruction;
 pub mod interrupt;
 pub mod jit;
-pub mod layout;
-pub mod link;
-pub mod location;
-pub mod loops;
 mod lower;
-pub mod metadata;
-pub mod module;
-pub mod must_execute;
-pub mod node;
-pub mod optimise;
-pub mod passes;
-pub mod properties;
 pub mod read;
-pub mod scops;
-pub mod stack;
-pub mod symbols;
-pub mod table;
-pub mod target;
-pub mod types;
-pub mod uses;
-pub mod value;
 
-pub use error::{Error, ErrorKind, Result};
 pub use inkwell::llvm_sys;
-pub use module::Module;
-pub use value::Value;
+pub use inkwell::support::get_llvm_version as llvm_version;
+
+pub use self::core::module::Module;
+pub use self::core::value::Value;
+pub use self::error::{Error, ErrorKind, Result};

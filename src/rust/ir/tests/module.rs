@@ -1,6 +1,6 @@
 //! Handles, edits and copies.
 
-use rllvm_ir::value::Instruction;
+use rllvm_ir::core::value::Instruction;
 use rllvm_ir::{ErrorKind, Module};
 
 fn module() -> Module {

@@ -2,11 +2,11 @@
 
 use super::operand::require_number;
 use super::{Builder, Operand, UNNAMED, is_integer, lanes, require, scalar};
+use crate::core::types::{Basic, Shape, Type};
 use crate::llvm_sys::LLVMIntPredicate::{self, *};
 use crate::llvm_sys::LLVMOpcode::{self, *};
 use crate::llvm_sys::LLVMRealPredicate::{self, *};
 use crate::llvm_sys::core::*;
-use crate::types::{Basic, Shape, Type};
 use crate::{Error, Result, Value};
 
 #[rustfmt::skip]
@@ -81,7 +81,7 @@ impl<'m> Builder<'m> {
         let [x, y] = self.scope.pair(["x", "y"], [x, y], float)?;
         require_number("x", x, float, operation)?;
         // SAFETY: the operands have one type, which suits the opcode.
-        Ok(unsafe { self.made(LLVMBuildBinOp(self.raw, *opcode, x.raw(), y.raw(), UNNAMED), name) })
+        Ok(unsafe { self.finish(LLVMBuildBinOp(self.raw, *opcode, x.raw(), y.raw(), UNNAMED), name) })
     }
 
     /// `predicate` is LLVM's number for it.
@@ -99,7 +99,7 @@ impl<'m> Builder<'m> {
                 (_, Some(integer)) => LLVMBuildICmp(self.raw, integer, x.raw(), y.raw(), UNNAMED),
                 _ => return Err(Error::argument(format!("{predicate} is not a predicate."))),
             };
-            Ok(self.made(raw, name))
+            Ok(self.finish(raw, name))
         }
     }
 
@@ -119,7 +119,7 @@ impl<'m> Builder<'m> {
             _ => return Err(Error::argument(format!("`{operation}` is not a unary operator."))),
         };
         // SAFETY: the operand's type suits the operation.
-        Ok(unsafe { self.made(build(self.raw, value.raw(), UNNAMED), name) })
+        Ok(unsafe { self.finish(build(self.raw, value.raw(), UNNAMED), name) })
     }
 
     pub fn convert(&self, cast: &str, operand: &Operand<'m>, to: Type, name: &str) -> Result<Value<'m>> {
@@ -135,7 +135,7 @@ impl<'m> Builder<'m> {
         let result = unsafe {
             let build = |raw| LLVMBuildCast(self.raw, opcode, raw, self.realise(to), UNNAMED);
             let raw = if unchanged { self.unfolded(value, Type::vector(from, 1)?, build) } else { build(value.raw()) };
-            self.made(raw, name)
+            self.finish(raw, name)
         };
         result.declare_type(to).map(|()| result)
     }
@@ -148,7 +148,7 @@ impl<'m> Builder<'m> {
         require(fits, "cond", condition, "of type `i1`")?;
         // SAFETY: the choices have one type, and the condition suits it.
         let result =
-            unsafe { self.made(LLVMBuildSelect(self.raw, condition.raw(), yes.raw(), no.raw(), UNNAMED), name) };
+            unsafe { self.finish(LLVMBuildSelect(self.raw, condition.raw(), yes.raw(), no.raw(), UNNAMED), name) };
         if yes.declared_type() == no.declared_type() {
             result.declare_type(yes.declared_type())?;
         }
@@ -173,7 +173,7 @@ impl<'m> Builder<'m> {
                 Some(new) => LLVMBuildInsertElement(self.raw, vector.raw(), new.raw(), index, UNNAMED),
                 None => LLVMBuildExtractElement(self.raw, vector.raw(), index, UNNAMED),
             };
-            Ok(self.made(raw, name))
+            Ok(self.finish(raw, name))
         }
     }
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Builder, Operand, Scope, UNNAMED, raws, require, require_storable};
+use crate::core::types::{Basic, Shape, Type};
+use crate::core::value::{Block, Call, Function, Phi, Switch, class};
 use crate::llvm_sys::core::*;
-use crate::types::{Basic, Shape, Type};
-use crate::value::{Block, Call, Function, Phi, Switch, class};
 use crate::{Error, Result, Value};
 
 impl<'m> Builder<'m> {
@@ -21,38 +21,38 @@ impl<'m> Builder<'m> {
         // SAFETY: the value has the function's result type.
         unsafe {
             let raw = value.map_or_else(|| LLVMBuildRetVoid(self.raw), |value| LLVMBuildRet(self.raw, value.raw()));
-            Ok(self.made(raw, ""))
+            Ok(self.finish(raw, ""))
         }
     }
 
     pub fn unreachable(&self) -> Value<'m> {
         // SAFETY: the builder has a place.
-        unsafe { self.made(LLVMBuildUnreachable(self.raw), "") }
+        unsafe { self.finish(LLVMBuildUnreachable(self.raw), "") }
     }
 
     pub fn branch(&self, to: Block<'m>) -> Result<Value<'m>> {
         let to = self.scope.block("block", to)?;
         // SAFETY: the block is in this function.
-        Ok(unsafe { self.made(LLVMBuildBr(self.raw, to.raw_block()), "") })
+        Ok(unsafe { self.finish(LLVMBuildBr(self.raw, to.raw_block()), "") })
     }
 
     pub fn branch_if(&self, condition: &Operand<'m>, yes: Block<'m>, no: Block<'m>) -> Result<Value<'m>> {
         let condition = self.scope.typed("cond", condition, Type::int(1))?;
         let (yes, no) = (self.scope.block("true", yes)?, self.scope.block("false", no)?);
         // SAFETY: the condition is an `i1`, and the blocks are in this function.
-        Ok(unsafe { self.made(LLVMBuildCondBr(self.raw, condition.raw(), yes.raw_block(), no.raw_block()), "") })
+        Ok(unsafe { self.finish(LLVMBuildCondBr(self.raw, condition.raw(), yes.raw_block(), no.raw_block()), "") })
     }
 
     pub fn switch(&self, value: &Operand<'m>, default: Block<'m>) -> Result<Value<'m>> {
         let (value, default) = (self.scope.index("val", value)?, self.scope.block("dest", default)?);
         // SAFETY: the value is an integer, and the block is in this function.
-        Ok(unsafe { self.made(LLVMBuildSwitch(self.raw, value.raw(), default.raw_block(), 4), "") })
+        Ok(unsafe { self.finish(LLVMBuildSwitch(self.raw, value.raw(), default.raw_block(), 4), "") })
     }
 
     pub fn phi(&self, ty: Type, name: &str) -> Result<Value<'m>> {
         require_storable(ty)?;
         // SAFETY: a value can have this type.
-        let phi = unsafe { self.made(LLVMBuildPhi(self.raw, self.realise(ty), UNNAMED), name) };
+        let phi = unsafe { self.finish(LLVMBuildPhi(self.raw, self.realise(ty), UNNAMED), name) };
         phi.declare_type(ty).map(|()| phi)
     }
 
@@ -83,7 +83,7 @@ impl<'m> Builder<'m> {
             if callee.is(LLVMIsAFunction) {
                 LLVMSetInstructionCallConv(raw, LLVMGetFunctionCallConv(callee.raw()));
             }
-            self.made(raw, name)
+            self.finish(raw, name)
         };
         call.declare_type(result).map(|()| call)
     }

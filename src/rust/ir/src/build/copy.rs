@@ -5,14 +5,14 @@ use std::ptr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::c_name;
-use crate::constants::initializer;
+use crate::core::constants::initializer;
+use crate::core::types::Type;
+use crate::core::value::{Function, GlobalValue, GlobalVariable, class};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
 use crate::llvm_sys::prelude::LLVMAttributeRef;
 use crate::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use crate::read::bitcode::parse_trusted;
-use crate::types::Type;
-use crate::value::{Function, GlobalValue, GlobalVariable, class};
 use crate::{Error, Module, Result, Value};
 
 /// The same attribute in `module`'s context. Ranges, which are only hints, are left out.

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::control::require_same_signature;
 use super::{Builder, Operand, Scope, UNNAMED, c_name};
+use crate::core::node::Node;
+use crate::core::types::Basic;
+use crate::core::value::{Block, Function, Instruction, Phi, class};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
-use crate::node::Node;
-use crate::types::Basic;
-use crate::value::{Block, Function, Instruction, Phi, class};
 use crate::{Error, Result, Value};
 
 type Handle = NonNull<c_void>;

@@ -1,10 +1,10 @@
 //! Local variables, loads, stores and addresses.
 
 use super::{Builder, Operand, Scope, UNNAMED, raws, require_storable};
-use crate::constants::{Datum, read_operand};
+use crate::core::constants::{Datum, read_operand};
+use crate::core::types::{Shape, Type, infer_parameter_type};
+use crate::core::value::Constant;
 use crate::llvm_sys::core::*;
-use crate::types::{Shape, Type, infer_parameter_type};
-use crate::value::Constant;
 use crate::{Error, Result, Value};
 
 /// LLVM prints and frees a constant expression by recursion.
@@ -49,7 +49,7 @@ impl<'m> Builder<'m> {
         let count = count.map(|count| self.scope.index("size", count)).transpose()?;
         let count = count.map_or(std::ptr::null_mut(), Value::raw);
         // SAFETY: the type has a size, and the count is an integer, or null for one.
-        let slot = unsafe { self.made(LLVMBuildArrayAlloca(self.raw, self.realise(ty), count, UNNAMED), name) };
+        let slot = unsafe { self.finish(LLVMBuildArrayAlloca(self.raw, self.realise(ty), count, UNNAMED), name) };
         slot.declare_type(slot.stored_type().pointing_to(ty)).map(|()| slot)
     }
 
@@ -60,7 +60,7 @@ impl<'m> Builder<'m> {
         let loaded = unsafe {
             let raw = LLVMBuildLoad2(self.raw, self.realise(ty), pointer.raw(), UNNAMED);
             LLVMSetVolatile(raw, volatile.into());
-            self.made(raw, name)
+            self.finish(raw, name)
         };
         loaded.declare_type(ty).map(|()| loaded)
     }
@@ -84,7 +84,7 @@ impl<'m> Builder<'m> {
         unsafe {
             let raw = LLVMBuildStore(self.raw, value.raw(), pointer.raw());
             LLVMSetVolatile(raw, volatile.into());
-            Ok(self.made(raw, ""))
+            Ok(self.finish(raw, ""))
         }
     }
 
@@ -102,7 +102,7 @@ impl<'m> Builder<'m> {
         // SAFETY: the base is a pointer, and the indices suit the type.
         let address = unsafe {
             let build = |raw| LLVMBuildGEP2(self.raw, source, raw, indices.as_mut_ptr(), indices.len() as u32, UNNAMED);
-            self.made(self.unfolded(base, base.stored_type(), build), name)
+            self.finish(self.unfolded(base, base.stored_type(), build), name)
         };
         address.declare_type(base.stored_type().pointing_to(reached)).map(|()| address)
     }

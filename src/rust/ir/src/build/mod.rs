@@ -15,11 +15,11 @@ use std::ptr;
 pub(crate) use edit::Detached;
 pub use operand::{Operand, Scope};
 
+use crate::core::types::{Basic, Shape, Type};
+use crate::core::value::{Block, Function, Instruction};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram};
 use crate::llvm_sys::prelude::{LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
-use crate::types::{Basic, Shape, Type};
-use crate::value::{Block, Function, Instruction};
 use crate::{Error, Module, Result, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
@@ -64,7 +64,7 @@ impl<'m> Builder<'m> {
 
     /// # Safety
     /// `raw` is what LLVM's builder has just returned: a new instruction, or the constant that it folded to.
-    unsafe fn made(&self, raw: LLVMValueRef, name: &str) -> Value<'m> {
+    unsafe fn finish(&self, raw: LLVMValueRef, name: &str) -> Value<'m> {
         // SAFETY: the caller's promise.
         let value: Value = unsafe { Value::from_raw(self.function.module(), raw) };
         if value.is(LLVMIsAInstruction) && !value.stored_type().is(Basic::Void) {

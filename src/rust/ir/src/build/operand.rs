@@ -3,11 +3,11 @@
 use std::ptr;
 
 use super::{is_integer, lanes, require, scalar};
-use crate::constants::Literal;
+use crate::core::constants::Literal;
+use crate::core::node::Node;
+use crate::core::types::{Basic, Shape, Type};
+use crate::core::value::{Block, Function, class};
 use crate::llvm_sys::core::*;
-use crate::node::Node;
-use crate::types::{Basic, Shape, Type};
-use crate::value::{Block, Function, class};
 use crate::{Error, Module, Result, Value};
 
 #[derive(Clone)]

@@ -1,12 +1,12 @@
 //! New functions, blocks and global variables.
 
 use super::{Builder, Operand, Scope, c_name, require_storable};
-use crate::constants::Literal;
-use crate::contain::{Budget, contain};
+use crate::child::{Budget, in_child};
+use crate::core::constants::Literal;
+use crate::core::types::{Basic, Shape, Type};
+use crate::core::value::{Block, Constant, Function, GlobalVariable};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
-use crate::types::{Basic, Shape, Type};
-use crate::value::{Block, Constant, Function, GlobalVariable};
 use crate::{Error, Module, Result, Value};
 
 impl Module {
@@ -71,7 +71,7 @@ impl Module {
             // SAFETY: LLVM returns a function of that module.
             unsafe { Function::from_raw(&module, declare(&module)) }.check_signature().map(|()| Vec::new())
         };
-        contain(Budget { seconds: 5, bytes: 1 << 28 }, trial)?.map_err(|_| {
+        in_child(Budget { seconds: 5, bytes: 1 << 28 }, trial)?.map_err(|_| {
             let given = types.iter().map(|ty| ty.text()).collect::<Vec<_>>().join(", ");
             Error::argument(format!("`{name}` has no overload for the `types` ({given})."))
         })?;

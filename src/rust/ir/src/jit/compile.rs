@@ -7,14 +7,14 @@ use rustc_hash::FxHashSet;
 
 use super::escape::may_escape;
 use super::reach::{hide, redirect};
+use crate::codegen::optimize::unlock;
+use crate::codegen::target::{Target, TargetMachine};
+use crate::core::value::{Argument, Function, GlobalValue, GlobalVariable};
 use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
 use crate::llvm_sys::transforms::pass_builder::*;
 use crate::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
-use crate::optimise::unlock;
-use crate::target::{Target, TargetMachine};
-use crate::value::{Argument, Function, GlobalValue, GlobalVariable};
 use crate::{Error, ErrorKind, Module, Result, Value};
 
 pub(super) struct Import {

@@ -2,9 +2,9 @@
 //! or behind an external pointer, without keeping the code, so that code must never be unloaded.
 
 use super::reach::is_divisible;
+use crate::core::uses::Use;
+use crate::core::value::{Call, Function, GlobalVariable, class};
 use crate::llvm_sys::core::*;
-use crate::uses::Use;
-use crate::value::{Call, Function, GlobalVariable, class};
 use crate::{Module, Value};
 
 /// Functions that have finished with their pointer arguments when they return or jump.

@@ -38,14 +38,14 @@ pub unsafe fn finish(thrower: &str, exception: *mut c_void) -> Error {
     uncaught(thrower, &unsafe { take_message(rllvm_finish_exception(exception)) })
 }
 
-/// Runs the static constructor `name`, through `finishes`, which calls a task and tells whether it returned.
+/// Runs the static constructor `name`, through `runs_to_end`, which calls a task and tells whether it returned.
 ///
 /// # Safety
 /// `address` is that of a C function that reads no arguments.
-pub unsafe fn construct(name: &str, address: usize, finishes: unsafe fn(Task, *mut c_void) -> bool) -> Result<()> {
+pub unsafe fn construct(name: &str, address: usize, runs_to_end: unsafe fn(Task, *mut c_void) -> bool) -> Result<()> {
     let mut attempt = Attempt { function: address, thrown: ptr::null_mut() };
     // SAFETY: the shim takes an `Attempt`, and owns nothing while the constructor runs.
-    if !unsafe { finishes(rllvm_attempt, (&raw mut attempt).cast()) } {
+    if !unsafe { runs_to_end(rllvm_attempt, (&raw mut attempt).cast()) } {
         return Err(Error::new(ErrorKind::Link, format!("The constructor `{name}` failed.")));
     }
     if attempt.thrown.is_null() {

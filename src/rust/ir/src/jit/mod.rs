@@ -4,7 +4,6 @@ mod compile;
 mod escape;
 pub mod exception;
 mod orc;
-mod proxy;
 mod reach;
 pub mod signature;
 pub mod symbols;
@@ -15,15 +14,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::codegen::target::TargetMachine;
+use crate::core::value::{Function, GlobalValue};
 use crate::llvm_sys::core::{LLVMIsAGlobalVariable, LLVMIsThreadLocal};
 use crate::llvm_sys::prelude::LLVMValueRef;
-use crate::target::TargetMachine;
-use crate::value::{Function, GlobalValue};
 use crate::{Error, ErrorKind, Module, Result};
 use compile::{Object, Unit, is_listed};
 pub use compile::{check_runnable, constructors};
 use orc::Linker;
-pub use proxy::add_call_proxy;
 use symbols::Libraries;
 
 /// Where a definition was loaded.

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 
+use crate::codegen::target::TargetMachine;
 use crate::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use crate::llvm_sys::error::*;
 use crate::llvm_sys::orc2::lljit::*;
 use crate::llvm_sys::orc2::*;
-use crate::target::TargetMachine;
 use crate::{Error, ErrorKind, Result};
 
 /// LLJIT defines these itself, so that nothing calls freed code when the process exits.

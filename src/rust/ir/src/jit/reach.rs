@@ -5,10 +5,10 @@ use std::ptr;
 
 use rustc_hash::FxHashSet;
 
+use crate::core::value::{Call, Function, GlobalValue};
 use crate::llvm_sys::LLVMLinkage;
 use crate::llvm_sys::comdat::LLVMSetComdat;
 use crate::llvm_sys::core::*;
-use crate::value::{Call, Function, GlobalValue};
 use crate::{Module, Value};
 
 /// A stand-in's name is this and the address of the symbol that it stands for.
@@ -39,7 +39,7 @@ pub(super) fn reachable<'m>(root: GlobalValue<'m>, known: impl Fn(GlobalValue) -
         if !value.is(LLVMIsAConstant) || !seen.insert(value.raw()) || value.cast().is_some_and(&known) {
             continue;
         }
-        found.extend(value.cast::<crate::value::class::GlobalValue>());
+        found.extend(value.cast::<crate::core::value::class::GlobalValue>());
         pending.extend(value.operands());
         let body = value.cast().into_iter().flat_map(Function::instructions);
         pending.extend(body.flat_map(Value::operands));

@@ -3,11 +3,11 @@
 use rllvm_analysis::api::{Api, Role, Source};
 use rustc_hash::FxHashSet;
 
-use crate::debuginfo::{DebugNode, dwarf};
+use crate::core::debug_info::{DebugNode, dwarf};
+use crate::core::types::{Basic, Meaning, Sexp, Shape, Type, infer_parameter_type, infer_return_type};
+use crate::core::value::{Argument, Call, Function, GlobalVariable};
 use crate::llvm_sys::LLVMAttributeReturnIndex;
 use crate::llvm_sys::core::*;
-use crate::types::{Basic, Meaning, Sexp, Shape, Type, infer_parameter_type, infer_return_type};
-use crate::value::{Argument, Call, Function, GlobalVariable};
 use crate::{Error, Result, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,9 +233,9 @@ fn returns_object(function: Function, parameters: &[Parameter]) -> bool {
     let objects = function.parameters().zip(parameters).filter(|pair| matches!(pair.1.kind, Kind::Object(_)));
     let objects: Vec<Value> = objects.map(|pair| pair.0.any()).collect();
     search(vec![function.any()], |value, pending| {
-        if let Some(callee) = value.cast::<crate::value::class::Function>() {
+        if let Some(callee) = value.cast::<crate::core::value::class::Function>() {
             pending.extend(callee.instructions().filter(|i| i.is(LLVMIsAReturnInst)).flat_map(Value::operands));
-        } else if let Some(call) = value.cast::<crate::value::class::Call>() {
+        } else if let Some(call) = value.cast::<crate::core::value::class::Call>() {
             pending.push(call.callee());
         } else if value.is(LLVMIsAPHINode) || value.is(LLVMIsASelectInst) {
             pending.extend(value.operands());

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::compile::emit;
 use super::signature::{Extension, Kind, Number, Signature};
 use super::{Image, exception};
-use crate::target::TargetMachine;
+use crate::codegen::target::TargetMachine;
 use crate::{Module, Result};
 
 /// The addresses of what a thunk calls. For `n` parameters, a thunk has an array of `n` objects and one of `n` 64-bit
@@ -32,7 +32,7 @@ pub struct Thunks {
     pub listed: usize,
 }
 
-pub(super) fn type_text(kind: Kind) -> String {
+pub fn type_text(kind: Kind) -> String {
     match kind {
         Kind::Void => "void".into(),
         Kind::Number(Number::Integer { bits, .. }) => format!("i{bits}"),
@@ -43,7 +43,7 @@ pub(super) fn type_text(kind: Kind) -> String {
 }
 
 /// The `call` or `invoke` of `callee` with `%v0`, `%v1` and so on, and names its result `%result`.
-pub(super) fn call_text(opcode: &str, signature: &Signature, callee: &str) -> String {
+pub fn call_text(opcode: &str, signature: &Signature, callee: &str) -> String {
     let attribute = |extension: Extension| extension.map_or("", |signed| if signed { "signext" } else { "zeroext" });
     let parameters = signature.parameters.iter().enumerate();
     let arguments: Vec<_> =

@@ -4,11 +4,11 @@ use rllvm_analysis::program::{Contents, Global, Kind, Operand};
 
 use super::{Lowering, kind, kind_of, type_of};
 use crate::Value;
+use crate::core::value::GlobalVariable;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 use crate::llvm_sys::{LLVMOpcode, LLVMTypeKind, LLVMValueKind};
-use crate::value::GlobalVariable;
 
 unsafe extern "C" {
     fn rllvm_base_of_address(module: LLVMModuleRef, address: LLVMValueRef, bytes: *mut i64) -> LLVMValueRef;

@@ -6,8 +6,8 @@ use rllvm_analysis::program::{Declared, Kind};
 
 use super::kind_of;
 use crate::Module;
+use crate::core::value::Function;
 use crate::llvm_sys::prelude::LLVMValueRef;
-use crate::value::Function;
 
 unsafe extern "C" {
     fn rllvm_is_fortran(function: LLVMValueRef) -> bool;

@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::{Lowering, fortran, kind, kind_of};
 use crate::Value;
-use crate::about::demangle;
-use crate::attributes::{has_function_attribute, only_reads_memory};
+use crate::core::attributes::{has_function_attribute, only_reads_memory};
+use crate::core::names::demangle;
+use crate::core::value::{Block, Constant, Function, Instruction, class};
 use crate::ffi::borrow_text;
 use crate::llvm_sys::LLVMOpcode;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
-use crate::value::{Block, Constant, Function, Instruction, class};
 
 type Found = extern "C" fn(*mut c_void, LLVMValueRef, u32, *const c_char, usize);
 /// The value, the position as a parameter or 0, and the name.

@@ -4,11 +4,11 @@ use rllvm_analysis::program::{self, Argument, Kind, Operand, Operation, Operator
 
 use super::function::Body;
 use super::{kind_of, type_of};
-use crate::attributes::only_reads_memory;
+use crate::core::attributes::only_reads_memory;
+use crate::core::value::{Call, Instruction, class};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 use crate::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMTypeKind};
-use crate::value::{Call, Instruction, class};
 
 /// Intrinsics that change nothing which the analysis follows.
 const IGNORED: [&str; 8] = [

@@ -5,7 +5,7 @@ mod constants;
 mod fortran;
 mod function;
 mod instruction;
-mod nesting;
+mod nested_calls;
 
 use rllvm_analysis::program::{Kind, Location, Program};
 use rustc_hash::FxHashMap;
@@ -28,7 +28,7 @@ struct Lowering<'m> {
     globals: FxHashMap<LLVMValueRef, usize>,
     files: FxHashMap<&'m [u8], u32>,
     file_names: Vec<String>,
-    nested_calls: nesting::NestedCalls,
+    nested_calls: nested_calls::NestedCalls,
 }
 
 impl Module {
@@ -38,7 +38,7 @@ impl Module {
         let copy = self.scratch_copy()?;
         interrupt::check()?;
         // Promoting locals erases the difference between `f(g())` and `x = g(); f(x)`.
-        let nested_calls = nesting::find(&copy);
+        let nested_calls = nested_calls::find(&copy);
         by_value::copy_parameters(&copy);
         for function in copy.functions() {
             // SAFETY: the function is live, and removing an absent attribute does nothing.

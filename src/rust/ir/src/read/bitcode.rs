@@ -5,14 +5,16 @@ use std::path::Path;
 use std::ptr;
 use std::rc::Rc;
 
+use inkwell::support::get_llvm_version;
+
 use super::damage::drop_damaged_metadata;
 use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
-use crate::contain::{Budget, contain};
+use crate::child::{Budget, in_child};
+use crate::core::module::Context;
 use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
 use crate::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use crate::llvm_sys::core::*;
-use crate::module::Context;
 use crate::{Error, ErrorKind, Module, Result};
 
 unsafe extern "C" {
@@ -42,7 +44,7 @@ impl Module {
             let text = parse_trusted(Context::new(), &clean, name)?.text();
             Ok(depth::check(text.as_bytes()).map_or_else(String::into_bytes, |()| clean))
         };
-        match contain(budget, rewrite)? {
+        match in_child(budget, rewrite)? {
             Ok(clean) if is_bitcode(&clean) => parse_trusted(Context::new(), &clean, name),
             Ok(too_deep) => Err(failure(&String::from_utf8_lossy(&too_deep))),
             Err(cause) => Err(match version_fault(bytes, budget) {
@@ -64,7 +66,7 @@ impl Module {
 }
 
 fn version_fault(bytes: &[u8], budget: Budget) -> Option<String> {
-    let producer = contain(budget, || {
+    let producer = in_child(budget, || {
         // SAFETY: the shim reads within `bytes`, and returns null or a string for us.
         let producer = unsafe { rllvm_bitcode_producer(bytes.as_ptr(), bytes.len()) };
         if producer.is_null() {
@@ -79,7 +81,7 @@ fn version_fault(bytes: &[u8], budget: Budget) -> Option<String> {
         return Some(too_old());
     }
     let theirs = leading_number(producer.strip_prefix("LLVM")?)?;
-    (theirs > crate::about::version()[0]).then(|| too_new(theirs))
+    (theirs > get_llvm_version().0).then(|| too_new(theirs))
 }
 
 /// Reads in this process, so `bytes` must come straight from LLVM or its clang.

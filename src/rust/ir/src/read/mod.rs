@@ -9,6 +9,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use inkwell::support::get_llvm_version;
+
 use crate::{Error, ErrorKind, Module, Result};
 
 /// The most IR that is read, as text or as bitcode. A module takes several times as much memory.
@@ -75,7 +77,7 @@ fn leading_number(text: &str) -> Option<u32> {
 }
 
 fn too_new(producer: u32) -> String {
-    let ours = crate::about::version()[0];
+    let ours = get_llvm_version().0;
     format!(
         "This IR was written by LLVM {producer} and is too new for LLVM {ours}, which Rllvm uses. \
          Make it with clang {ours}, or with compileIR()."
@@ -83,7 +85,7 @@ fn too_new(producer: u32) -> String {
 }
 
 fn too_old() -> String {
-    let ours = crate::about::version()[0];
+    let ours = get_llvm_version().0;
     format!(
         "This IR is too old for LLVM {ours}, which Rllvm uses. \
          Make it again with clang {ours}, or with compileIR()."

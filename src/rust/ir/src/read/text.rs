@@ -3,6 +3,8 @@
 use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
 
+use inkwell::support::get_llvm_version;
+
 use super::damage::drop_damaged_metadata;
 use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
 use crate::error::Position;
@@ -53,7 +55,7 @@ fn explain(cause: &str, at: Position, text: &[u8]) -> Error {
     let is_old = is_old_syntax(cause, &at.text);
     let mut error = Error { kind: ErrorKind::Parse, message, position: Some(Box::new(at)) };
 
-    let ours = crate::about::version()[0];
+    let ours = get_llvm_version().0;
     match clang_version(text) {
         Some(theirs) if theirs > ours => return blame_version(error, &too_new(theirs)),
         _ if is_old => return blame_version(error, &too_old()),

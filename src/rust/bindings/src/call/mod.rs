@@ -1,0 +1,7 @@
+//! Calling compiled code from R: R's values as C's, and back.
+
+pub(crate) mod engine;
+pub(crate) mod native;
+pub(crate) mod numbers;
+pub(crate) mod proxy;
+pub(crate) mod routine;

@@ -1,0 +1,88 @@
+//! Must-be-executed contexts: the instructions that run whenever a given one does.
+
+use std::ffi::c_void;
+
+use rustc_hash::FxHashSet;
+
+use crate::analyses::dominators::Flow;
+use crate::core::value::{Block, Instruction};
+use crate::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use crate::{Error, Result, Value};
+
+unsafe extern "C" {
+    fn rllvm_must_execute(
+        point: LLVMValueRef,
+        inter_block: bool,
+        forward: bool,
+        backward: bool,
+        state: *mut c_void,
+        found: unsafe extern "C" fn(*mut c_void, LLVMValueRef),
+    );
+    fn rllvm_must_execute_step(point: LLVMValueRef, inter_block: bool, forward: bool) -> LLVMValueRef;
+    fn rllvm_join_point(block: LLVMBasicBlockRef, forward: bool) -> LLVMBasicBlockRef;
+}
+
+/// How far to explore from a point.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub inter_block: bool,
+    pub forward: bool,
+    pub backward: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+/// A callback for the shim.
+///
+/// # Safety
+/// `values` points to a `Vec<LLVMValueRef>` that nothing else is using.
+pub(crate) unsafe extern "C" fn push_value(values: *mut c_void, value: LLVMValueRef) {
+    // SAFETY: the caller's promise.
+    unsafe { (*values.cast::<Vec<LLVMValueRef>>()).push(value) }
+}
+
+fn check_explorable(block: Option<Block>) -> Result<()> {
+    let function = block.and_then(Block::function);
+    Flow::with_loops(function.ok_or_else(|| Error::argument("This code is not part of a function."))?).map(drop)
+}
+
+impl<'m> Instruction<'m> {
+    /// This instruction, those that must follow it, and those that must precede it, nearest first.
+    pub fn must_execute(self, reach: Reach) -> Result<Vec<Instruction<'m>>> {
+        check_explorable(self.block())?;
+        let Reach { inter_block, forward, backward } = reach;
+        let mut found: Vec<LLVMValueRef> = Vec::new();
+        let mut seen = FxHashSet::default();
+        // SAFETY: the instruction is in a verified function, whose instructions the shim reports.
+        unsafe {
+            rllvm_must_execute(self.raw(), inter_block, forward, backward, (&raw mut found).cast(), push_value);
+            found.retain(|&raw| seen.insert(raw));
+            Ok(found.into_iter().map(|raw| Value::from_raw(self.module(), raw)).collect())
+        }
+    }
+
+    /// The nearest instruction of the context in one direction.
+    pub fn must_execute_step(self, direction: Direction, inter_block: bool) -> Result<Option<Instruction<'m>>> {
+        check_explorable(self.block())?;
+        // SAFETY: the instruction is in a verified function, and the shim gives null or another.
+        unsafe {
+            let step = rllvm_must_execute_step(self.raw(), inter_block, direction == Direction::Forward);
+            Ok(Value::from_nullable(self.module(), step))
+        }
+    }
+}
+
+impl<'m> Block<'m> {
+    /// The block at which the paths from this one, or to it, are sure to meet.
+    pub fn join_point(self, direction: Direction) -> Result<Option<Block<'m>>> {
+        check_explorable(Some(self))?;
+        // SAFETY: the block is in a verified function, and the shim gives null or another.
+        unsafe {
+            Ok(Block::from_block(self.module(), rllvm_join_point(self.raw_block(), direction == Direction::Forward)))
+        }
+    }
+}
