@@ -43,4 +43,6 @@ reference:
 articles:
   - title: Articles
     navbar: ~
-    contents: [reading-a-contract, checking-a-package, exploring-ir, llvm-analyses, building-and-running, migrating]
+    contents:
+      [reading-a-contract, checking-a-package, cxx, api-tables, package-builds, limits, exploring-ir, llvm-analyses,
+       building-and-running, migrating, glossary]

@@ -24,15 +24,15 @@
 #' are taken to be distinct objects, which matters only to a routine that writes to one.
 #'
 #' @section Assumptions:
-#' `coerceVector()` is not asked to turn a symbol into a number. R code, and a library that is passed no R object or
-#' callback, leave alone the vectors that a running routine keeps in global variables.
+#' `vignette("limits")` lists what an answer assumes, and how often it is exact.
 #'
 #' @section C++:
 #' Functions exported through Rcpp or cpp11 get their types from their wrapper classes, such as `NumericVector`.
+#' See `vignette("cxx")`.
 #'
 #' @section Other libraries:
 #' R's API, the C library, BLAS and LAPACK are described by the tables in `system.file("api", package = "Rllvm")`.
-#' To describe other functions, name files of the same form in `options(Rllvm.api = )`.
+#' To describe other functions, name files of the same form in `options(Rllvm.api = )`: see `vignette("api-tables")`.
 #'
 #' @param x A `Module`, a `Function`, the paths of C or C++ files, the path of an IR file, or a package's source
 #'   directory or `.tar.gz`. A package is read by [readPackage()], which runs its build scripts. To ask several

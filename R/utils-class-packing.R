@@ -1,5 +1,5 @@
 # R stores each pair of a class and an ancestor twice, with three compiled functions each time. For LLVM's deep tree
-# that is 11 MB, and reading it took longer than starting R. So the installed package keeps only each class's link to
+# that is 11 MB, and reading it doubles the time to load. So the installed package keeps only each class's link to
 # its parent, and the rest is derived on loading. The derived links share their functions.
 
 class_definitions <- function(home) {

@@ -62,19 +62,19 @@ are taken to be distinct objects, which matters only to a routine that writes to
 
 \section{Assumptions}{
 
-\code{coerceVector()} is not asked to turn a symbol into a number. R code, and a library that is passed no R object or
-callback, leave alone the vectors that a running routine keeps in global variables.
+\code{vignette("limits")} lists what an answer assumes, and how often it is exact.
 }
 
 \section{C++}{
 
 Functions exported through Rcpp or cpp11 get their types from their wrapper classes, such as \code{NumericVector}.
+See \code{vignette("cxx")}.
 }
 
 \section{Other libraries}{
 
 R's API, the C library, BLAS and LAPACK are described by the tables in \code{system.file("api", package = "Rllvm")}.
-To describe other functions, name files of the same form in \code{options(Rllvm.api = )}.
+To describe other functions, name files of the same form in \code{options(Rllvm.api = )}: see \code{vignette("api-tables")}.
 }
 
 \examples{

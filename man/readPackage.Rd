@@ -64,6 +64,6 @@ module <- readPackage(system.file("extdata", "runs", package = "Rllvm"))
 names(module)
 }
 \seealso{
-\code{\link[=compileIR]{compileIR()}} for single files, \code{vignette("reading-a-package")} for which builds can be read, and
+\code{\link[=compileIR]{compileIR()}} for single files, \code{vignette("package-builds")} for which builds can be read, and
 \code{vignette("limits")} for the limits on size.
 }
