@@ -74,7 +74,9 @@ setInsertPoint <- function(builder, instruction) setInsertBlock(builder, instruc
 
 #' @rdname IRBuilder
 #' @export
-getInsertBlock <- function(builder) if (!is.null(builder_state(builder)$place)) rs_enclosing_block(insertion_point(builder))
+getInsertBlock <- function(builder) {
+  if (!is.null(builder_state(builder)$place)) rs_enclosing_block(insertion_point(builder))
+}
 
 #' @export
 `$.IRBuilder` <- function(x, name) {

@@ -50,7 +50,8 @@
   entry <- rs_jit_entry(if (is.character(.x)) engine_symbol(.x, .ee) else .x, .ee)
   if (!missing(.args) && typeof(.args) != "list") rllvm_abort("argument", "`.args` must be a list.")
   if (!is.null(.duplicate)) .args <- duplicate_some(.args, .duplicate)
-  options <- if (missing(.all) && missing(.asPointer)) 0L else validate_boolean(.all) + 2L * validate_boolean(.asPointer)
+  is_plain <- missing(.all) && missing(.asPointer)
+  options <- if (is_plain) 0L else validate_boolean(.all) + 2L * validate_boolean(.asPointer)
   value <- call_address(entry$listed, .args, options)
   if (.all) names(value) <- c("value", entry$parameters)
   if (entry$void && !.all) invisible(value) else value

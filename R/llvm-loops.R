@@ -272,4 +272,6 @@ getBounds <- function(x, y, ...) rs_loop_bounds(loop_header(x))
 
 #' @rdname getInductionVariable
 #' @export
-getTripCount <- function(loop, max = FALSE) rs_loop_trips(loop_header(loop))[[if (validate_boolean(max)) "most" else "exact"]]
+getTripCount <- function(loop, max = FALSE) {
+  rs_loop_trips(loop_header(loop))[[if (validate_boolean(max)) "most" else "exact"]]
+}

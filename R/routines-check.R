@@ -108,7 +108,8 @@ verdict_line <- function(findings) {
     if (length(unread_files(findings))) count_of(length(unread_files(findings)), "file")
   )
   verdict <- if (length(unread)) {
-    sprintf("Incomplete: %s could not be read. %s in the rest.", paste(unread, collapse = " and "), count_of(count, "finding"))
+    unread <- paste(unread, collapse = " and ")
+    sprintf("Incomplete: %s could not be read. %s in the rest.", unread, count_of(count, "finding"))
   } else {
     if (count == 0L) "No findings." else paste0(count_of(count, "finding"), ".")
   }

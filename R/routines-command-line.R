@@ -1,6 +1,7 @@
 # The program behind inst/bin/rllvm.
 
-command_line_usage <- "Usage: rllvm check      [--format text|json|sarif] [--checks NAME,...] [--allow-incomplete] [PATH ...]
+command_line_usage <-
+  "Usage: rllvm check      [--format text|json|sarif] [--checks NAME,...] [--allow-incomplete] [PATH ...]
        rllvm signatures [--format text|json] [--allow-incomplete] [PATH ...]
 
   check        Find misuses of R's C API.
@@ -40,8 +41,7 @@ parse_command <- function(arguments) {
     } else if (word == "--allow-incomplete") {
       command$allow_incomplete <- TRUE
     } else if (name %in% c("--format", "--checks")) {
-      arguments <- c(if (name != word) sub("^[^=]*=", "", word), arguments)
-      if (length(arguments) == 0L) rllvm_abort("argument", name, " needs a value.")
+      arguments <- from_option_value(word, arguments)
       command[[substring(name, 3L)]] <- arguments[1]
       arguments <- arguments[-1]
     } else if (startsWith(word, "-")) {
@@ -51,6 +51,13 @@ parse_command <- function(arguments) {
     }
   }
   command
+}
+
+# The arguments from the value of the option `word` on. The value follows `=`, or is the next argument.
+from_option_value <- function(word, later) {
+  if (bytes_match(word, "=")) return(c(sub("^[^=]*=", "", word), later))
+  if (length(later) == 0L) rllvm_abort("argument", word, " needs a value.")
+  later
 }
 
 run_command <- function(command) {

@@ -1,7 +1,7 @@
 # Compiling the units that a package's build recorded.
 
-# Gives list(results, files, unread): compile_jobs()'s table, the package's files that went into it, and the Fortran files
-# that there is no flang for.
+# Gives list(results, files, unread): compile_jobs()'s table, the package's files that went into it, and the Fortran
+# files that there is no flang for.
 compile_units <- function(units, package, flags, optimize, scratch) {
   sources <- vapply(units, `[[`, "", "source")
   validate_file_sizes(sources, "source")

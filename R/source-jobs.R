@@ -61,7 +61,8 @@ compile_round <- function(jobs, at, scratch, copies, workers) {
 
   # At the prompt, loading cli would be a good part of the wait.
   bar <- if (length(at) > 1) cli::cli_progress_bar("Compiling", total = length(at), auto_terminate = FALSE)
-  succeeded <- run_shell_lines(lines, paths("sh"), workers, function() if (!is.null(bar)) cli::cli_progress_update(id = bar))
+  advance <- function() if (!is.null(bar)) cli::cli_progress_update(id = bar)
+  succeeded <- run_shell_lines(lines, paths("sh"), workers, advance)
 
   error <- rep(NA_character_, length(at))
   for (i in which(!succeeded | !file.exists(bitcode))) {
@@ -76,8 +77,8 @@ read_header_list <- function(path) {
   if (file.exists(path)) unmarked(gsub("\\\\(.)", "\\1", read_lines(path), useBytes = TRUE)) else character()
 }
 
-# Links the files that compile_jobs() compiled, naming Fortran files relative to `root`. Gives list(module, failed): why a
-# file is left out, by file.
+# Links the files that compile_jobs() compiled, naming Fortran files relative to `root`. Gives list(module, failed):
+# why a file is left out, by file.
 link_results <- function(results, name, root) {
   results <- results[is.na(results$error), ]
   linked <- rs_link_files(results$bitcode, as_text(name), root)

@@ -38,7 +38,7 @@
 #' @param path A package's source directory, or its `.tar.gz`.
 #' @inheritParams compileIR
 #' @return A `Module`.
-#' @seealso [compileIR()] for single files, `vignette("reading-a-package")` for which builds can be read, and
+#' @seealso [compileIR()] for single files, `vignette("package-builds")` for which builds can be read, and
 #'   `vignette("limits")` for the limits on size.
 #' @examples
 #' module <- readPackage(system.file("extdata", "runs", package = "Rllvm"))
@@ -65,7 +65,10 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
   r_code <- find_native_calls(package$copy)
-  failed <- c(failed, without_copy_path(linked$failed, package), failures_with_reason(compiled$unread, flang_advice()), package$failed)
+  failed <- c(
+    failed, without_copy_path(linked$failed, package), failures_with_reason(compiled$unread, flang_advice()),
+    package$failed
+  )
   if (length(build$units) == 0) failed <- c(failed, unreached_sources(package))
   facts <- source_facts(
     package = package$name, root = package$root,

@@ -50,9 +50,10 @@ compare <- function(earlier, now) {
   lost <- setdiff(key(earlier), key(now))
   changes <- c(lost, setdiff(key(now), key(earlier)))
   # The two versions of a routine's line start alike, and so come together.
-  shown <- paste(ifelse(changes %in% lost, "-", "+"), changes)[order(sub("(( [|] [^|]*){2}) [|].*", "\\1", changes), method = "radix")]
-  writeLines(shown)
-  cat(sprintf("%d lines changed. Analysis took %.1f s, and %.1f s before.\n", length(changes), seconds(now), seconds(earlier)))
+  by_start <- order(sub("(( [|] [^|]*){2}) [|].*", "\\1", changes), method = "radix")
+  writeLines(paste(ifelse(changes %in% lost, "-", "+"), changes)[by_start])
+  cat(sprintf("%d lines changed. ", length(changes)))
+  cat(sprintf("Analysis took %.1f s, and %.1f s before.\n", seconds(now), seconds(earlier)))
   length(changes) > 0
 }
 

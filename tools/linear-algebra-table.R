@@ -4,9 +4,9 @@
 #
 # Give the oldest supported R first and the newest last: a routine is described by the last that has its Fortran.
 #
-# An argument is `write` if the Fortran assigns to it, and the documentation does not call it an input. It is `changeable`
-# if the two disagree, as when it is changed and then restored, or if there is no source to tell. The rest are `read`.
-# The headers' `const` is no guide.
+# An argument is `write` if the Fortran assigns to it, and the documentation does not call it an input. It is
+# `changeable` if the two disagree, as when it is changed and then restored, or if there is no source to tell. The rest
+# are `read`. The headers' `const` is no guide.
 
 uses <- c(read = 1L, changeable = 2L, write = 3L)
 
@@ -42,7 +42,8 @@ as_fixed_form <- function(lines) {
   code <- ifelse(is_comment, "", sub("\\s*!.*", "", lines))
   is_continued <- c(FALSE, grepl("&\\s*$", head(code, -1)))
   code <- paste0(ifelse(is_continued, "     &", "      "), gsub("[& ]", "", code))
-  unlist(ifelse(is_comment, sub("^\\s*!", "*", lines), strsplit(gsub("(.{66})(?=.)", "\\1\n     &", code, perl = TRUE), "\n")))
+  wrapped <- strsplit(gsub("(.{66})(?=.)", "\\1\n     &", code, perl = TRUE), "\n")
+  unlist(ifelse(is_comment, sub("^\\s*!", "*", lines), wrapped))
 }
 
 # The arguments that LAPACK's comments give a direction that matches `pattern`, by routine.

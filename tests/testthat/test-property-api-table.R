@@ -143,7 +143,7 @@ test_that("rows have the arguments and results of the headers' prototypes", {
   headers <- c("Applic", "Altrep", "Rdynload", "Connections", "GraphicsEngine", "Lapack", "Linpack")
   prototypes <- read_prototypes(c("R.h", "Rinternals.h", "Rmath.h", sprintf("R_ext/%s.h", headers)))
   # Some versions of R declare these with other arguments than their Fortran has.
-  misdeclared <- paste0(c("dgges", "dlaed2", "dlar1v", paste0("dlarr", c("b", "e", "f", "v")), paste0("dlasq", 2:5)), "_")
+  misdeclared <- c("dgges_", "dlaed2_", "dlar1v_", sprintf("dlarr%s_", c("b", "e", "f", "v")), sprintf("dlasq%d_", 2:5))
   described <- setdiff(intersect(names(prototypes), names(api)), misdeclared)
   rows <- sapply(described, simplify = FALSE, function(name) {
     c(api[[name]], list(c = prototypes[[name]], fortran = endsWith(name, "_")))

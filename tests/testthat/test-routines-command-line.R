@@ -31,7 +31,8 @@ test_that("a package that was not all read is never clean, and its findings are 
 
   package <- local_source_package(`src/f.c` = "int f;", `R/broken.R` = "f <- function( {")
   succeeded <- function(...) {
-    jsonlite::parse_json(rllvm("check", "--format=sarif", ..., package)$text)$runs[[1]]$invocations[[1]]$executionSuccessful
+    log <- jsonlite::parse_json(rllvm("check", "--format=sarif", ..., package)$text)
+    log$runs[[1]]$invocations[[1]]$executionSuccessful
   }
   expect_identical(c(succeeded(), succeeded("--allow-incomplete")), c(FALSE, TRUE))
   accepted <- rllvm("check", "--allow-incomplete", package)

@@ -40,7 +40,8 @@ test_that("slots are stored and given as they are, whatever their names", {
     "SEXP f(void) { SEXP x = PROTECT(allocS4Object()); R_do_slot_assign(x, R_DimSymbol, ScalarReal(2));
        UNPROTECT(1); return R_do_slot(x, R_DimSymbol); }", "f() -> double[1]"
   )
-  expect_identical(inferSignatures(c_module("SEXP f(SEXP x) { return R_do_slot(x, R_DimSymbol); }"))$types, list(NA_character_))
+  dim_slot <- c_module("SEXP f(SEXP x) { return R_do_slot(x, R_DimSymbol); }")
+  expect_identical(inferSignatures(dim_slot)$types, list(NA_character_))
 })
 
 test_that("a test for overflow, a union and %n are not taken for granted", {
@@ -90,7 +91,8 @@ test_that("a write reaches shared cells and enclosing environments, and a doubtf
     "#include <R_ext/Applic.h>",
     "SEXP tail(SEXP x, SEXP names) { SEXP call = PROTECT(lcons(R_NilValue, x));",
     "  setAttrib(call, R_NamesSymbol, names); UNPROTECT(1); return call; }",
-    "SEXP child(SEXP env) { setVar(R_NameSymbol, R_NilValue, PROTECT(R_NewEnv(env, FALSE, 0))); UNPROTECT(1); return env; }",
+    "SEXP child(SEXP env) { setVar(R_NameSymbol, R_NilValue, PROTECT(R_NewEnv(env, FALSE, 0)));",
+    "  UNPROTECT(1); return env; }",
     "SEXP evaluated(SEXP env) { eval(R_NameSymbol, env); return R_NilValue; }",
     "SEXP restored(SEXP qr) { double y; int n = 1; F77_CALL(dqrqy)(REAL(qr), &n, &n, &y, &y, &n, &y); return qr; }",
     "SEXP view(SEXP x) { return R_MakeExternalPtr(REAL(x), R_NilValue, x); }",
