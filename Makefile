@@ -67,7 +67,8 @@ valgrind: install ## Run the core paths under valgrind
 	VALGRIND_OPTS="--error-exitcode=1 --child-silent-after-fork=yes --run-libc-freeres=no \
 		--suppressions=tools/valgrind.supp" R -d valgrind --no-echo -f tools/valgrind.R
 
-docs: setup-dev inst/AUTHORS ## Regenerate R/wrappers.R, Collate, NAMESPACE, man/ and inst/AUTHORS
+docs: setup-dev src/Makevars inst/AUTHORS ## Regenerate ?checks, R/wrappers.R, Collate, NAMESPACE, man/ and inst/AUTHORS
+	export UPDATE_EXPECT=1 && $(CARGO) test --locked --package rllvm-analysis --test help
 	Rscript tools/document.R
 
 clean: ## Remove what the other targets built

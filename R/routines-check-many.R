@@ -63,12 +63,10 @@ check_one_package <- function(path, checks, settings, home) {
 }
 
 failure_row <- function(error) {
-  steps <- data.frame(file = character(), line = integer(), note = character(), code = character())
-  row <- list(
-    check = NA_character_, severity = "failure", routine = NA_character_, file = NA_character_, line = NA_integer_,
-    column = NA_integer_, message = conditionMessage(error), fix = NA_character_, steps = list(steps)
-  )
-  findings_frame(row, gap_table(NA, character(), NA, ""), 0L)
+  empty <- rs_empty_report()
+  row <- lapply(empty$findings, function(column) if (is.list(column)) list(data.frame()) else column[NA_integer_])
+  row[c("severity", "message")] <- list("failure", conditionMessage(error))
+  findings_frame(row, empty$gaps, 0L)
 }
 
 need_package <- function(package, purpose) {

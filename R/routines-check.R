@@ -23,9 +23,11 @@
 #' | `check` | One of the [checks]. |
 #' | `severity` | `"error"` if it can crash R or make a call fail; `"warning"` if it wastes memory, or may be meant. |
 #' | `routine` | The function in which the fault shows. |
-#' | `file`, `line`, `column` | Where. For a tarball, `file` is relative to the package. |
+#' | `file`, `line`, `column` | Where, in characters from 1. For a tarball, `file` is relative to the package. |
 #' | `message`, `fix` | What is wrong, and what to do. |
 #' | `steps` | A list column of data frames of `file`, `line`, `note` and `code`: the lines that lead there. |
+#' | `endColumn` | The column after the word at which the fault shows. |
+#' | `edits` | A list column of data frames of `file`, `line`, `column`, `endColumn` and `text`: the fix, if certain. |
 #'
 #' The attribute `notAnalysed` is a data frame of `routine`, `file`, `line` and `reason`, for what could not be checked.
 #' The attribute `checked` is the number of functions that were.
@@ -44,20 +46,15 @@ checkRoutines <- function(x, checks = NULL) {
   checks <- chosen_checks(checks)
   request <- analysis_request(x)
   facts <- request$facts
-  report <- rs_findings(request, source_files(rs_own_files(request), facts))
-  found <- list2DF(report$findings)
+  report <- rs_findings(request, source_files(rs_own_files(request), facts), checks)
+  found <- report$findings
   gaps <- list2DF(report$gaps)
   if (is.null(request$symbol)) {
     gaps <- rbind(gaps, gap_table(NA, names(facts$failed), NA, vapply(facts$failed, first_error, "")))
-  } else {
-    own <- rs_signatures(request)$routine
-    found <- found[found$routine %in% own, ]
-    gaps <- gaps[gaps$routine %in% own, ]
-    report$checked <- intersect(report$checked, own)
   }
-  found <- found[found$check %in% checks, ]
   reader <- source_reader(facts)
   found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
+  found$edits <- lapply(found$edits, function(edits) list2DF(with_openable_paths(edits, facts)))
   findings_frame(with_openable_paths(found, facts), with_openable_paths(gaps, facts), length(report$checked))
 }
 
@@ -79,7 +76,7 @@ gap_table <- function(routine, file, line, reason) {
 }
 
 chosen_checks <- function(checks) {
-  all <- rs_check_names()
+  all <- rs_checks()$name
   if (is.null(checks)) return(all)
   validate_strings(checks, "checks")
   if (length(checks) == 0L) rllvm_abort("argument", "No check is chosen. Choose from ", toString(all), ".")

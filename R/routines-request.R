@@ -1,26 +1,32 @@
 # What the functions that report on routines share.
 
-# Everything that the analysis needs to know about `x`, as plain vectors beside the module.
+# Everything that the analysis needs to know about `x`.
 analysis_request <- function(x) {
   module <- as_module(x)
   facts <- module_source(module)
   if (is.null(facts)) facts <- source_facts()
-  fixes <- lapply(Filter(function(library) library$registration, facts$dynlib), `[[`, "fixes")
-  listed <- unlist(unname(lapply(facts$dynlib, `[[`, "symbols")))
   files <- api_table_files()
-  c(
-    list(
-      module = module, facts = facts,
-      symbol = if (methods::is(x, "Function")) getName(x),
-      base_symbols = names(baseenv()),
-      table_files = files,
-      tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE),
-      prefixes = vapply(fixes, `[`, "", 1L), suffixes = vapply(fixes, `[`, "", 2L),
-      variables = as.character(names(listed)), symbols = as.character(listed)
-    ),
-    own_native_calls(facts)
+  list(
+    module = module, facts = facts, package = package_tables(facts),
+    symbol = if (methods::is(x, "Function")) getName(x),
+    base_symbols = names(baseenv()),
+    table_files = files,
+    tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE)
   )
 }
+
+package_tables <- function(facts) {
+  fixes <- lapply(Filter(function(library) library$registration, facts$dynlib), `[[`, "fixes")
+  listed <- unlist(unname(lapply(facts$dynlib, `[[`, "symbols")))
+  list(
+    fixes = list(prefix = vapply(fixes, `[`, "", 1L), suffix = vapply(fixes, `[`, "", 2L)),
+    listed = list(variable = as.character(names(listed)), symbol = as.character(listed)),
+    calls = own_native_calls(facts)
+  )
+}
+
+# Prints the states of a Function at each call and return, for those who work on the analysis.
+dump_states <- function(fn) writeLines(rs_dump_states(analysis_request(fn)))
 
 # The calls in a package's R code that name one of its own routines.
 own_native_calls <- function(facts) {

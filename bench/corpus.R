@@ -28,7 +28,8 @@ record_package <- function(package, folder) {
   findings$steps <- lapply(findings$steps, function(steps) paste0(steps$line, ":", steps$note))
   lines <- list(
     signature = as_lines(signatures[names(signatures) != "alternatives"]), parameter = as_lines(parameters),
-    finding = as_lines(findings), gap = as_lines(attr(findings, "notAnalysed")), seconds = format(sum(time[1:2]))
+    finding = as_lines(findings[!names(findings) %in% c("endColumn", "edits")]),
+    gap = as_lines(attr(findings, "notAnalysed")), seconds = format(sum(time[1:2]))
   )
   data.frame(package, kind = rep(names(lines), lengths(lines)), text = unlist(lines, use.names = FALSE))
 }

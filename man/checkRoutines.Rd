@@ -19,9 +19,11 @@ A data frame with a row for each finding. It prints as annotated source.\tabular
    \code{check} \tab One of the \link{checks}. \cr
    \code{severity} \tab \code{"error"} if it can crash R or make a call fail; \code{"warning"} if it wastes memory, or may be meant. \cr
    \code{routine} \tab The function in which the fault shows. \cr
-   \code{file}, \code{line}, \code{column} \tab Where. For a tarball, \code{file} is relative to the package. \cr
+   \code{file}, \code{line}, \code{column} \tab Where, in characters from 1. For a tarball, \code{file} is relative to the package. \cr
    \code{message}, \code{fix} \tab What is wrong, and what to do. \cr
    \code{steps} \tab A list column of data frames of \code{file}, \code{line}, \code{note} and \code{code}: the lines that lead there. \cr
+   \code{endColumn} \tab The column after the word at which the fault shows. \cr
+   \code{edits} \tab A list column of data frames of \code{file}, \code{line}, \code{column}, \code{endColumn} and \code{text}: the fix, if certain. \cr
 }
 
 

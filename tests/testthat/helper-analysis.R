@@ -1,8 +1,7 @@
+c_headers <- sprintf("#include <%s>", c("R.h", "Rinternals.h", "R_ext/Rdynload.h", "stdlib.h", "string.h"))
+
 # A module of C code that includes R's headers.
-c_module <- function(code, ...) {
-  headers <- c("R.h", "Rinternals.h", "R_ext/Rdynload.h", "stdlib.h", "string.h")
-  compileIR(text = c(sprintf("#include <%s>", headers), code), flags = "-w", ...)
-}
+c_module <- function(code, ...) compileIR(text = c(c_headers, code), flags = "-w", ...)
 
 # Each case is C code that defines `f`, with the signature expected of it. One module holds them all, since clang's
 # start-up is most of the cost.

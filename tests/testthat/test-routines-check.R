@@ -1,12 +1,3 @@
-test_that("each planted fault is found once, on its line", {
-  file <- test_path("fixtures", "faults.c")
-  lines <- readLines(file)
-  marked <- grep("; /\\* [a-z-]+ \\*/$", lines)
-  found <- checkRoutines(file)
-  expect_identical(paste(found$line, found$check), paste(marked, sub(".*/\\* ([a-z-]+) \\*/", "\\1", lines[marked])))
-  expect_identical(nrow(attr(found, "notAnalysed")), 0L)
-})
-
 test_that("correct idioms are silent, optimised or not", {
   for (level in c(0, 2)) {
     found <- checkRoutines(compileIR(test_path("fixtures", "idioms.c"), optimize = level))

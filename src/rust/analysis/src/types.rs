@@ -5,14 +5,30 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 pub const NIL: i64 = 0;
 pub const SYMBOL: i64 = 1;
+pub const PAIRLIST: i64 = 2;
+pub const CLOSURE: i64 = 3;
 pub const ENVIRONMENT: i64 = 4;
 pub const PROMISE: i64 = 5;
+pub const LANGUAGE: i64 = 6;
+pub const SPECIAL: i64 = 7;
+pub const BUILTIN: i64 = 8;
 pub const CHAR: i64 = 9;
 pub const LOGICAL: i64 = 10;
 pub const INTEGER: i64 = 13;
+pub const DOUBLE: i64 = 14;
+pub const COMPLEX: i64 = 15;
 pub const STRING: i64 = 16;
+pub const DOTS: i64 = 17;
+pub const ANY: i64 = 18;
 pub const LIST: i64 = 19;
+pub const EXPRESSION: i64 = 20;
+pub const BYTECODE: i64 = 21;
 pub const EXTERNAL_POINTER: i64 = 22;
+pub const WEAK_REFERENCE: i64 = 23;
+pub const RAW: i64 = 24;
+pub const S4: i64 = 25;
+/// R gives these codes to no type.
+const UNUSED: TypeSet = TypeSet::of(&[11, 12]);
 // What else a pointer can be is numbered after the SEXPTYPEs, so that one domain covers all pointers.
 pub const C_MEMORY: i64 = 26;
 pub const C_NULL: i64 = 27;
@@ -21,29 +37,29 @@ pub const UNINITIALISED: i64 = 28;
 /// `typeof()` names and SEXPTYPEs, in the order of printing.
 const NAMES: [(&str, i64); 24] = [
     ("NULL", NIL),
-    ("logical", 10),
+    ("logical", LOGICAL),
     ("integer", INTEGER),
-    ("double", 14),
-    ("complex", 15),
+    ("double", DOUBLE),
+    ("complex", COMPLEX),
     ("character", STRING),
-    ("raw", 24),
+    ("raw", RAW),
     ("list", LIST),
-    ("expression", 20),
+    ("expression", EXPRESSION),
     ("symbol", SYMBOL),
-    ("pairlist", 2),
-    ("language", 6),
-    ("closure", 3),
-    ("special", 7),
-    ("builtin", 8),
-    ("environment", 4),
-    ("externalptr", 22),
-    ("S4", 25),
-    ("weakref", 23),
-    ("bytecode", 21),
-    ("promise", 5),
+    ("pairlist", PAIRLIST),
+    ("language", LANGUAGE),
+    ("closure", CLOSURE),
+    ("special", SPECIAL),
+    ("builtin", BUILTIN),
+    ("environment", ENVIRONMENT),
+    ("externalptr", EXTERNAL_POINTER),
+    ("S4", S4),
+    ("weakref", WEAK_REFERENCE),
+    ("bytecode", BYTECODE),
+    ("promise", PROMISE),
     ("char", CHAR),
-    ("...", 17),
-    ("any", 18),
+    ("...", DOTS),
+    ("any", ANY),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,15 +72,17 @@ impl TypeSet {
     /// Every pointer.
     pub const POINTER: Self = Self((1 << UNINITIALISED) - 1);
     /// What R code can hold in a variable.
-    pub const VALUE: Self = Self(Self::OBJECT.0 & !Self::of(&[5, CHAR, 11, 12, 17, 18]).0);
+    pub const VALUE: Self = Self(Self::OBJECT.0 & !UNUSED.0 & !Self::of(&[PROMISE, CHAR, DOTS, ANY]).0);
     /// Vectors whose data holds no pointers.
-    pub const PLAIN: Self = Self::of(&[10, INTEGER, 14, 15, 24]);
+    pub const PLAIN: Self = Self::of(&[LOGICAL, INTEGER, DOUBLE, COMPLEX, RAW]);
     pub const ATOMIC: Self = Self(Self::PLAIN.0 | 1 << STRING);
-    pub const LISTS: Self = Self::of(&[LIST, 20]);
+    pub const LISTS: Self = Self::of(&[LIST, EXPRESSION]);
+    /// Vectors whose data is their elements.
+    pub const OF_OBJECTS: Self = Self(Self::LISTS.0 | 1 << STRING);
     pub const VECTOR: Self = Self(Self::ATOMIC.0 | Self::LISTS.0);
-    pub const CONS: Self = Self::of(&[2, 6, 17]);
+    pub const CONS: Self = Self::of(&[PAIRLIST, LANGUAGE, DOTS]);
     /// Objects that R code changes in place.
-    pub const REFERENCE: Self = Self::of(&[4, 22, 23]);
+    pub const REFERENCE: Self = Self::of(&[ENVIRONMENT, EXTERNAL_POINTER, WEAK_REFERENCE]);
 
     pub const fn of(codes: &[i64]) -> Self {
         let (mut bits, mut next) = (0, 0);
@@ -80,8 +98,8 @@ impl TypeSet {
             "atomic" => Some(Self::ATOMIC),
             "vector" => Some(Self::VECTOR),
             "cons" => Some(Self::CONS),
-            "cell" => Some(Self::CONS | Self::of(&[3, ENVIRONMENT, PROMISE, 21, EXTERNAL_POINTER])),
-            "function" => Some(Self::of(&[3, 7, 8])),
+            "cell" => Some(Self::CONS | Self::of(&[CLOSURE, ENVIRONMENT, PROMISE, BYTECODE, EXTERNAL_POINTER])),
+            "function" => Some(Self::of(&[CLOSURE, SPECIAL, BUILTIN])),
             _ => NAMES.iter().find(|entry| entry.0 == name).map(|entry| Self::of(&[entry.1])),
         }
     }
@@ -122,11 +140,11 @@ impl TypeSet {
     /// The bytes in one element, when all types of the set agree on it.
     pub fn element_size(self, pointer_size: i64) -> Option<i64> {
         let mut sizes = self.codes().map(|code| match code {
-            10 | INTEGER => Some(4),
-            14 => Some(8),
-            15 => Some(16),
-            24 => Some(1),
-            STRING | LIST | 20 => Some(pointer_size),
+            LOGICAL | INTEGER => Some(4),
+            DOUBLE => Some(8),
+            COMPLEX => Some(16),
+            RAW => Some(1),
+            STRING | LIST | EXPRESSION => Some(pointer_size),
             _ => None,
         });
         let first = sizes.next()??;

@@ -1,6 +1,6 @@
-//! What a call does, as a row of the API table says it. `docs/api-table.md` explains each word.
+//! What a call does, as a row of the API table says it. `vignette("api-tables")` explains each word.
 
-use crate::path::Name;
+use crate::access::Name;
 use crate::types::TypeSet;
 
 #[derive(Clone, Debug, Default, PartialEq)]

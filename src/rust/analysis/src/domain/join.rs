@@ -4,7 +4,8 @@
 //! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
 
 use super::{
-    Key, Label, Lattice, Ledger, Life, Linear, Object, ObjectId, Pointer, Protection, Range, State, Symbol, Value,
+    Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource, Resources,
+    Rooting, State, Symbol, Value,
 };
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
@@ -61,18 +62,19 @@ impl Joiner<'_> {
         }
         let survivors = [self.sides[0].survivors(&[]), self.sides[1].survivors(&[])];
         for (side, lost) in self.sides.iter_mut().zip(std::mem::take(&mut self.lost)) {
-            lost.iter().for_each(|value| side.escape(self.ledger, value));
+            lost.iter().for_each(|value| side.escape_for(self.ledger, value, Reason::Merged));
         }
-        let groups = self.groups();
+        let alias_sets = self.alias_sets();
         joined.heap.reserve(slots.len());
         for (id, (slots, rest, all_attributes)) in slots.into_iter().enumerate() {
-            let object = Object { slots, rest, all_attributes, group: groups[id], ..self.object(self.pairs[id]) };
+            let object =
+                Object { slots, rest, all_attributes, alias_set: alias_sets[id], ..self.object(self.pairs[id]) };
             // Most objects do not change, and sharing them saves an allocation.
             let old = &self.sides[0].heap[self.pairs[id][0]];
             joined.heap.push(if **old == object { old.clone() } else { Rc::new(object) });
         }
         self.keep_protected(&mut joined, &survivors);
-        joined.owned = self.owned();
+        joined.resources = self.resources();
         let alive = |symbol| self.alive.contains(&symbol);
         joined.facts =
             self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
@@ -89,7 +91,8 @@ impl Joiner<'_> {
             // First, so that counters are expressed through the depth.
             depth: self.number([&a.depth, &b.depth], true),
             collected: a.collected || b.collected,
-            blurred: a.blurred || b.blurred,
+            may_be_infeasible: a.may_be_infeasible || b.may_be_infeasible,
+            trace: self.ledger.trace.common(a.trace, b.trace),
             ..State::default()
         };
         for (ours, theirs) in a.frames.iter().zip(&b.frames) {
@@ -108,22 +111,24 @@ impl Joiner<'_> {
             }
         }
         // Memory that is owed a `free` counts even when no register points to it.
-        for (location, ours) in &a.owned {
-            let is_paired = self.pairs.iter().any(|pair| pair[0] == *ours);
-            if let Some((_, theirs)) = b.owned.iter().find(|owned| owned.0 == *location).filter(|_| !is_paired) {
-                self.pair([*ours, *theirs]);
+        for ours in a.resources.held() {
+            let is_paired = self.pairs.iter().any(|pair| pair[0] == ours.object);
+            if let Some(theirs) = b.resources.held().find(|held| held.acquired == ours.acquired).filter(|_| !is_paired)
+            {
+                self.pair([ours.object, theirs.object]);
             }
         }
         joined
     }
 
-    fn owned(&self) -> Vec<(crate::program::Location, ObjectId)> {
-        let still_owned = |(location, ours): &(_, ObjectId)| {
-            let matches =
-                |pair: &[ObjectId; 2]| pair[0] == *ours && self.sides[1].owned.contains(&(*location, pair[1]));
-            Some((*location, self.pairs.iter().position(matches)?))
+    /// What both sides hold.
+    fn resources(&self) -> Resources {
+        let joined = |ours: &Resource| {
+            let is_held = |object| self.sides[1].resources.held().any(|held| *held == Resource { object, ..*ours });
+            let object = self.pairs.iter().position(|pair| pair[0] == ours.object && is_held(pair[1]))?;
+            Some(Resource { object, ..*ours })
         };
-        self.sides[0].owned.iter().filter_map(still_owned).collect()
+        self.sides[0].resources.held().filter_map(joined).collect()
     }
 
     /// Joins the values of two sorted lists by key. `dropped` is told of the others, and says
@@ -163,10 +168,10 @@ impl Joiner<'_> {
             all_attributes &= !matches!(key, Key::Attribute(_));
             elements.extend(value.object().filter(|_| matches!(key, Key::Element(_))).map(|id| (side, id)));
             parts.extend(value.object().map(|id| (side, id)));
-            // What an open object holds has escaped already.
-            !objects[side].open
+            // What an escaped object holds has escaped already.
+            !objects[side].escaped
         });
-        parts.into_iter().for_each(|(side, id)| self.sides[side].make_safe(id));
+        parts.into_iter().for_each(|(side, id)| self.sides[side].assume_rooted(self.ledger, id, Reason::Merged));
         let types = elements.into_iter().map(|(side, id)| self.sides[side].types(&self.ledger.symbols, id));
         (slots, types.fold(objects[0].rest | objects[1].rest, |rest, types| rest | types), all_attributes)
     }
@@ -175,7 +180,7 @@ impl Joiner<'_> {
         let [a, b] = [0, 1].map(|side| self.sides[side].heap[pair[side]].clone());
         let mut inputs = a.inputs.clone();
         inputs.extend(b.inputs.iter().filter(|path| !a.inputs.contains(path)).cloned());
-        let is_checked = |object: &Object| object.checked || object.inputs.is_empty();
+        let is_knowing = |object: &Object| object.sharing_tested || object.inputs.is_empty();
         let same_label = a.label == b.label;
         let names_a_global = !same_label && [&a, &b].iter().any(|side| matches!(side.label, Label::Global(_)));
         Object {
@@ -186,46 +191,46 @@ impl Joiner<'_> {
             slots: Vec::new(),
             rest: TypeSet::OBJECT,
             all_attributes: false,
-            open: a.open || b.open,
-            foreign: a.foreign || b.foreign || names_a_global,
-            volatile: a.volatile || b.volatile,
-            group: None,
+            escaped: a.escaped || b.escaped,
+            unknown_origin: a.unknown_origin || b.unknown_origin || names_a_global,
+            data_escaped: a.data_escaped || b.data_escaped,
+            alias_set: None,
             exact: a.exact && b.exact && inputs.len() == 1,
-            checked: !inputs.is_empty() && is_checked(&a) && is_checked(&b),
+            sharing_tested: !inputs.is_empty() && is_knowing(&a) && is_knowing(&b),
             inputs,
-            life: a.life.join(&b.life),
-            notes: a.notes.join(&b.notes),
+            rooting: a.rooting.join(&b.rooting),
+            origins: a.origins.join(&b.origins),
             variable: a.variable.or(b.variable),
         }
     }
 
     /// Objects that stand for the same object on either side may be the same object.
-    fn groups(&self) -> Vec<Option<ObjectId>> {
+    fn alias_sets(&self) -> Vec<Option<ObjectId>> {
         let mut sets = UnionFind::new(self.pairs.len());
         for (side, state) in self.sides.iter().enumerate() {
             let mut first = vec![None; state.heap.len()];
             for (id, pair) in self.pairs.iter().enumerate().filter(|(_, pair)| !is_nothing(state.object(pair[side]))) {
-                let group = state.object(pair[side]).group.unwrap_or(pair[side]);
-                sets.union(*first[group].get_or_insert(id), id);
+                let alias_set = state.object(pair[side]).alias_set.unwrap_or(pair[side]);
+                sets.union(*first[alias_set].get_or_insert(id), id);
             }
         }
         let mut first = vec![None; self.pairs.len()];
-        let mut groups = vec![None; self.pairs.len()];
+        let mut alias_sets = vec![None; self.pairs.len()];
         for id in 0..self.pairs.len() {
             let leader = *first[sets.find_mut(id)].get_or_insert(id);
             if leader != id {
-                (groups[leader], groups[id]) = (Some(leader), Some(leader));
+                (alias_sets[leader], alias_sets[id]) = (Some(leader), Some(leader));
             }
         }
-        groups
+        alias_sets
     }
 
     /// A finding needs evidence, so an object whose protection did not survive the merge is trusted.
-    fn keep_protected(&self, joined: &mut State, survivors: &[Vec<bool>; 2]) {
+    fn keep_protected(&mut self, joined: &mut State, survivors: &[Vec<bool>; 2]) {
         let alive = joined.survivors(&[]);
         for (id, pair) in self.pairs.iter().enumerate().filter(|(id, _)| !alive[*id]) {
             if (0..2).any(|side| survivors[side][pair[side]] && !is_nothing(self.sides[side].object(pair[side]))) {
-                joined.make_safe(id);
+                joined.assume_rooted(self.ledger, id, Reason::Merged);
             }
         }
     }
@@ -320,5 +325,5 @@ impl Joiner<'_> {
 
 /// `R_NilValue` and null pointers have no contents and need no protection.
 fn is_nothing(object: &Object) -> bool {
-    object.life == Life::Safe && matches!(object.kind.as_constant(), Some(NIL | C_NULL | UNINITIALISED))
+    object.rooting == Rooting::Rooted && matches!(object.kind.as_constant(), Some(NIL | C_NULL | UNINITIALISED))
 }

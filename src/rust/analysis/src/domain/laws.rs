@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::program::Location;
+use crate::types::TypeSet;
 use fastrand::Rng;
 use std::fmt::Debug;
 
@@ -36,8 +37,8 @@ fn random_range(rng: &mut Rng) -> Range {
     })
 }
 
-fn random_note(rng: &mut Rng) -> Note {
-    Note { location: Location { line: rng.u32(..4), ..Location::default() }, event: Event::Load }
+fn random_origin(rng: &mut Rng) -> Origin {
+    Origin { location: Location { line: rng.u32(..4), ..Location::default() }, kind: OriginKind::Load }
 }
 
 fn members(range: &Range) -> impl Iterator<Item = i64> + '_ {
@@ -48,8 +49,10 @@ fn members(range: &Range) -> impl Iterator<Item = i64> + '_ {
 fn every_domain_is_a_lattice() {
     obeys_lattice_laws(random_range);
     obeys_lattice_laws(|rng| TypeSet::of(&[rng.i64(0..4), rng.i64(13..16), rng.i64(13..16)]));
-    obeys_lattice_laws(|rng| Notes::from(random_note(rng)).join(&random_note(rng).into()));
-    obeys_lattice_laws(|rng| [Life::Safe, Life::Mortal, Life::Stale(random_note(rng))][rng.usize(..3)]);
+    obeys_lattice_laws(|rng| Origins::from(random_origin(rng)).join(&random_origin(rng).into()));
+    obeys_lattice_laws(|rng| {
+        [Rooting::Rooted, Rooting::Unrooted, Rooting::Collected(random_origin(rng))][rng.usize(..3)]
+    });
 }
 
 #[test]
@@ -185,7 +188,7 @@ fn random_state(rng: &mut Rng) -> State {
     let mut state = State::default();
     state.push_frame();
     for _ in 0..3 {
-        let mut object = Object::new(rng.i64(13..=16).into(), random_note(rng));
+        let mut object = Object::new(rng.i64(13..=16).into(), random_origin(rng));
         (object.length, object.rest, object.all_attributes) = (Some(rng.i64(0..3).into()), TypeSet::NONE, true);
         for key in [Key::Element(0.into()), Key::attribute("names")] {
             if rng.bool() {
@@ -223,7 +226,7 @@ fn assert_covers(symbols: &Symbols, joined: &State, side: &State) {
             });
         }
         for [other_wide, other_exact] in &pairs {
-            let may_be_same = other_wide == wide_id || joined.twins(*wide_id).contains(other_wide);
+            let may_be_same = other_wide == wide_id || joined.may_aliases(*wide_id).contains(other_wide);
             assert!(if other_exact == exact_id { may_be_same } else { other_wide != wide_id });
         }
     }

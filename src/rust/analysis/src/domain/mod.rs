@@ -2,38 +2,28 @@
 
 mod facts;
 mod join;
+mod lattice;
 #[cfg(test)]
 mod laws;
+mod ledger;
 mod linear;
+mod merge_key;
 mod object;
 mod range;
+mod resources;
 mod state;
 mod symbols;
+mod trace;
 
 pub use facts::Facts;
 pub use join::{LoopSymbols, join};
+pub use lattice::Lattice;
+pub use ledger::{Ledger, Reason};
 pub use linear::{Linear, Symbol};
-pub use object::{Event, Key, Label, Life, Note, Notes, Object, ObjectId, Pointer, Value, Variable};
+pub use merge_key::MergeKey;
+pub use object::{Key, Label, Object, ObjectId, Origin, OriginKind, Origins, Pointer, Rooting, Value, Variable};
 pub use range::Range;
-pub use state::{Ledger, Outline, Protection, State};
+pub use resources::{Resource, Resources};
+pub use state::{Protection, State};
 pub use symbols::{Definition, Symbols};
-
-use crate::types::TypeSet;
-
-/// A domain whose values describe sets of concrete values.
-pub trait Lattice {
-    /// A value that covers both.
-    fn join(&self, other: &Self) -> Self;
-    /// Whether `other` covers this.
-    fn within(&self, other: &Self) -> bool;
-}
-
-impl Lattice for TypeSet {
-    fn join(&self, other: &Self) -> Self {
-        *self | *other
-    }
-
-    fn within(&self, other: &Self) -> bool {
-        TypeSet::within(*self, *other)
-    }
-}
+pub use trace::{Branch, Trace, TraceEnd};

@@ -1,9 +1,9 @@
 //! The things that pointers point to: R objects and C memory.
 
 use super::{Lattice, Linear};
-use crate::path::{Name, Path};
+use crate::access::{AccessPath, Name};
 use crate::program::{FunctionId, GlobalId, Location, Register};
-use crate::types::TypeSet;
+use crate::types::{C_MEMORY, TypeSet};
 use smallvec::{SmallVec, smallvec};
 
 pub type ObjectId = usize;
@@ -24,7 +24,7 @@ pub struct Pointer {
 }
 
 /// Stands for exactly one object at run time. Two of them are distinct objects unless both are
-/// `open` or they share a `group`.
+/// `escaped` or they share an `alias_set`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     /// The SEXPTYPE, or one of the codes for C pointers.
@@ -39,21 +39,21 @@ pub struct Object {
     /// An attribute that has no slot is absent.
     pub all_attributes: bool,
     /// Pointers that are not tracked may reach it.
-    pub open: bool,
-    /// It came from such a pointer, so it may be any open object.
-    pub foreign: bool,
+    pub escaped: bool,
+    /// It came from such a pointer, so it may be any escaped object.
+    pub unknown_origin: bool,
     /// Pointers that are not tracked may reach its data.
-    pub volatile: bool,
+    pub data_escaped: bool,
     /// Shared with the objects that it may be the same as.
-    pub group: Option<ObjectId>,
+    pub alias_set: Option<ObjectId>,
     /// The inputs that it may be.
-    pub inputs: SmallVec<[Path; 1]>,
+    pub inputs: SmallVec<[AccessPath; 1]>,
     /// It is its one input on every path.
     pub exact: bool,
     /// The code has asked whether it is shared, so it may change it knowingly.
-    pub checked: bool,
-    pub life: Life,
-    pub notes: Notes,
+    pub sharing_tested: bool,
+    pub rooting: Rooting,
+    pub origins: Origins,
     pub variable: Option<Variable>,
 }
 
@@ -83,24 +83,24 @@ pub enum Key {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Life {
+pub enum Rooting {
     /// Permanent, kept by the caller, or kept in a way that is not followed.
-    Safe,
-    /// Lives only while the protect stack or a living object reaches it.
-    Mortal,
+    Rooted,
+    /// It lives only while the protect stack or a living object reaches it.
+    Unrooted,
     /// This call may have collected it.
-    Stale(Note),
+    Collected(Origin),
 }
 
 /// A place that explains where a value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Note {
+pub struct Origin {
     pub location: Location,
-    pub event: Event,
+    pub kind: OriginKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Event {
+pub enum OriginKind {
     Call(FunctionId),
     IndirectCall,
     Global(GlobalId),
@@ -110,34 +110,34 @@ pub enum Event {
     Computed,
 }
 
-/// The first few notes, in source order.
+/// The first few origins, in source order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Notes(SmallVec<[Note; 1]>);
+pub struct Origins(SmallVec<[Origin; 1]>);
 
-impl Notes {
+impl Origins {
     const MOST: usize = 6;
 
-    pub fn iter(&self) -> impl Iterator<Item = Note> + '_ {
+    pub fn iter(&self) -> impl Iterator<Item = Origin> + '_ {
         self.0.iter().copied()
     }
 }
 
-impl From<Note> for Notes {
-    fn from(note: Note) -> Self {
-        Self(smallvec![note])
+impl From<Origin> for Origins {
+    fn from(origin: Origin) -> Self {
+        Self(smallvec![origin])
     }
 }
 
-impl Lattice for Notes {
+impl Lattice for Origins {
     fn join(&self, other: &Self) -> Self {
         if self == other {
             return self.clone();
         }
-        let mut notes: SmallVec<[Note; 1]> = self.iter().chain(other.iter()).collect();
-        notes.sort_unstable();
-        notes.dedup();
-        notes.truncate(Self::MOST);
-        Self(notes)
+        let mut origins: SmallVec<[Origin; 1]> = self.iter().chain(other.iter()).collect();
+        origins.sort_unstable();
+        origins.dedup();
+        origins.truncate(Self::MOST);
+        Self(origins)
     }
 
     fn within(&self, other: &Self) -> bool {
@@ -145,7 +145,7 @@ impl Lattice for Notes {
     }
 }
 
-impl Lattice for Life {
+impl Lattice for Rooting {
     fn join(&self, other: &Self) -> Self {
         *self.max(other)
     }
@@ -157,7 +157,7 @@ impl Lattice for Life {
 
 impl Object {
     /// An object that nothing else can reach, with unknown contents.
-    pub fn new(kind: Linear, note: Note) -> Self {
+    pub fn new(kind: Linear, origin: Origin) -> Self {
         Self {
             kind,
             length: None,
@@ -166,25 +166,31 @@ impl Object {
             slots: Vec::new(),
             rest: TypeSet::OBJECT,
             all_attributes: false,
-            open: false,
-            foreign: false,
-            volatile: false,
-            group: None,
+            escaped: false,
+            unknown_origin: false,
+            data_escaped: false,
+            alias_set: None,
             inputs: SmallVec::new(),
             exact: false,
-            checked: false,
-            life: Life::Safe,
-            notes: note.into(),
+            sharing_tested: false,
+            rooting: Rooting::Rooted,
+            origins: origin.into(),
             variable: None,
         }
     }
 
-    pub fn foreign(kind: Linear, note: Note) -> Self {
-        Self { open: true, foreign: true, ..Self::new(kind, note) }
+    pub fn unknown(kind: Linear, origin: Origin) -> Self {
+        Self { escaped: true, unknown_origin: true, ..Self::new(kind, origin) }
     }
 
-    pub fn exact_input(&self) -> Option<&Path> {
+    pub fn exact_input(&self) -> Option<&AccessPath> {
         self.inputs.first().filter(|_| self.exact)
+    }
+
+    /// Whether code that is not followed can reach R objects through it.
+    pub fn exposes_objects(&self) -> bool {
+        let holds_pointers = || self.slots.iter().any(|slot| slot.1.object().is_some());
+        self.escaped && (self.kind.as_constant() != Some(C_MEMORY) || holds_pointers())
     }
 
     pub fn text(&self) -> Option<&Name> {

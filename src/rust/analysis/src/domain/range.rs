@@ -210,3 +210,13 @@ impl Lattice for Range {
         self.0.iter().all(|a| other.0.iter().any(|b| b.0 <= a.0 && a.1 <= b.1))
     }
 }
+
+impl std::fmt::Display for Range {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let bound =
+            |value: i64| if [BELOW_ALL, ABOVE_ALL].contains(&value) { String::new() } else { value.to_string() };
+        let intervals: Vec<String> =
+            self.0.iter().map(|(low, high)| format!("{}..{}", bound(*low), bound(*high))).collect();
+        out.write_str(&intervals.join("|"))
+    }
+}

@@ -1,7 +1,7 @@
 //! What each symbol stands for. Equal definitions share a symbol, so a repeated test has a known answer.
 
 use super::{Linear, Range, Symbol};
-use crate::path::{Aspect, Path};
+use crate::access::{AccessPath, Aspect};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +11,7 @@ const DEEPEST: u8 = 6;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Definition {
     Unknown,
-    Input(Path, Aspect),
+    Input(AccessPath, Aspect),
     /// 1 if the value lies in the range, else 0.
     Within(Linear, Range),
     /// 1 if both truth values are.
@@ -79,7 +79,7 @@ impl Symbols {
         symbol.into()
     }
 
-    pub fn input(&mut self, path: &Path, aspect: Aspect) -> Linear {
+    pub fn input(&mut self, path: &AccessPath, aspect: Aspect) -> Linear {
         let range = match aspect {
             Aspect::Type => crate::types::TypeSet::POINTER.into(),
             Aspect::Length | Aspect::LengthNeeded | Aspect::Rows | Aspect::Columns => Range::at_least(0),

@@ -2,7 +2,6 @@
 
 use super::memory::Piece;
 use super::pointer::{Node, NodeId, Offset, Pointer, Targets, UNKNOWN};
-use super::scan::Scan;
 use super::{GlobalUse, Region};
 use crate::program::{Declared, Function};
 use rustc_hash::FxHashSet;
@@ -47,17 +46,9 @@ impl Footprint {
         }
     }
 
-    pub fn of(mut scan: Scan, globals: &mut GlobalUse) -> Self {
-        scan.memory.share(&scan.result);
-        let pieces = &scan.memory.pieces;
-        let mut whole = Self {
-            nodes: pieces.iter().map(|piece| piece.node).collect(),
-            result: scan.result,
-            open_calls: scan.open_calls,
-            writes_globals: scan.writes_globals,
-            runs_foreign_code: scan.runs_foreign_code,
-            ..Self::default()
-        };
+    /// Adds what became of the pieces of memory that others can see.
+    pub fn with_memory(self, pieces: &[Piece], globals: &mut GlobalUse) -> Self {
+        let mut whole = Self { nodes: pieces.iter().map(|piece| piece.node).collect(), ..self };
         for (id, piece) in (0..).zip(pieces).filter(|(_, piece)| piece.shared) {
             whole.take_in(id, piece, globals);
         }

@@ -1,7 +1,6 @@
 //! The pointers that memory may hold at any time during one function.
 
 use super::pointer::{Node, NodeId, Offset, Pointer, Targets, UNKNOWN};
-use super::table;
 use crate::program::{Operand, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,7 +89,7 @@ impl<'a> Memory<'a> {
             Node::Unknown => return Targets::unknown(),
             Node::Function(_) => return Targets::default(),
             Node::Global(global) if program.globals[global].constant => {
-                let cells = table(program, global).iter().filter(|cell| overlaps(Offset::new(cell.0, 0)));
+                let cells = program.function_table(global).iter().filter(|cell| overlaps(Offset::new(cell.0, 0)));
                 let target = |value| match value {
                     Operand::Function(function) => Some(Pointer::to(self.id(Node::Function(function)))),
                     Operand::Integer(_) | Operand::Null => None,

@@ -1,9 +1,9 @@
 //! Follows the pointers of one function, without regard to the order of its instructions.
 
+use super::GlobalUse;
 use super::footprint::{Footprint, OpenCall};
 use super::memory::Memory;
 use super::pointer::{Node, NodeId, Offset, Pointer, Targets};
-use super::{GlobalUse, table};
 use crate::api::Contract;
 use crate::program::{
     Block, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Program, Register, Terminator,
@@ -66,7 +66,10 @@ impl<'a> Scan<'a> {
             let unknown = scan.unknown_use(&everything);
             scan.result.extend(unknown);
         }
-        Footprint::of(scan, globals)
+        scan.memory.share(&scan.result);
+        let Self { memory, result, open_calls, writes_globals, runs_foreign_code, .. } = scan;
+        Footprint { result, open_calls, writes_globals, runs_foreign_code, ..Footprint::default() }
+            .with_memory(&memory.pieces, globals)
     }
 
     fn settle(&mut self, blocks: &[&Block]) -> bool {
@@ -150,7 +153,7 @@ impl<'a> Scan<'a> {
             Operand::Function(function) => self.memory.address(Node::Function(function)),
             Operand::Global(id, bytes) => {
                 let global = &self.program.globals[id];
-                if global.contents.is_none() || global.constant && table(self.program, id).is_empty() {
+                if global.contents.is_none() || global.constant && self.program.function_table(id).is_empty() {
                     return Targets::unknown();
                 }
                 self.memory.address(Node::Global(id)).shifted(Offset::new(bytes, 0))

@@ -1,6 +1,6 @@
 //! The order in which to visit a function's blocks, and its loops.
 
-use super::components;
+use super::components::components;
 use super::liveness::Liveness;
 use crate::program::{
     BlockId, Function, Instruction, Kind, Operand, Operation, Operator, Predicate, Register, Terminator,
@@ -37,7 +37,7 @@ pub struct Loop {
     end: usize,
     pub counter: Option<Counter>,
     /// It only computes: it neither changes nor hands on any object.
-    pub is_quiet: bool,
+    pub is_numeric: bool,
 }
 
 /// A variable that moves in steps of one until the test at the loop's head stops it.
@@ -56,7 +56,7 @@ pub struct Counter {
 
 impl Flow {
     /// `None` when loops nest too deeply.
-    pub fn new(function: &Function, is_quiet: impl Fn(&Instruction) -> bool) -> Option<Self> {
+    pub fn new(function: &Function, is_numeric: impl Fn(&Instruction) -> bool) -> Option<Self> {
         let successors: Vec<Vec<BlockId>> = function.blocks.iter().map(|block| block.successors()).collect();
         let mut predecessors = vec![Vec::new(); successors.len()];
         for (from, targets) in successors.iter().enumerate() {
@@ -88,9 +88,9 @@ impl Flow {
                     |value: Operand| matches!(definition(&definitions, value), Some(Operation::Offset { .. }));
                 phi.kind == Kind::Pointer && !repeated.all(|edge| is_stepped(edge.1))
             });
-            let is_quiet = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_quiet);
+            let is_numeric = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_numeric);
             let counter = flow.counter(id, function, &definitions);
-            (flow.loops[id].is_quiet, flow.loops[id].counter) = (is_quiet, counter);
+            (flow.loops[id].is_numeric, flow.loops[id].counter) = (is_numeric, counter);
         }
         Some(flow)
     }
@@ -119,7 +119,7 @@ impl Flow {
             if members.len() > 1 || successors[head].contains(&head) {
                 let id = self.loops.len();
                 self.loop_of[head] = Some(id);
-                self.loops.push(Loop { head, parent, end: 0, counter: None, is_quiet: false });
+                self.loops.push(Loop { head, parent, end: 0, counter: None, is_numeric: false });
                 let body: Vec<BlockId> = members[1..].iter().map(|member| blocks[*member]).collect();
                 self.arrange(&body, successors, Some(id), depth + 1)?;
                 self.loops[id].end = self.stops.len();

@@ -1,29 +1,30 @@
 //! The lines from which a signature follows.
 
 use super::signature::{Alternative, stated, type_source};
-use super::wording::{Wording, origin};
-use super::{Entry, Step};
-use crate::Analysis;
-use crate::domain::{Event, Key, Note};
-use crate::shape::Shape;
+use crate::domain::{Key, Origin, OriginKind};
+use crate::entries::Entry;
+use crate::finding::Step;
+use crate::results::Results;
+use crate::summary::Shape;
+use crate::wording::{Wording, described};
 
-impl Analysis {
+impl Results {
     /// In source order.
     pub fn explain(&self, entry: &Entry) -> Vec<Step> {
         let wording = Wording::new(&self.program, entry);
         let summary = &self.summaries[entry.function];
         let mut steps = Vec::new();
-        for exit in summary.exits.iter().filter(|_| self.results(entry).is_ok()) {
+        for exit in summary.exits.iter().filter(|_| self.returned(entry).is_ok()) {
             let Some(shape) = exit.value.as_ref().and_then(|value| value.shape()) else { continue };
             self.explain_value(shape, "the result", &wording, &mut steps);
             let source = type_source(shape).or(shape.inputs.first().filter(|_| shape.exact));
             let evidence = source.and_then(|path| Some((path, &summary.usage.get(path)?.evidence)));
-            for (path, note) in
-                evidence.into_iter().flat_map(|(path, notes)| notes.iter().map(move |note| (path, note)))
+            for (path, origin) in
+                evidence.into_iter().flat_map(|(path, origins)| origins.iter().map(move |origin| (path, origin)))
             {
-                let note_text =
-                    format!("{} narrows the type of {}", origin(&self.program, note.event), wording.input(path));
-                steps.push(Step { line: self.line(note.location), note: note_text });
+                let note =
+                    format!("{} narrows the type of {}", described(&self.program, origin.kind), wording.input(path));
+                steps.push(Step { span: self.span(origin.location), note });
             }
             let names = shape.names().unwrap_or_default();
             let has_elements = shape.element_types().is_some();
@@ -33,34 +34,34 @@ impl Analysis {
                         Some(name) => format!("`{name}`"),
                         None => format!("element {}", index.constant + 1),
                     },
-                    Key::Attribute(name) if part.notes != shape.notes => format!("its {name}"),
+                    Key::Attribute(name) if part.origins != shape.origins => format!("its {name}"),
                     _ => continue,
                 };
                 self.explain_value(part, &role, &wording, &mut steps);
             }
             let note = format!("returns {}", Alternative::of(shape, &wording));
-            steps.extend(exit.returns.iter().map(|location| Step { line: self.line(*location), note: note.clone() }));
+            steps.extend(exit.returns.iter().map(|location| Step { span: self.span(*location), note: note.clone() }));
         }
         // Without debug info there is no order but that of discovery.
         steps.sort_by_key(|step| {
-            (step.line.as_ref().map(|at| (at.file.clone(), at.line)), step.note.starts_with("returns"))
+            (step.span.as_ref().map(|at| (at.file.clone(), at.line)), step.note.starts_with("returns"))
         });
         let mut seen = std::collections::BTreeSet::new();
-        steps.retain(|step| seen.insert((step.line.as_ref().map(|at| (at.file.clone(), at.line)), step.note.clone())));
+        steps.retain(|step| seen.insert((step.span.as_ref().map(|at| (at.file.clone(), at.line)), step.note.clone())));
         steps
     }
 
     fn explain_value(&self, shape: &Shape, role: &str, wording: &Wording, steps: &mut Vec<Step>) {
-        for Note { location, event } in shape.notes.iter() {
-            let source = match (event, shape.inputs.first()) {
-                (Event::Parameter, Some(path)) if shape.inputs.len() == 1 => {
+        for Origin { location, kind } in shape.origins.iter() {
+            let source = match (kind, shape.inputs.first()) {
+                (OriginKind::Parameter, Some(path)) if shape.inputs.len() == 1 => {
                     format!("the argument {}", wording.input(path))
                 }
-                _ => origin(&self.program, event),
+                _ => described(&self.program, kind),
             };
             let verdict =
                 stated(shape.types()).map_or("its type becomes unknown here".to_owned(), |types| types.to_string());
-            steps.push(Step { line: self.line(location), note: format!("{role} comes from {source}: {verdict}") });
+            steps.push(Step { span: self.span(location), note: format!("{role} comes from {source}: {verdict}") });
         }
     }
 }

@@ -1,16 +1,14 @@
 //! What each routine takes.
 
-use super::wording::Wording;
-use super::{Entry, Interface};
-use crate::Analysis;
-use crate::interpret::Usage;
-use crate::path::{Name, Path};
+use crate::access::{AccessPath, Name};
+use crate::entries::{Entry, passed_as, registered_types};
+use crate::package::Interface;
 use crate::program::Declared;
-use crate::types::{C_MEMORY, TypeSet};
+use crate::results::Results;
+use crate::summary::Usage;
+use crate::types::TypeSet;
+use crate::wording::Wording;
 use rustc_hash::FxHashSet;
-
-/// The code by which a registration table asks for single precision.
-const SINGLE: i64 = 302;
 
 #[derive(Debug)]
 pub struct Parameter {
@@ -29,7 +27,7 @@ pub struct Parameter {
     pub slots: Vec<Name>,
 }
 
-impl Analysis {
+impl Results {
     pub fn parameters(&self, entries: &[Entry]) -> Vec<Parameter> {
         let mut seen = FxHashSet::default();
         let distinct = entries.iter().filter(|entry| seen.insert((entry.function, entry.interface)));
@@ -43,11 +41,6 @@ impl Analysis {
             return registered.or(self.last_argument_read(entry, &wording)).unwrap_or(0);
         }
         registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.visible_parameters().len())
-    }
-
-    /// The furthest position that a `.External` routine reaches in its pairlist.
-    pub(super) fn last_argument_read(&self, entry: &Entry, wording: &Wording) -> Option<usize> {
-        self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0)).max()
     }
 
     fn parameter(&self, entry: &Entry, position: usize) -> Parameter {
@@ -78,10 +71,12 @@ impl Analysis {
             // `.C` passes a function or an environment as it is, and the interpreter knows more about objects.
             let is_object = declared.and_then(|one| one.declared.as_ref()).is_some_and(Declared::is_sexp);
             if is_object && summary.is_interpreted && row.written.is_none() {
-                row.written = summary.changes(&Path::root(position - 1));
+                row.written = summary.changes(&AccessPath::root(position - 1));
             }
         } else if function.is_defined() {
-            let path = wording.pairlist.map_or(Path::root(position - 1), |pairlist| Path::external(pairlist, position));
+            let path = wording
+                .pairlist
+                .map_or(AccessPath::root(position - 1), |pairlist| AccessPath::external(pairlist, position));
             row.written = summary.changes(&path);
             if let Some(usage) = summary.usage.get(&path) {
                 row.name = row.name.or_else(|| function.variable(usage.variable?).map(str::to_owned));
@@ -108,31 +103,4 @@ impl Parameter {
         self.least_length = Some(usage.least_length).filter(|length| *length > 0);
         (self.fields, self.slots) = (usage.fields.clone(), usage.slots.clone());
     }
-}
-
-/// The types that pass R's check of a `.C` argument against a registration table.
-pub(super) fn registered_types(code: i64) -> Option<TypeSet> {
-    const ANY: i64 = 18;
-    match code {
-        SINGLE => TypeSet::named("double"),
-        10 | 13 => Some(TypeSet::of(&[10, 13])),
-        1..C_MEMORY if code != ANY => Some(TypeSet::of(&[code])),
-        _ => None,
-    }
-}
-
-/// The types that `.C` passes as a given C type.
-pub(super) fn passed_as(declared: &Declared) -> Option<TypeSet> {
-    let names: &[&str] = match (declared.base.as_str(), declared.pointers) {
-        ("double" | "float", 1) => &["double"],
-        ("int" | "unsigned int", 1) => &["integer", "logical"],
-        ("unsigned char" | "char" | "signed char", 1) => &["raw"],
-        ("logical", 1) => &["logical"],
-        ("character", 1) => &["character", "raw"],
-        ("char", 2) => &["character"],
-        ("Rcomplex" | "complex", 1) => &["complex"],
-        ("SEXPREC", 2) => &["list"],
-        _ => return None,
-    };
-    names.iter().filter_map(|name| TypeSet::named(name)).reduce(|all, one| all | one)
 }

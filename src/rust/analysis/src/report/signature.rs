@@ -1,13 +1,14 @@
 //! What each routine returns.
 
-use super::wording::{Wording, origin};
-use super::{Entry, Interface, Line};
-use crate::Analysis;
+use crate::access::{AccessPath, Aspect, Name};
 use crate::domain::Key;
-use crate::interpret::Problem;
-use crate::path::{Aspect, Name, Path};
-use crate::shape::{Shape, Size};
+use crate::entries::Entry;
+use crate::package::Interface;
+use crate::results::Results;
+use crate::source::Span;
+use crate::summary::{Shape, Size};
 use crate::types::{NIL, TypeSet};
+use crate::wording::{Wording, described};
 use std::fmt;
 
 /// Longer lists print as `list[n]`.
@@ -18,7 +19,7 @@ pub struct Signature {
     pub routine: String,
     pub name: String,
     pub interface: Interface,
-    pub line: Option<Line>,
+    pub span: Option<Span>,
     /// The union over all returning paths, or why that is not known.
     pub types: Result<TypeSet, String>,
     pub length: Option<i64>,
@@ -49,11 +50,11 @@ pub(super) fn stated(types: TypeSet) -> Option<TypeSet> {
     types.is_informative().then_some(if values.is_empty() { types } else { values })
 }
 
-impl Analysis {
+impl Results {
     pub fn signature(&self, entry: &Entry) -> Signature {
         let function = &self.program.functions[entry.function];
         let wording = Wording::new(&self.program, entry);
-        let results = self.results(entry);
+        let results = self.returned(entry);
         let shapes = results.as_deref().unwrap_or_default();
         let mut alternatives: Vec<Alternative> = Vec::new();
         for alternative in shapes.iter().map(|shape| Alternative::of(shape, &wording)) {
@@ -82,7 +83,7 @@ impl Analysis {
             routine: function.source_name.clone(),
             name: entry.name.clone(),
             interface: entry.interface,
-            line: self.line(function.location),
+            span: self.span(function.location),
             types,
             length: agreed(shapes, Shape::constant_length),
             names: agreed(shapes, Shape::names),
@@ -94,7 +95,7 @@ impl Analysis {
     }
 
     /// What the routine may return, in source order, or why that is not known.
-    pub(super) fn results(&self, entry: &Entry) -> Result<Vec<&Shape>, String> {
+    pub(super) fn returned(&self, entry: &Entry) -> Result<Vec<&Shape>, String> {
         let summary = &self.summaries[entry.function];
         if !entry.interface.passes_objects() {
             return Err(format!("a {} routine gives its results through its arguments", entry.interface.name()));
@@ -106,23 +107,8 @@ impl Analysis {
         let mut shapes: Vec<&Shape> = shapes.collect::<Option<_>>().ok_or("it does not return an R object")?;
         // A path that returns an uninitialised variable has no defined result.
         shapes.retain(|shape| !shape.types().is_empty());
-        shapes.sort_by_key(|shape| shape.notes.iter().next());
+        shapes.sort_by_key(|shape| shape.origins.iter().next());
         Ok(shapes)
-    }
-
-    /// Why a function could not be analysed.
-    pub(super) fn problem(&self, id: usize) -> Option<String> {
-        if !self.program.functions[id].is_defined() {
-            return Some("it is not defined in the module: it is Fortran, or its file was not compiled".to_owned());
-        }
-        if self.program.is_library(id) {
-            return Some("it is part of a C++ library, whose code is not followed".to_owned());
-        }
-        Some(match self.summaries[id].problem? {
-            Problem::DeepLoops => format!("its loops nest more than {} deep", crate::graph::DEEPEST_LOOP),
-            Problem::Setjmp => "it calls setjmp()".to_owned(),
-            Problem::TooMuchWork => "its loops did not settle within the work allowed".to_owned(),
-        })
     }
 
     fn why_unknown(&self, shape: &Shape, wording: &Wording) -> String {
@@ -131,9 +117,9 @@ impl Analysis {
             return format!("the result {relation} {}, whose type the code does not fix", wording.input(path));
         }
         let mut places: Vec<String> = Vec::new();
-        for note in shape.notes.iter().take(3) {
-            let place = self.line(note.location).map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
-            places.push(format!("{}{place}", origin(&self.program, note.event)));
+        for origin in shape.origins.iter().take(3) {
+            let place = self.span(origin.location).map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
+            places.push(format!("{}{place}", described(&self.program, origin.kind)));
         }
         format!("the result comes from {}", places.join(", or "))
     }
@@ -145,7 +131,7 @@ impl Analysis {
             return "...".to_owned();
         }
         let show = |position: usize| {
-            let path = Path::root(position);
+            let path = AccessPath::root(position);
             let accepts = self.summaries[entry.function].usage.get(&path).and_then(|usage| stated(usage.accepts?));
             let shapes_result = shapes
                 .iter()
@@ -159,7 +145,7 @@ impl Analysis {
     }
 }
 
-pub(super) fn type_source(shape: &Shape) -> Option<&Path> {
+pub(super) fn type_source(shape: &Shape) -> Option<&AccessPath> {
     if let Some(Size::Input(path, Aspect::Type)) = &shape.kind { Some(path) } else { None }
 }
 

@@ -1,7 +1,7 @@
 //! Comments of the form `rllvm: ignore CHECK, CHECK`.
 
 use super::SourceFile;
-use super::tokens::TokenKind;
+use super::tokens::{Token, TokenKind};
 
 #[derive(Debug, PartialEq)]
 pub struct Ignore {
@@ -18,10 +18,10 @@ impl SourceFile {
     pub fn ignores(&self, is_check: impl Fn(&str) -> bool) -> Vec<Ignore> {
         let tokens = if self.text.contains("rllvm:") { self.tokens() } else { &[] };
         let comments = tokens.iter().enumerate().filter(|token| token.1.kind == TokenKind::Comment);
-        let ignore = |(at, comment): (usize, &super::Token)| {
+        let ignore = |(at, comment): (usize, &Token)| {
             let text = self.spelling(comment);
             let last_line = comment.line + text.matches('\n').count() as u32;
-            let is_code = |token: &&super::Token| token.kind != TokenKind::Comment;
+            let is_code = |token: &&Token| token.kind != TokenKind::Comment;
             let follows_code = tokens[..at].iter().rev().find(is_code).is_some_and(|code| code.line == comment.line);
             let precedes_code = tokens[at..].iter().find(is_code).is_some_and(|code| code.line == last_line);
             Some(Ignore {

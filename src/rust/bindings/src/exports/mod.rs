@@ -22,6 +22,7 @@ pub mod metadata;
 pub mod module;
 pub mod must_execute;
 pub mod optimize;
+pub mod package;
 pub mod read;
 pub mod scops;
 pub mod signatures;
@@ -33,6 +34,7 @@ pub mod value;
 
 extendr_api::extendr_module! {
     mod Rllvm;
+    use analysis;
     use attributes;
     use builder;
     use constants;

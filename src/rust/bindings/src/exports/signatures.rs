@@ -9,14 +9,14 @@ use crate::boundary::to_r::{list_of, named_list, strings, strings_or_na};
 use crate::exports::analysis::{Request, place_columns, step_columns};
 
 fn signatures(request: Request) -> Result<Robj> {
-    let rows: Vec<Signature> = request.entries.iter().map(|entry| request.analysis.signature(entry)).collect();
+    let rows: Vec<Signature> = request.entries.iter().map(|entry| request.analysis.results.signature(entry)).collect();
     let text = |cell: fn(&Signature) -> Option<&str>| strings(rows.iter().map(cell));
     let lengths: Vec<Option<f64>> = rows.iter().map(|row| row.length.map(|length| length as f64)).collect();
     let element_types = |row: &Signature| match &row.elements {
         Some(elements) => strings(elements.iter().map(|types| types.map(|types| types.names().join("|")))),
         None => strings([None::<&str>]),
     };
-    let [file, line] = place_columns(rows.iter().map(|row| row.line.as_ref()));
+    let [file, line] = place_columns(rows.iter().map(|row| row.span.as_ref()));
     Ok(named_list([
         ("routine", text(|row| Some(&row.routine))),
         ("name", text(|row| Some(&row.name))),
@@ -48,7 +48,7 @@ fn alternative(one: &Alternative) -> Robj {
 }
 
 fn parameters(request: Request) -> Result<Robj> {
-    let rows = request.analysis.parameters(&request.entries);
+    let rows = request.analysis.results.parameters(&request.entries);
     let types =
         |cell: fn(&Parameter) -> Option<TypeSet>| list_of(&rows, |row| strings_or_na(cell(row).map(TypeSet::names)));
     let positions: Vec<i32> = rows.iter().map(|row| row.position as i32).collect();
@@ -70,11 +70,11 @@ fn parameters(request: Request) -> Result<Robj> {
 
 fn explanation(request: Request) -> Result<Robj> {
     let entry = request.entries.first().ok_or_else(|| Error::argument("`fn` is not in a module."))?;
-    let signature = request.analysis.signature(entry);
+    let signature = request.analysis.results.signature(entry);
     Ok(named_list([
         ("signature", strings([Some(signature.text)])),
         ("reason", strings([signature.types.err()])),
-        ("steps", step_columns(&request.analysis.explain(entry))),
+        ("steps", step_columns(&request.analysis.results.explain(entry))),
     ]))
 }
 

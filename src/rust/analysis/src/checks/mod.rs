@@ -1,0 +1,35 @@
+//! The checks. Each is one file, which holds its help, its test, its message and its fix.
+
+mod check;
+mod evidence;
+mod paths;
+mod routine;
+mod run;
+
+mod index_out_of_bounds;
+mod leak_on_error;
+mod mutated_argument;
+mod null_return;
+mod protect_imbalance;
+mod registration;
+mod suppression;
+mod unprotected_arguments;
+mod unprotected_value;
+mod wrong_accessor;
+
+pub use check::Check;
+pub(crate) use run::PathChecks;
+
+/// `suppression` stays last, since it reads the findings of the others.
+pub const ALL: &[&Check] = &[
+    &protect_imbalance::CHECK,
+    &unprotected_value::CHECK,
+    &unprotected_arguments::CHECK,
+    &wrong_accessor::CHECK,
+    &index_out_of_bounds::CHECK,
+    &mutated_argument::CHECK,
+    &null_return::CHECK,
+    &leak_on_error::CHECK,
+    &registration::CHECK,
+    &suppression::CHECK,
+];

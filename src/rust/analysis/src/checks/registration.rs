@@ -1,0 +1,193 @@
+use super::check::{Check, Run};
+use super::routine::{Draft, Scope};
+use crate::entries::{Entry, passed_as, registered_types};
+use crate::finding::{Fix, Gap, Report, Severity, Step};
+use crate::package::{Interface, RCall};
+use crate::program::{Declared, Function, Kind};
+use crate::source::Span;
+use crate::wording::{Wording, count_of};
+use rustc_hash::FxHashMap;
+
+pub const CHECK: Check = Check {
+    name: "registration",
+    severity: Severity::Error,
+    summary: "A routine's registration, definition and calls disagree.",
+    help: "A row of a registration table disagrees with the routine's definition in its interface, count or types of \
+        arguments; or a call in the package's R code has the wrong count or interface, or names no routine.",
+    faulty: r#"SEXP first(SEXP x, SEXP y) { return x; }
+static const R_CallMethodDef calls[] = {{"first", (DL_FUNC) first, 3}, {NULL}};
+void R_init_example(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, NULL); }"#,
+    correct: r#"SEXP first(SEXP x, SEXP y) { return x; }
+static const R_CallMethodDef calls[] = {{"first", (DL_FUNC) first, 2}, {NULL}};
+void R_init_example(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, NULL); }"#,
+    run: Run::Package(compare),
+};
+
+fn compare(scope: &Scope, report: &mut Report) -> Vec<Draft> {
+    let mut by_name: FxHashMap<&str, Vec<&Entry>> = FxHashMap::default();
+    scope.entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
+    let mut drafts: Vec<Draft> = scope.entries.iter().filter_map(|entry| table_draft(scope, entry)).collect();
+    for call in &scope.package.calls {
+        let meanings = scope.package.meanings(call);
+        let is_unknown = meanings.iter().all(|name| !by_name.contains_key(name));
+        match meanings.first().filter(|name| is_unknown && may_be_uncompiled(scope, name)) {
+            Some(name) => report.gaps.push(Gap {
+                routine: (*name).to_owned(),
+                span: Some(Span::line(&call.file, call.line)),
+                reason: "its definition was not compiled".to_owned(),
+            }),
+            None => drafts.extend(call_draft(scope, call, &by_name)),
+        }
+    }
+    drafts
+}
+
+/// A routine that the module lacks may be in a file that was not read, or under an `#ifdef` for another platform.
+fn may_be_uncompiled(scope: &Scope, name: &str) -> bool {
+    let native = || scope.package.sources.iter().filter(|file| !file.is_r_code());
+    let is_out_of_sight = |unread: &String| unread.starts_with("src") && native().all(|file| file.name != *unread);
+    scope.package.unread.iter().any(is_out_of_sight)
+        || native()
+            .any(|file| file.may_hide(name, file.is_header() || scope.results.program.files.contains(&file.name)))
+}
+
+fn table_draft(scope: &Scope, entry: &Entry) -> Option<Draft> {
+    let (registration, function) = (entry.registration.as_ref()?, &scope.results.program.functions[entry.function]);
+    let problem = arity_problem(scope, entry)
+        .or_else(|| declaration_problem(entry, function))
+        .or_else(|| type_problem(entry, function))?;
+    let defined = function.is_defined().then(|| scope.step(function.location, "defined here"));
+    let row = scope.results.span(registration.location).map(|table| {
+        let file = scope.package.source(&table);
+        Span { line: file.and_then(|file| file.row_of(&entry.name, table.line)).unwrap_or(table.line), ..table }
+    });
+    let counts = registration.arity.zip(fixed_arity(function)).filter(|(old, new)| old != new);
+    let edit =
+        counts.zip(row.as_ref()).filter(|_| entry.interface != Interface::External && registration.types.is_none());
+    let edit = edit.and_then(|((old, new), row)| scope.package.source(row)?.replace_count(row, &entry.name, old, new));
+    Some(Draft {
+        routine: Some(function.source_name.clone()),
+        span: row.clone(),
+        message: format!("`{}` is registered for {} {problem}", entry.name, entry.interface.name()),
+        fix: Fix { edits: edit.into_iter().collect(), .."Make the table agree with the definition.".into() },
+        steps: [Step { span: row, note: "registered here".to_owned() }].into_iter().chain(defined).collect(),
+    })
+}
+
+fn arity_problem(scope: &Scope, entry: &Entry) -> Option<String> {
+    let (arity, wording) = (entry.registration.as_ref()?.arity?, Wording::new(&scope.results.program, entry));
+    let actual = match wording.pairlist {
+        Some(_) => scope
+            .results
+            .last_argument_read(entry, &wording)
+            .filter(|last| *last > arity)
+            .map(|last| format!("reads argument {last}")),
+        None => fixed_arity(wording.function).filter(|count| *count != arity).map(|count| format!("takes {count}")),
+    };
+    Some(format!("with {}, but {}", count_of(arity as i64, "argument"), actual?))
+}
+
+fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>>) -> Option<Draft> {
+    let meanings = scope.package.meanings(call);
+    let named = meanings.iter().filter_map(|name| by_name.get(name)).flatten();
+    let entry = named.max_by_key(|entry| entry.interface == call.interface);
+    let here = Some(Span::line(&call.file, call.line));
+    let interface = call.interface.name();
+    let mut draft = Draft {
+        routine: meanings.first().map(|name| (*name).to_owned()),
+        span: here.clone(),
+        message: String::new(),
+        fix: "Make the call agree with the routine.".into(),
+        steps: vec![Step { span: here, note: "called here".to_owned() }],
+    };
+    let Some(entry) = entry else {
+        // Any other variable must come from R code that is not followed, such as an import.
+        let name = meanings.first()?;
+        draft.message = format!("{interface}() calls `{name}`, which the package neither registers nor defines");
+        draft.fix = "Correct the name, or define and register the routine.".into();
+        return Some(draft);
+    };
+    let function = &scope.results.program.functions[entry.function];
+    let registered = entry.registration.as_ref().and_then(|registration| registration.arity);
+    let defined = fixed_arity(function).filter(|_| entry.interface != Interface::External);
+    // When the two disagree, that is the fault, and it is reported for the table.
+    let wrong_count = call
+        .arguments
+        .filter(|given| Some(*given) != registered && Some(*given) != defined)
+        .zip(registered.or(defined));
+    let passes_alike =
+        call.interface == entry.interface || !call.interface.passes_objects() && !entry.interface.passes_objects();
+    draft.message = match wrong_count {
+        _ if !passes_alike => {
+            format!("{interface}() calls `{}`, which is a {} routine", entry.name, entry.interface.name())
+        }
+        Some((given, wanted)) => format!(
+            "{interface}() passes {} to `{}`, which takes {wanted}",
+            count_of(given as i64, "argument"),
+            entry.name
+        ),
+        None if is_left_out(scope, call, entry) => {
+            format!("{interface}() uses `{}`, but `{}` is not registered", call.target, entry.name)
+        }
+        None => return None,
+    };
+    draft.routine = Some(function.source_name.clone());
+    draft.steps.extend(
+        scope.results.span(function.location).map(|line| Step { span: Some(line), note: "defined here".to_owned() }),
+    );
+    Some(draft)
+}
+
+/// `useDynLib()` makes variables only for the routines that are registered or listed.
+fn is_left_out(scope: &Scope, call: &RCall, entry: &Entry) -> bool {
+    let is_listed = scope.package.listed.iter().any(|pair| pair.0 == call.target);
+    call.is_variable && !is_listed && entry.registration.is_none() && !scope.results.registered.is_empty()
+}
+
+fn fixed_arity(function: &Function) -> Option<usize> {
+    (function.is_defined() && !function.variadic).then_some(function.visible_parameters().len())
+}
+
+fn declaration_problem(entry: &Entry, function: &Function) -> Option<String> {
+    fixed_arity(function)?;
+    let suits = |kind: Kind, declared: &Option<Declared>| {
+        let is_object = declared.as_ref().is_none_or(|declared| declared.is_sexp() || declared.base == "void");
+        kind == Kind::Pointer && (is_object || !entry.interface.passes_objects())
+    };
+    let wanted = if entry.interface.passes_objects() { "a SEXP" } else { "a pointer" };
+    if let Some(position) =
+        function.visible_parameters().iter().position(|parameter| !suits(parameter.kind, &parameter.declared))
+    {
+        return Some(format!("but its parameter {} is not {wanted}", position + 1));
+    }
+    match entry.interface {
+        Interface::Call | Interface::External if !suits(function.result, &function.declared_result) => {
+            Some("but does not return a SEXP".to_owned())
+        }
+        Interface::External if ![0, 1, 4].contains(&function.parameters.len()) => {
+            Some("but does not take its arguments as one pairlist".to_owned())
+        }
+        Interface::C | Interface::Fortran if function.declared_result.as_ref().is_some_and(Declared::is_sexp) => {
+            Some("but returns a SEXP, as a .Call routine does".to_owned())
+        }
+        _ => None,
+    }
+}
+
+fn type_problem(entry: &Entry, function: &Function) -> Option<String> {
+    let registration = entry.registration.as_ref()?;
+    let types = registration.types.as_ref()?;
+    if let Some(arity) = registration.arity.filter(|arity| types.len() < *arity) {
+        return Some(format!(
+            "with {}, but only {}",
+            count_of(arity as i64, "argument"),
+            count_of(types.len() as i64, "type")
+        ));
+    }
+    (1..).zip(types.iter().zip(&function.parameters)).find_map(|(position, (code, parameter))| {
+        let (registered, declared) = (registered_types(*code)?, parameter.declared.as_ref()?);
+        let spelt = format!("{} {}", declared.base, "*".repeat(declared.pointers as usize));
+        (!passed_as(declared)?.overlaps(registered))
+            .then(|| format!("with argument {position} as {registered}, but declares it `{spelt}`"))
+    })
+}

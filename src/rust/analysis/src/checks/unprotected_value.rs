@@ -1,0 +1,101 @@
+use super::check::{Check, Run};
+use super::evidence::{Detail, Evidence, Fault, Verdicts};
+use super::paths::{PathCheck, start};
+use super::routine::{Routine, Text};
+use crate::domain::{ObjectId, Origin, Rooting, Variable};
+use crate::engine::event::{Event, View};
+use crate::finding::Severity;
+use crate::program::Location;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+
+pub const CHECK: Check = Check {
+    name: "unprotected-value",
+    severity: Severity::Error,
+    summary: "An object is used after a call that may have collected it.",
+    help: "A pointer to its data counts as the object, and so does giving a new object to a function that does not \
+        protect it, such as `eval()`. An object is safe while a protected one holds it. What only an error message \
+        uses is not reported.",
+    faulty: "SEXP boxed(void) {
+    SEXP out = allocVector(VECSXP, 1);
+    SEXP item = ScalarReal(1);
+    SET_VECTOR_ELT(out, 0, item);
+    return out;
+}",
+    correct: "SEXP boxed(void) {
+    SEXP out = PROTECT(allocVector(VECSXP, 1));
+    SEXP item = ScalarReal(1);
+    SET_VECTOR_ELT(out, 0, item);
+    UNPROTECT(1);
+    return out;
+}",
+    run: Run::Paths(start::<UnprotectedValue>),
+};
+
+#[derive(Default)]
+struct UnprotectedValue;
+
+struct LateUse {
+    collector: Origin,
+    /// In the same function as the collecting call.
+    used: Location,
+    /// The collecting call is the one that uses it.
+    is_passed: bool,
+}
+
+impl Detail for LateUse {
+    fn is_same(a: &Fault<Self>, b: &Fault<Self>) -> bool {
+        a.shares_origin(b) && a.subject.variable == b.subject.variable
+    }
+
+    fn is_helpers(own: &Fault<Self>, fault: &Fault<Self>) -> bool {
+        own.shares_origin(fault)
+    }
+}
+
+impl PathCheck for UnprotectedValue {
+    type Detail = LateUse;
+
+    fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<LateUse>) {
+        let Event::Use(id) = *event else { return };
+        match at.state.object(id).rooting {
+            Rooting::Collected(_) if at.ends_in_error => {}
+            Rooting::Collected(collector) => {
+                let used = at.outermost().location;
+                let is_passed = collector.location == used && !at.is_at_terminator();
+                let fault = Fault::new(at, Some(id), LateUse { collector, used, is_passed });
+                let evidence = Evidence::one_path_if(at, true, variable_of(at, id));
+                verdicts.fault(at, Fault { location: collector.location, ..fault }, evidence);
+            }
+            // Uses are too many to record them all.
+            _ if at.state.may_be_infeasible || verdicts.has_suspects() => verdicts.clean(at, variable_of(at, id)),
+            _ => {}
+        }
+    }
+
+    fn describe(same: &[&Fault<LateUse>], routine: &Routine) -> Text {
+        let (fault, LateUse { collector, used, is_passed }) = (same[0], &same[0].detail);
+        let (name, call, mut steps) = (routine.name(&fault.subject), routine.described(collector.kind), fault.made());
+        let message = if *is_passed {
+            steps.push((*used, format!("{call} may collect it before using it")));
+            steps.extend((fault.inner != *used).then(|| (fault.inner, "used here".to_owned())));
+            format!("{name} is passed unprotected to {call}, which does not protect it")
+        } else {
+            steps.extend([(collector.location, "may collect it".to_owned()), (*used, "used here".to_owned())]);
+            format!("{name} is not protected when {call} runs")
+        };
+        let is_own =
+            |made: &Location| made.line > 0 && routine.function.instructions().any(|one| one.location == *made);
+        let protect = match fault.subject.origins.iter().map(|origin| origin.location).find(is_own) {
+            Some(made) => format!("Wrap line {} in PROTECT()", made.line),
+            None => "PROTECT() it".to_owned(),
+        };
+        Text { message, steps, fix: format!("{protect} and release it after its last use.").into() }
+    }
+}
+
+/// Tells apart the objects that one instruction uses. Each assignment to a variable has a register of its own.
+fn variable_of(at: &View, id: ObjectId) -> usize {
+    let name = |(function, register): Variable| at.context.program.functions[function].variable(register);
+    FxBuildHasher.hash_one(at.state.object(id).variable.and_then(name)) as usize
+}

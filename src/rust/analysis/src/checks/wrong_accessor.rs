@@ -1,0 +1,82 @@
+use super::check::{Check, Run};
+use super::evidence::{Detail, Evidence, Fault, Verdicts};
+use super::paths::{PathCheck, start};
+use super::routine::{Routine, Text};
+use crate::domain::Origin;
+use crate::engine::event::{Event, View};
+use crate::finding::Severity;
+use crate::types::{NIL, TypeSet};
+
+pub const CHECK: Check = Check {
+    name: "wrong-accessor",
+    severity: Severity::Error,
+    summary: "An accessor or setter contradicts the type of its object.",
+    help: "R raises an error, or the data is misread. In a function that also has an accessor for the type that the \
+        object has, every path must show the fault, since the code is choosing between the two.",
+    faulty: r#"SEXP letter(void) {
+    SEXP out = PROTECT(allocVector(STRSXP, 1));
+    SET_STRING_ELT(out, 0, mkString("a"));
+    UNPROTECT(1);
+    return out;
+}"#,
+    correct: r#"SEXP letter(void) {
+    SEXP out = PROTECT(allocVector(STRSXP, 1));
+    SET_STRING_ELT(out, 0, mkChar("a"));
+    UNPROTECT(1);
+    return out;
+}"#,
+    run: Run::Paths(start::<WrongAccessor>),
+};
+
+#[derive(Default)]
+struct WrongAccessor;
+
+struct Mismatch {
+    accessor: Origin,
+    found: TypeSet,
+    wanted: TypeSet,
+}
+
+impl Detail for Mismatch {
+    fn is_same(a: &Fault<Self>, b: &Fault<Self>) -> bool {
+        a.is_beside(b)
+    }
+}
+
+impl PathCheck for WrongAccessor {
+    type Detail = Mismatch;
+
+    fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Mismatch>) {
+        let Event::Demand { object, wanted, by: accessor, position } = *event else { return };
+        let found = at.types(object);
+        if found.overlaps(wanted) || !found.within(TypeSet::OBJECT) {
+            return verdicts.clean(at, position);
+        }
+        // Code that has an accessor for this type too is choosing between them, by some test that is not followed.
+        let chooses = has_accessor_for(at, found);
+        if chooses && !at.callers.is_empty() {
+            return;
+        }
+        // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
+        let is_enough =
+            !chooses && found != TypeSet::of(&[NIL]) && at.state.object(object).kind.as_constant().is_some();
+        let fault = Fault::new(at, Some(object), Mismatch { accessor, found, wanted });
+        verdicts.fault(at, fault, Evidence::one_path_if(at, is_enough, position));
+    }
+
+    fn describe(same: &[&Fault<Mismatch>], routine: &Routine) -> Text {
+        let (fault, Mismatch { accessor, found, wanted }) = (same[0], &same[0].detail);
+        let found = if found.is_informative() { found.to_string() } else { "of another type".to_owned() };
+        let (name, call) = (routine.name(&fault.subject), routine.described(accessor.kind));
+        Text {
+            message: format!("{name} is {found}, but {call} needs {wanted}"),
+            steps: fault.steps(fault.made(), &format!("used as {wanted}")),
+            fix: "Use the accessor for its type, or give it the type that is needed.".into(),
+        }
+    }
+}
+
+fn has_accessor_for(at: &View, types: TypeSet) -> bool {
+    let mut firsts = at.function().callees().filter_map(|callee| at.context.rows[callee]?.parameters.first());
+    firsts.any(|first| first.accepts.is_some() && first.used_as.overlaps(types))
+}

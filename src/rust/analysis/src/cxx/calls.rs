@@ -1,0 +1,14 @@
+//! Finds calls by their callees.
+
+use crate::program::{Call, Function, Instruction, Program};
+
+/// The direct calls in a function, with their callees.
+pub(super) fn calls<'a>(
+    program: &'a Program,
+    function: &'a Function,
+) -> impl Iterator<Item = (&'a Instruction, &'a Call, &'a Function)> {
+    function.instructions().filter_map(|instruction| {
+        let call = instruction.as_call()?;
+        Some((instruction, call, &program.functions[call.callee.function()?]))
+    })
+}

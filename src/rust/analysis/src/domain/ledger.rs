@@ -1,0 +1,44 @@
+//! What all the states of one run share.
+
+use super::{Symbols, Trace};
+use crate::access::AccessPath;
+use crate::program::Location;
+use std::collections::BTreeSet;
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    pub symbols: Symbols,
+    /// The inputs that untracked pointers may reach.
+    pub escaped: BTreeSet<AccessPath>,
+    pub trace: Trace,
+    /// The place that is being run.
+    pub here: Location,
+    /// Where an unprotected object was taken on trust, so that no check could speak of it any more.
+    pub gave_up: BTreeSet<(Location, Reason)>,
+}
+
+/// Why the analysis stopped following an object, or a whole function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reason {
+    /// It was put where pointers that are not followed may reach it.
+    Escaped,
+    /// Paths that disagree about it were merged.
+    Merged,
+    /// Its place on the protect stack is not known.
+    StackUnknown,
+    /// It was given to a function that has neither a body nor a row.
+    UnknownCallee,
+    /// It was given to a C++ library.
+    Library,
+    /// More objects were protected than a state follows.
+    StackLimit,
+    DeepLoops,
+    Setjmp,
+    OutOfFuel,
+}
+
+impl Ledger {
+    pub fn give_up(&mut self, reason: Reason) {
+        self.gave_up.insert((self.here, reason));
+    }
+}

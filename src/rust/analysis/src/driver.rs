@@ -1,0 +1,149 @@
+//! Works through a program from callees to callers, and decides which functions to interpret, and how.
+
+use crate::api::Api;
+use crate::checks::{self, PathChecks};
+use crate::engine::event::Observer;
+use crate::engine::{self, Context, Dump};
+use crate::finding::Report;
+use crate::graph::{Edge, Group};
+use crate::package::Package;
+use crate::program::{FunctionId, Kind, Program};
+use crate::results::Results;
+use crate::stop::Stop;
+use crate::summary::Summary;
+use crate::{cxx, effects, entries};
+
+/// A helper that costs no more than this many instructions is interpreted anew at each call, which
+/// keeps everything that its arguments imply. Larger ones are replaced by their summaries.
+const INLINE_OBJECT_HELPER: usize = 700;
+/// Nor may it take more fuel than this, as nested loops do.
+const INLINE_WORK: usize = 1200;
+const INLINE_PLAIN_HELPER: usize = 40;
+const DEEPEST_INLINE: usize = 10;
+/// Rounds in which the summaries of a few mutually recursive functions may settle.
+const RECURSION_ROUNDS: usize = 4;
+const LARGEST_RECURSION: usize = 6;
+
+/// What has been learnt of one program, with the faults that were met on the way.
+pub struct Analysis {
+    pub results: Results,
+    path_checks: PathChecks,
+}
+
+impl Analysis {
+    /// `None` if `keep_going`, which is asked every few milliseconds, says to stop.
+    pub fn new(program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+        let mut path_checks = PathChecks::new(checks::ALL);
+        Some(Self { results: analyse(program, api, keep_going, &mut path_checks)?, path_checks })
+    }
+
+    pub fn findings(&self, package: &Package) -> Report {
+        self.path_checks.report(&self.results, package)
+    }
+}
+
+/// The states of one function at each call and return, for someone who works on the analysis.
+pub fn dump(program: Program, api: &Api, keep_going: &dyn Fn() -> bool, symbol: &str) -> Option<Vec<String>> {
+    let mut dump = Dump::new(symbol);
+    analyse(program, api, keep_going, &mut dump)?;
+    Some(dump.lines)
+}
+
+fn analyse(
+    mut program: Program,
+    api: &Api,
+    keep_going: &dyn Fn() -> bool,
+    observer: &mut dyn Observer,
+) -> Option<Results> {
+    let api = &cxx::unwrap(&mut program, api);
+    effects::set_aside_counting_calls(&mut program, api);
+    let stop = Stop::new(keep_going);
+    let mut driver = Driver { context: Context::new(&program, api, &stop)?, observer };
+    driver.summarise_all()?;
+    let registered = entries::registered(&program, &driver.context.rows);
+    let Context { effects, summaries, calls, .. } = driver.context;
+    Some(Results { program, calls, effects, summaries, registered })
+}
+
+struct Driver<'a> {
+    context: Context<'a>,
+    observer: &'a mut dyn Observer,
+}
+
+impl Driver<'_> {
+    fn summarise_all(&mut self) -> Option<()> {
+        let groups = self.context.calls.groups(self.context.program, Edge::CALL | Edge::ARGUMENT);
+        for Group { members, is_recursive } in groups {
+            if is_recursive {
+                self.summarise_recursive(&members);
+            } else {
+                self.summarise(members[0]);
+            }
+            if self.context.stop.is_asked() {
+                return None;
+            }
+            // A function that calls itself is interpreted in place once, and its inner calls use its summary.
+            if let [id] = members[..] {
+                self.context.inlined[id] = self.inline_cost(id);
+            }
+        }
+        Some(())
+    }
+
+    fn needs_interpreting(&self, id: FunctionId) -> bool {
+        if self.context.program.is_library(id) {
+            return false;
+        }
+        let (function, effects) = (&self.context.program.functions[id], &self.context.effects[id]);
+        // A routine can return R_NilValue, or its argument, without any call.
+        let may_return_object =
+            function.result == Kind::Pointer && function.declared_result.as_ref().is_none_or(|result| result.is_sexp());
+        effects.handles_objects || may_return_object || effects.allocates && effects.raises
+    }
+
+    fn summarise(&mut self, id: FunctionId) {
+        if self.needs_interpreting(id) {
+            self.context.summaries[id] = engine::summarise(&self.context, self.observer, id);
+        }
+    }
+
+    /// Starts from "never returns" and repeats. If that does not settle, recursive calls are unknown.
+    fn summarise_recursive(&mut self, group: &[FunctionId]) {
+        let members: Vec<FunctionId> = group.iter().copied().filter(|id| self.needs_interpreting(*id)).collect();
+        if members.len() <= LARGEST_RECURSION {
+            let unknown: Vec<Summary> =
+                members.iter().map(|id| std::mem::take(&mut self.context.summaries[*id])).collect();
+            for _ in 0..RECURSION_ROUNDS {
+                let mut settled = true;
+                for id in &members {
+                    let next = engine::summarise(&self.context, self.observer, *id).merged();
+                    settled &= next.acts_like(&self.context.summaries[*id]);
+                    self.context.summaries[*id] = next;
+                }
+                if settled {
+                    return;
+                }
+            }
+            members.iter().zip(unknown).for_each(|(id, summary)| self.context.summaries[*id] = summary);
+        }
+        members.iter().for_each(|id| self.summarise(*id));
+    }
+
+    fn inline_cost(&self, id: FunctionId) -> Option<(usize, usize)> {
+        let function = &self.context.program.functions[id];
+        let callees = function.callees().filter_map(|callee| self.context.inlined[callee]);
+        let (size, depth) =
+            callees.fold((function.register_count, 1), |own, callee| (own.0 + callee.0, own.1.max(callee.1 + 1)));
+        let is_cheap = match self.needs_interpreting(id) {
+            true => {
+                size <= INLINE_OBJECT_HELPER
+                    && self.context.summaries[id].problem.is_none()
+                    && self.context.summaries[id].work <= INLINE_WORK
+            }
+            // What a library does with objects and the protect stack is its own affair.
+            false if self.context.effects[id].handles_objects => false,
+            false => size <= INLINE_PLAIN_HELPER && self.context.flow(id).is_some_and(|flow| flow.loops.is_empty()),
+        };
+        (is_cheap && depth <= DEEPEST_INLINE && !function.variadic).then_some((size, depth))
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs a function on symbolic arguments, with less care each time that its fuel runs out.
+
+use super::interpreter::Effort;
+use super::{Context, Interpreter, Observer};
+use crate::access::{AccessPath, Aspect};
+use crate::domain::{Object, OriginKind, Reason, State, Value};
+use crate::program::{FunctionId, Kind};
+use crate::summary::Summary;
+
+const EFFORTS: [Effort; 3] = [
+    Effort { states: 8, expands: true, fuel_per_instruction: 150 },
+    Effort { states: 2, expands: true, fuel_per_instruction: 150 },
+    Effort { states: 1, expands: false, fuel_per_instruction: 300 },
+];
+
+pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId) -> Summary {
+    let function = &context.program.functions[id];
+    let give_up = |reason| Summary { problem: Some(reason), ..Summary::from_effects(function, &context.effects[id]) };
+    if context.flow(id).is_none() {
+        return give_up(Reason::DeepLoops);
+    }
+    if function.callees().any(|callee| context.program.functions[callee].returns_twice) {
+        return give_up(Reason::Setjmp);
+    }
+    let attempt = |effort: Effort| {
+        let mut interpreter = Interpreter::new(context, observer, id, effort);
+        let start = interpreter.start();
+        let exits = interpreter.run(id, vec![start]);
+        let summary = (interpreter.fuel > 0).then(|| interpreter.summary(id, exits));
+        observer.end_run(id, summary.is_some());
+        summary
+    };
+    EFFORTS.into_iter().find_map(attempt).unwrap_or_else(|| give_up(Reason::OutOfFuel))
+}
+
+impl Interpreter<'_> {
+    fn start(&mut self) -> State {
+        let mut state = State::default();
+        state.push_frame();
+        for (register, parameter) in (0..).zip(&self.context.program.functions[self.site.function].parameters) {
+            let path = AccessPath::root(register as usize);
+            let value: Value = match parameter.kind {
+                Kind::Pointer => {
+                    let object = self.input_object(path, self.origin(OriginKind::Parameter));
+                    state.add(Object { variable: Some((self.site.function, register)), ..object }).into()
+                }
+                _ => self.ledger.symbols.input(&path, Aspect::Number).into(),
+            };
+            if let (Kind::Integer(_), Value::Number(flag), true) = (parameter.kind, &value, self.is_helper()) {
+                self.flags.push((register as usize, flag.clone()));
+            }
+            state.set(register, value);
+        }
+        state
+    }
+}

@@ -1,0 +1,249 @@
+//! Moves states through a function's blocks until its loops settle.
+
+use super::merge::LoopHead;
+use super::{Interpreter, RESULT, Site};
+use crate::domain::{Branch, Linear, Range, Resources, State, Value};
+use crate::graph::{Counter, Flow, Stop};
+use crate::program::{BlockId, Function, FunctionId, Instruction, Kind, Location, Operand, Operation, Terminator};
+use crate::types::{C_NULL, TypeSet};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// A loop whose every test has a known answer is followed round by round, this many times at most.
+const MOST_UNROLLED: i64 = 100;
+/// Enough to fill in the dimensions of an array.
+const MOST_UNROLLED_NUMERIC: i64 = 4;
+
+/// A state that has returned, with the `return` statement.
+pub(super) type Returned = (State, Location);
+
+/// One call of a function.
+struct Activation<'a> {
+    id: FunctionId,
+    function: &'a Function,
+    flow: &'a Flow,
+    /// The states that wait at each position of the flow.
+    waiting: BTreeMap<usize, Vec<State>>,
+    heads: FxHashMap<usize, LoopHead>,
+    /// The rounds left to each loop that is being unrolled.
+    unrolling: FxHashMap<usize, i64>,
+    returned: Vec<Returned>,
+    /// The caller is on its way to an error.
+    ends_in_error: bool,
+}
+
+impl Interpreter<'_> {
+    /// Runs a function on states whose top frame holds its arguments.
+    pub(super) fn run(&mut self, id: FunctionId, states: Vec<State>) -> Vec<Returned> {
+        let context = self.context;
+        let mut call = Activation {
+            id,
+            function: &context.program.functions[id],
+            flow: context.flow(id).expect("only functions with a flow are run"),
+            waiting: BTreeMap::from([(0, states)]),
+            heads: FxHashMap::default(),
+            unrolling: FxHashMap::default(),
+            returned: Vec::new(),
+            ends_in_error: self.ends_in_error,
+        };
+        while let Some((position, states)) = call.waiting.pop_first().filter(|_| self.can_go_on()) {
+            let (block, states) = match call.flow.stops[position] {
+                Stop::Block(block) => match call.flow.loop_headed_by(block) {
+                    Some(id) => (block, self.enter_loop(&mut call, id, states)),
+                    // Inside a loop that only computes, a constant is no flag.
+                    None if call.flow.loop_of[block].is_some_and(|id| call.flow.loops[id].is_numeric) => {
+                        (block, self.merge_numbers(states))
+                    }
+                    None => (block, self.merge(states)),
+                },
+                Stop::Repeat(id) => (call.flow.loops[id].head, self.repeat_loop(&mut call, id, states)),
+            };
+            self.run_block(&mut call, block, states, None);
+        }
+        self.counters.leave_loops(id, |_| false);
+        self.ends_in_error = call.ends_in_error;
+        call.returned
+    }
+
+    fn enter_loop(&mut self, call: &mut Activation, id: usize, states: Vec<State>) -> Vec<State> {
+        let looped = &call.flow.loops[id];
+        let mut states = self.merge(states);
+        self.site.function = call.id;
+        looped.counter.into_iter().for_each(|counter| self.counters.enter_loop(call.id, counter, &states));
+        let limit = if looped.is_numeric && looped.counter.is_some() { MOST_UNROLLED_NUMERIC } else { MOST_UNROLLED };
+        let rounds = |state: &State| {
+            let counter = looped.counter?;
+            let constant = |operand| match operand {
+                Operand::Integer(constant) => Some(constant),
+                _ => state.get(operand.register()?)?.number()?.as_constant(),
+            };
+            Some(
+                constant(counter.bound)?
+                    .saturating_sub(constant(Operand::Register(counter.phi))?)
+                    .saturating_mul(counter.step),
+            )
+        };
+        let may_be_short = |state| rounds(state).map_or(limit == MOST_UNROLLED, |rounds| rounds <= limit);
+        if self.effort.expands && states.iter().all(may_be_short) {
+            call.unrolling.insert(id, limit + 1);
+        } else {
+            call.unrolling.remove(&id);
+            if looped.is_numeric {
+                // Starting as if some rounds had run saves a pass over the body, at each level of a nest.
+                let phis = &call.function.blocks[looped.head].phis;
+                let (head, states) = LoopHead::after_some_rounds(self, states, phis, looped.counter);
+                call.heads.insert(id, head);
+                return states;
+            }
+        }
+        states = call.heads.entry(id).insert_entry(LoopHead::default()).into_mut().start(self, states);
+        states
+    }
+
+    fn repeat_loop(&mut self, call: &mut Activation, id: usize, states: Vec<State>) -> Vec<State> {
+        let head = call.heads.entry(id).or_default();
+        if let Some(left) = call.unrolling.get_mut(&id).filter(|left| **left > 0) {
+            *left -= 1;
+            let states = self.merge(states);
+            *head = LoopHead::default();
+            return head.start(self, states);
+        }
+        head.absorb(self, states)
+    }
+
+    /// `from` is the `return` statement that jumped to an epilogue.
+    fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
+        let block = &call.function.blocks[id];
+        self.ends_in_error = call.ends_in_error || !call.flow.can_return[id];
+        let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
+        // An epilogue is run at once, before the rest of the loop that returns.
+        if !matches!(block.terminator, Terminator::Return(_)) {
+            self.counters.leave_loops(call.id, |looped| call.flow.contains(looped, id));
+        }
+        for instruction in &block.instructions {
+            self.fuel = self.fuel.saturating_sub(states.len());
+            if states.is_empty() || !self.can_go_on() {
+                return;
+            }
+            self.move_to(call.id, instruction.result, instruction.location);
+            if let Some((invoke, handler)) = instruction.as_call().and_then(|invoke| Some((invoke, invoke.unwind?))) {
+                for state in states.clone() {
+                    let thrown = self.throw(state, invoke);
+                    self.follow(call, id, handler, thrown);
+                }
+            }
+            if let Some((looped, counter)) = counter.filter(|(_, counter)| counter.test == instruction.result) {
+                self.test_counter(looped, counter, instruction, &mut states);
+            }
+            states = self.execute(instruction, states);
+            for state in &mut states {
+                for register in call.flow.liveness.dying_after(instruction.result) {
+                    state.take(*register);
+                }
+                self.tidy(state);
+            }
+        }
+        self.fuel = self.fuel.saturating_sub(states.len());
+        self.move_to(call.id, RESULT, from.unwrap_or(block.location));
+        for state in states {
+            self.leave(call, id, state);
+        }
+    }
+
+    fn move_to(&mut self, function: FunctionId, register: u32, location: Location) {
+        let known = if location.line > 0 { location } else { self.site.location };
+        self.site = Site { function, register, location: known };
+        self.ledger.here = known;
+    }
+
+    /// `test` is the comparison at the head of a counting loop.
+    fn test_counter(&mut self, looped: usize, counter: Counter, test: &Instruction, states: &mut [State]) {
+        let Operation::Compare { left, right, kind, .. } = test.operation else { return };
+        // A loop's symbols may change their meaning from one pass to the next.
+        self.counters.leave_loops(self.site.function, |other| other != looped);
+        for state in states {
+            let value = self.number(state, if counter.step > 0 { left } else { right }, kind);
+            let bound = self.number(state, counter.bound, kind);
+            self.counters.count(self.site.function, looped, counter, &value, &bound);
+        }
+    }
+
+    fn leave(&mut self, call: &mut Activation, id: BlockId, mut state: State) {
+        let (value, mut edges): (Linear, Vec<(BlockId, Range)>) = match &call.function.blocks[id].terminator {
+            Terminator::Unreachable => return,
+            Terminator::Return(value) => {
+                let value = value.map(|value| self.value(&mut state, value, call.function.result));
+                if let Some(returned) = value.as_ref().and_then(Value::object) {
+                    self.note_use(&mut state, returned);
+                }
+                state.keep_registers(|_| false);
+                value.into_iter().for_each(|value| state.set(RESULT, value));
+                return call.returned.push((state, self.site.location));
+            }
+            Terminator::Jump(target) => return self.follow(call, id, *target, state),
+            Terminator::Any(targets) => (0.into(), targets.iter().map(|target| (*target, Range::all())).collect()),
+            Terminator::Branch { condition, yes, no } => (
+                self.number(&mut state, *condition, Kind::Integer(1)),
+                vec![(*yes, Range::point(1)), (*no, Range::point(0))],
+            ),
+            Terminator::Switch { value, cases, default } => {
+                let mut values: BTreeMap<BlockId, Vec<i64>> = BTreeMap::new();
+                cases.iter().for_each(|(value, target)| values.entry(*target).or_default().push(*value));
+                let others = (*default, Range::of(cases.iter().map(|case| case.0)).complement());
+                let edges = values.into_iter().map(|(target, values)| (target, Range::of(values)));
+                (self.number(&mut state, *value, Kind::Integer(64)), edges.chain([others]).collect())
+            }
+        };
+        let possible = self.range(&state, &value);
+        let mut taken = Vec::new();
+        edges.retain(|edge| !edge.1.meet(&possible).is_empty());
+        // The last edge gets the state itself, which it can then change in place.
+        for (mut state, (target, range)) in std::iter::repeat_n(state, edges.len()).zip(edges) {
+            if self.assume(&mut state, &value, &range) {
+                // Once an allocation has failed, a leak is the least of the trouble.
+                if state.resources.held().any(|held| self.types(&state, held.object) == TypeSet::of(&[C_NULL])) {
+                    state.resources = Resources::default();
+                }
+                taken.push((target, state));
+            }
+        }
+        for looped in std::iter::successors(call.flow.loop_of[id], |inner| call.flow.loops[*inner].parent) {
+            let stays = |target: BlockId| call.flow.contains(looped, target);
+            let may_leave = taken.iter().any(|edge| !stays(edge.0) && call.flow.can_return[edge.0]);
+            if may_leave && taken.iter().any(|edge| stays(edge.0)) {
+                call.unrolling.remove(&looped);
+            }
+        }
+        let (site, forks) = (self.site, taken.len() > 1);
+        for (target, mut state) in taken {
+            self.site = site;
+            if forks {
+                let branch = Branch { from: site.location, to: call.function.blocks[target].start() };
+                state.trace = self.ledger.trace.extend(state.trace, branch);
+            }
+            self.follow(call, id, target, state);
+        }
+    }
+
+    fn follow(&mut self, call: &mut Activation, from: BlockId, to: BlockId, mut state: State) {
+        let block = &call.function.blocks[to];
+        let is_live = |register| call.flow.liveness.is_live(to, register);
+        let phis = block.phis.iter().filter(|phi| is_live(phi.result));
+        let values: Vec<(_, Option<Value>)> =
+            phis.map(|phi| (phi.result, self.known(&mut state, phi.from(from), phi.kind))).collect();
+        state.keep_registers(is_live);
+        for (register, value) in values {
+            match value {
+                Some(value) => self.assign(&mut state, register, value),
+                None => drop(state.take(register)),
+            }
+        }
+        // Each way of returning is kept apart, so that the alternatives stay distinct.
+        if matches!(block.terminator, Terminator::Return(_))
+            && block.instructions.iter().all(|one| one.as_call().is_none())
+        {
+            return self.run_block(call, to, vec![state], block.is_epilogue.then_some(self.site.location));
+        }
+        call.waiting.entry(call.flow.stop_after(from, to)).or_default().push(state);
+    }
+}

@@ -1,0 +1,61 @@
+//! The first and last values of the counters of the loops in progress.
+
+use crate::domain::{Linear, State, Symbol};
+use crate::graph::Counter;
+use crate::program::{FunctionId, Register};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Counters {
+    /// The first value of each loop's counter, by function and test.
+    starts: FxHashMap<(FunctionId, Register), Option<Linear>>,
+    counts: Vec<Count>,
+}
+
+struct Count {
+    symbol: Symbol,
+    function: FunctionId,
+    looped: usize,
+    extremes: Vec<Linear>,
+}
+
+impl Counters {
+    /// The first and last values of a symbol that counts the rounds of a loop. Empty for any other.
+    pub fn extremes(&self, symbol: Symbol) -> &[Linear] {
+        self.counts.iter().find(|count| count.symbol == symbol).map_or(&[], |count| &count.extremes)
+    }
+
+    pub(super) fn enter_loop(&mut self, function: FunctionId, counter: Counter, states: &[State]) {
+        let mut starts = states.iter().map(|state| state.get(counter.phi)?.number());
+        let first = starts.next().flatten().filter(|first| starts.all(|other| other == Some(*first)));
+        self.starts.insert((function, counter.test), first.cloned());
+    }
+
+    /// Notes that a loop tests its counter, which is now `value`, against `bound`.
+    pub(super) fn count(
+        &mut self,
+        function: FunctionId,
+        looped: usize,
+        counter: Counter,
+        value: &Linear,
+        bound: &Linear,
+    ) {
+        let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| counter.runs_to_the_end) else {
+            return;
+        };
+        let first = self.starts.get(&(function, counter.test)).cloned().flatten();
+        // In its first round, a counter is still some other variable.
+        if first.as_ref().is_some_and(|first| first.terms == value.terms) {
+            return;
+        }
+        let extremes =
+            first.into_iter().chain([bound.shifted(counter.last)]).map(|extreme| extreme.shifted(-value.constant));
+        self.counts.retain(|count| count.symbol != symbol);
+        self.counts.push(Count { symbol, function, looped, extremes: extremes.collect() });
+    }
+
+    /// Forgets the counters of the loops that `function` has left.
+    pub(super) fn leave_loops(&mut self, function: FunctionId, is_inside: impl Fn(usize) -> bool) {
+        self.counts.retain(|count| count.function != function || is_inside(count.looped));
+    }
+}

@@ -1,0 +1,157 @@
+//! Decides which states to keep apart.
+
+use super::Interpreter;
+use crate::domain::{LoopSymbols, MergeKey, State, Value, join};
+use crate::graph::Counter;
+use crate::program::{Kind, Phi};
+
+/// How many new merge keys a loop may add to those that entered it.
+const LOOP_VARIANTS: usize = 2;
+
+impl Interpreter<'_> {
+    /// Merges states that differ in nothing important, then in ever more important things until few are left.
+    pub(super) fn merge(&mut self, states: Vec<State>) -> Vec<State> {
+        self.merge_by(states, true)
+    }
+
+    /// Also merges states that differ only in constants.
+    pub(super) fn merge_numbers(&mut self, states: Vec<State>) -> Vec<State> {
+        self.merge_by(states, false)
+    }
+
+    fn merge_by(&mut self, states: Vec<State>, flags: bool) -> Vec<State> {
+        let most = self.effort.states;
+        if states.len() < 2 {
+            return states;
+        }
+        let mut keyed: Vec<(MergeKey, State)> =
+            states.into_iter().map(|state| (state.merge_key(flags), state)).collect();
+        // Where protection differs, any fact that a merge loses may be the one that explains why.
+        let is_diverse = keyed.iter().any(|entry| entry.0.likeness(&keyed[0].0) < MergeKey::SAME_PROTECTION);
+        for compared in (0..=MergeKey::SAME).rev() {
+            let mut surplus = if compared == MergeKey::SAME { usize::MAX } else { keyed.len().saturating_sub(most) };
+            if surplus == 0 {
+                break;
+            }
+            let mut kept: Vec<(MergeKey, State)> = Vec::with_capacity(keyed.len());
+            for (key, state) in keyed {
+                match kept.iter_mut().find(|other| surplus > 0 && other.0.likeness(&key) >= compared) {
+                    Some(other) => {
+                        surplus -= 1;
+                        other.1 = self.join(std::mem::take(&mut other.1), state, None);
+                        other.1.may_be_infeasible |= is_diverse && other.0 != key;
+                    }
+                    None => kept.push((key, state)),
+                }
+            }
+            keyed = kept;
+        }
+        keyed.into_iter().map(|entry| entry.1).collect()
+    }
+
+    pub(super) fn join(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>) -> State {
+        self.fuel = self.fuel.saturating_sub(1 + old.size() / 4);
+        join(&mut self.ledger, old, new, symbols)
+    }
+
+    /// Drops dead objects and facts once they have piled up.
+    pub(super) fn tidy(&mut self, state: &mut State) {
+        if state.is_untidy() {
+            *state = self.join(state.clone(), std::mem::take(state), None);
+        }
+    }
+}
+
+/// The states that have reached a loop's head.
+#[derive(Default)]
+pub(super) struct LoopHead {
+    variants: Vec<Variant>,
+    most: usize,
+    /// The interpreter's counts of these when the round began.
+    inputs_trusted: usize,
+    input_changes: usize,
+}
+
+struct Variant {
+    key: MergeKey,
+    state: State,
+    symbols: LoopSymbols,
+}
+
+impl LoopHead {
+    pub(super) fn start(&mut self, interpreter: &Interpreter, states: Vec<State>) -> Vec<State> {
+        self.begin_round(interpreter);
+        self.most = states.len() + LOOP_VARIANTS.min(interpreter.effort.states - 1);
+        let variant =
+            |state: &State| Variant { key: state.merge_key(false), state: state.clone(), symbols: Vec::new() };
+        self.variants = states.iter().map(variant).collect();
+        states
+    }
+
+    /// Whether the last round may have read an input before changing it. No state shows that.
+    fn begin_round(&mut self, interpreter: &Interpreter) -> bool {
+        let (trusted, changes) = (interpreter.inputs_trusted.get(), interpreter.input_changes());
+        let is_outdated = trusted != self.inputs_trusted && changes != self.input_changes;
+        (self.inputs_trusted, self.input_changes) = (trusted, changes);
+        is_outdated
+    }
+
+    pub(super) fn after_some_rounds(
+        interpreter: &mut Interpreter,
+        states: Vec<State>,
+        phis: &[Phi],
+        counter: Option<Counter>,
+    ) -> (Self, Vec<State>) {
+        let mut head = Self::default();
+        head.start(interpreter, states);
+        for variant in &mut head.variants {
+            let mut later = variant.state.clone();
+            for phi in phis {
+                let step = counter.filter(|counter| counter.phi == phi.result).map(|counter| counter.step);
+                match (later.take(phi.result), step) {
+                    // After one step, a counter from 0 would be widened only as far as a flag.
+                    (Some(Value::Number(first)), Some(step)) => later.set(phi.result, first.shifted(2 * step).into()),
+                    (Some(Value::Pointer(mut pointer)), _) => {
+                        pointer.offset = None;
+                        later.set(phi.result, Value::Pointer(pointer));
+                    }
+                    // A flag may bear on protection, so only a real round may change it.
+                    (Some(value), _) if phi.kind != Kind::Float => later.set(phi.result, value),
+                    _ => {}
+                }
+            }
+            variant.state = interpreter.join(std::mem::take(&mut variant.state), later, Some(&mut variant.symbols));
+        }
+        let states = head.variants.iter().map(|variant| variant.state.clone()).collect();
+        (head, states)
+    }
+
+    /// Takes in the states at the end of a round, and gives those that need another.
+    pub(super) fn absorb(&mut self, interpreter: &mut Interpreter, states: Vec<State>) -> Vec<State> {
+        let mut changed = if self.begin_round(interpreter) { (0..self.variants.len()).collect() } else { Vec::new() };
+        for state in states {
+            let key = state.merge_key(false);
+            let likeness = |variant: &Variant| variant.key.likeness(&key);
+            // Among equals, a state belongs with the variant whose flags it shares.
+            let fit = |at: &usize| (likeness(&self.variants[*at]), self.variants[*at].state.agreement(&state));
+            let closest = (0..self.variants.len()).max_by_key(fit);
+            let is_full = self.variants.len() >= self.most;
+            let Some(at) = closest.filter(|at| is_full || self.variants[*at].key == key) else {
+                changed.push(self.variants.len());
+                self.variants.push(Variant { key, state, symbols: Vec::new() });
+                continue;
+            };
+            let differs_in_protection = likeness(&self.variants[at]) < MergeKey::SAME_PROTECTION;
+            let variant = &mut self.variants[at];
+            let mut joined = interpreter.join(variant.state.clone(), state, Some(&mut variant.symbols));
+            joined.may_be_infeasible |= differs_in_protection;
+            if joined != variant.state {
+                variant.state = joined;
+                changed.push(at);
+            }
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed.into_iter().map(|at| self.variants[at].state.clone()).collect()
+    }
+}

@@ -1,0 +1,6 @@
+//! The behaviours that a row of the API table can name but not describe.
+
+mod bytes;
+mod choose;
+mod classes;
+mod vectors;

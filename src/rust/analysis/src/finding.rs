@@ -1,0 +1,84 @@
+//! What the checks tell a user.
+
+use crate::source::{Edit, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// It can crash R, or make a call fail.
+    Error,
+    /// It wastes memory, or may be meant.
+    Warning,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub check: &'static str,
+    pub severity: Severity,
+    /// The function in which the fault shows.
+    pub routine: Option<String>,
+    pub span: Option<Span>,
+    pub message: String,
+    pub steps: Vec<Step>,
+    pub fix: Fix,
+}
+
+/// One line of an explanation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step {
+    pub span: Option<Span>,
+    pub note: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Fix {
+    pub advice: String,
+    /// Empty unless the change is certain.
+    pub edits: Vec<Edit>,
+}
+
+/// Something that could not be checked.
+#[derive(Debug)]
+pub struct Gap {
+    pub routine: String,
+    pub span: Option<Span>,
+    pub reason: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// In source order.
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<Gap>,
+    /// The functions that were followed to the end.
+    pub checked: Vec<String>,
+}
+
+impl Report {
+    pub fn keep_routines(&mut self, names: &[&str]) {
+        self.findings.retain(|finding| finding.routine.as_deref().is_some_and(|name| names.contains(&name)));
+        self.gaps.retain(|gap| names.contains(&gap.routine.as_str()));
+        self.checked.retain(|name| names.contains(&name.as_str()));
+        self.checked.dedup();
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl From<&str> for Fix {
+    fn from(advice: &str) -> Self {
+        advice.to_owned().into()
+    }
+}
+
+impl From<String> for Fix {
+    fn from(advice: String) -> Self {
+        Self { advice, edits: Vec::new() }
+    }
+}

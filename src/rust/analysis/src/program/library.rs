@@ -1,0 +1,44 @@
+//! Tells a package's own functions from those that it instantiates from a C++ library's headers.
+
+use super::{Function, FunctionId, Program};
+
+/// As symbols spell them. Those that start with `S` abbreviate `std` and its commonest classes.
+const NAMESPACES: [&str; 14] = [
+    "4Rcpp",
+    "5cpp11",
+    "10tinyformat",
+    "9__gnu_cxx",
+    "4arma",
+    "5Eigen",
+    "5boost",
+    "St",
+    "Sa",
+    "Sb",
+    "Ss",
+    "Si",
+    "So",
+    "Sd",
+];
+
+impl Program {
+    /// The functions that the package itself defines.
+    pub fn own_functions(&self) -> impl Iterator<Item = FunctionId> {
+        (0..self.functions.len()).filter(|id| self.functions[*id].is_defined() && !self.is_library(*id))
+    }
+
+    /// Library code is not interpreted. It looks after the objects that it keeps, and after the protect stack.
+    pub fn is_library(&self, id: FunctionId) -> bool {
+        let function = &self.functions[id];
+        // Rcpp also defines helpers outside its namespace.
+        let is_in_headers = |file: &str| file.contains("/Rcpp/include/") || file.contains("/cpp11/include/");
+        NAMESPACES.iter().any(|namespace| lies_in(function, namespace))
+            || function.name.starts_with("_Z") && self.file_of(function.location).is_some_and(is_in_headers)
+    }
+}
+
+/// Whether the outermost scope of a function is `namespace`.
+pub(crate) fn lies_in(function: &Function, namespace: &str) -> bool {
+    // These letters mark local and nested names, and the qualifiers of a method.
+    let name = function.name.strip_prefix("_Z").map(|name| name.trim_start_matches(['Z', 'N', 'K', 'V', 'R', 'O']));
+    name.is_some_and(|name| name.starts_with(namespace))
+}

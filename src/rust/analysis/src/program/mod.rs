@@ -1,0 +1,7 @@
+//! The input of the analysis: a small program in SSA form that owns its data.
+
+mod code;
+mod library;
+
+pub use code::*;
+pub(crate) use library::lies_in;

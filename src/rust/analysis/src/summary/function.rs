@@ -1,0 +1,164 @@
+//! What a function does, in terms of its inputs.
+
+use super::{Condition, Part, Usage};
+use crate::access::{Access, AccessPath};
+use crate::api::Writes;
+use crate::domain::Reason;
+use crate::effects::{Effects, Region};
+use crate::program::{Function, Kind, Location};
+use crate::types::TypeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The default is a function that does nothing and never returns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// The different ways in which it returns.
+    pub exits: Vec<Exit>,
+    /// One exit for each balance, to stand in for `exits` when they are many.
+    pub merged_exits: Vec<Exit>,
+    pub usage: BTreeMap<AccessPath, Usage>,
+    /// The inputs that untracked pointers may reach.
+    pub escaped: BTreeSet<AccessPath>,
+    /// What it writes in objects that others can reach.
+    pub writes_escaped: Writes,
+    /// It writes through a pointer whose target is not known.
+    pub writes_unknown: bool,
+    /// What it may do to objects other than its arguments.
+    pub reshapes_escaped: Reshapes,
+    /// It may run R code.
+    pub evaluates: bool,
+    /// It may collect on a path that returns.
+    pub collects: bool,
+    /// It calls PROTECT or its like itself.
+    pub moves_protect_stack: bool,
+    pub is_balance_unknown: bool,
+    pub is_interpreted: bool,
+    /// The fuel that interpreting it took.
+    pub work: usize,
+    /// Where it took an unprotected object on trust.
+    pub gave_up: BTreeSet<(Location, Reason)>,
+    /// Why it was not interpreted.
+    pub problem: Option<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exit {
+    /// `None` when nothing is known.
+    pub value: Option<Part>,
+    /// The change in the depth of the protect stack.
+    pub balance: Option<i64>,
+    pub returns: BTreeSet<Location>,
+}
+
+/// The types of the objects that may get another type, and of those that may get another length.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reshapes {
+    pub retyped: TypeSet,
+    pub resized: TypeSet,
+}
+
+impl Reshapes {
+    pub fn of(writes: Writes, types: TypeSet) -> Self {
+        let affected = |part| if writes.contains(part) { types } else { TypeSet::NONE };
+        Self { retyped: affected(Writes::TYPE), resized: affected(Writes::LENGTH) }
+    }
+
+    /// What may change in an object of these types.
+    pub fn in_object(self, types: TypeSet) -> Writes {
+        let parts = [(self.retyped, Writes::TYPE), (self.resized, Writes::LENGTH)];
+        parts.into_iter().filter(|part| part.0.overlaps(types)).map(|part| part.1).collect()
+    }
+}
+
+impl Summary {
+    /// The little that can be said without interpreting the function.
+    pub fn from_effects(function: &Function, effects: &Effects) -> Self {
+        let writes = effects.reshapes | if effects.may_change_objects() { Writes::CONTENTS } else { Writes::DATA };
+        let path = |region: &Region| match *region {
+            Region::Parameter(position) => Some(AccessPath::root(position)),
+            Region::Beyond(position) => Some(AccessPath::root(position).then(Access::Anywhere)),
+            _ => None,
+        };
+        let exit = Exit { value: None, balance: Some(0), returns: BTreeSet::new() };
+        let pointers =
+            (0..function.parameters.len()).filter(|position| function.parameters[*position].kind == Kind::Pointer);
+        let mut usage: BTreeMap<AccessPath, Usage> =
+            pointers.map(|position| (AccessPath::root(position), Usage::default())).collect();
+        for written in effects.writes.iter().filter_map(path) {
+            // With no record of reference checks, a write is not held against the function.
+            usage.entry(written).or_default().note_write(writes, effects.handles_objects, &Condition::new());
+        }
+        usage.values_mut().for_each(|usage| usage.freed = effects.frees && !usage.writes.is_empty());
+        // Nothing says that it leaves its arguments unprotected.
+        usage.values_mut().for_each(|usage| usage.protected = effects.handles_objects);
+        Self {
+            exits: effects.returns.then_some(exit).into_iter().collect(),
+            usage,
+            escaped: effects.escapes.iter().filter_map(path).collect(),
+            writes_escaped: if effects.writes.iter().any(|region| !matches!(region, Region::Parameter(_))) {
+                writes
+            } else {
+                Writes::empty()
+            },
+            writes_unknown: effects.writes.contains(&Region::Unknown),
+            reshapes_escaped: Reshapes::of(effects.reshapes, TypeSet::OBJECT),
+            evaluates: effects.evaluates,
+            collects: effects.collects,
+            ..Self::default()
+        }
+    }
+
+    /// Whether a caller could not tell the two apart.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        let exits = |summary: &Self| -> Vec<_> {
+            summary
+                .exits_for_callers()
+                .iter()
+                .map(|exit| (exit.value.as_ref().map(Part::without_origins), exit.balance))
+                .collect()
+        };
+        let effects = |summary: &Self| -> Vec<_> {
+            summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.as_write())).collect()
+        };
+        exits(self) == exits(other)
+            && (self.collects, self.reshapes_escaped, self.evaluates)
+                == (other.collects, other.reshapes_escaped, other.evaluates)
+            && effects(self) == effects(other)
+            && (&self.escaped, self.writes_escaped, self.writes_unknown)
+                == (&other.escaped, other.writes_escaped, other.writes_unknown)
+    }
+
+    /// Without the detail that would grow with each round of a recursion.
+    pub fn merged(mut self) -> Self {
+        let shorten = |path: &AccessPath| {
+            if path.is_root() { path.clone() } else { AccessPath::root(path.parameter).then(Access::Anywhere) }
+        };
+        self.escaped = self.escaped.iter().map(shorten).collect();
+        for (path, usage) in std::mem::take(&mut self.usage) {
+            match path.is_root() {
+                true => drop(self.usage.insert(path, Usage { written_when: Condition::new(), ..usage })),
+                false => {
+                    let inside = self.usage.entry(shorten(&path)).or_default();
+                    inside.writes |= usage.writes;
+                    inside.is_surely_written |= usage.is_surely_written;
+                }
+            }
+        }
+        self
+    }
+
+    pub fn exits_for_callers(&self) -> &[Exit] {
+        if self.merged_exits.is_empty() { &self.exits } else { &self.merged_exits }
+    }
+
+    /// Whether the input, or a part of it, is changed. `Some(false)` only when proven.
+    pub fn changes(&self, input: &AccessPath) -> Option<bool> {
+        let written = || self.usage.iter().filter(|(_, usage)| !usage.writes.is_empty()).map(|(path, _)| path);
+        if self.usage.iter().any(|(path, usage)| usage.is_surely_written && path.starts_with(input)) {
+            return Some(true);
+        }
+        let may_be_found =
+            self.writes_unknown && self.escaped.iter().any(|path| path.may_lie_in(input) || input.starts_with(path));
+        (!may_be_found && !written().any(|path| path.may_lie_in(input))).then_some(false)
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs the checks on their fixtures. A line that ends in `/* CHECK */` must have that finding, and no other line any.
+
+use rllvm_analysis::Analysis;
+use rllvm_analysis::api::Api;
+use rllvm_analysis::checks;
+use rllvm_analysis::finding::{Finding, Report};
+use rllvm_analysis::package::Package;
+use rllvm_analysis::source::SourceFile;
+use rllvm_ir::Module;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/testthat/fixtures/checks");
+
+fn output(command: &mut Command, input: &str) -> String {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{command:?} failed");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+static CLANG: LazyLock<String> = LazyLock::new(|| {
+    let config = std::env::var("LLVM_CONFIG").expect("`make test-rust` sets LLVM_CONFIG");
+    format!("{}/clang", output(Command::new(config).arg("--bindir"), "").trim())
+});
+static R_HEADERS: LazyLock<String> =
+    LazyLock::new(|| output(Command::new("Rscript").args(["-e", "cat(R.home('include'))"]), ""));
+
+fn check(code: &str) -> Report {
+    let flags = "-x c - -S -emit-llvm -g -w -fno-discard-value-names -Xclang -disable-O0-optnone -o - -I";
+    let ir = output(Command::new(&*CLANG).args(flags.split(' ')).arg(&*R_HEADERS), code);
+    let program = Module::parse(ir, "fixture").unwrap().lower().unwrap();
+    let source = SourceFile::new("<stdin>".to_owned(), code.to_owned());
+    let analysis = Analysis::new(program, Api::built_in(), &|| true).unwrap();
+    analysis.findings(&Package { sources: vec![source], ..Package::default() })
+}
+
+fn fixtures() -> impl Iterator<Item = (&'static str, String)> {
+    let read = |name| std::fs::read_to_string(format!("{FIXTURES}/{name}.c")).expect("each check has a fixture");
+    checks::ALL.iter().map(move |check| (check.name, read(check.name)))
+}
+
+fn places<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<(u32, &'static str)> {
+    findings.into_iter().map(|finding| (finding.span.as_ref().unwrap().line, finding.check)).collect()
+}
+
+#[test]
+fn each_fixture_has_the_findings_that_it_marks() {
+    for (name, code) in fixtures() {
+        let marked = (1..).zip(code.lines()).filter(|line| line.1.ends_with(&format!("/* {name} */")));
+        let marked: Vec<_> = marked.map(|line| (line.0, name)).collect();
+        let report = check(&code);
+        assert!(!marked.is_empty() && report.gaps.is_empty(), "{name}: {:?}", report.gaps);
+        assert_eq!(places(&report.findings), marked);
+    }
+}
+
+#[test]
+fn an_edit_removes_its_finding_and_adds_none() {
+    let mut mended = 0;
+    for (_, code) in fixtures() {
+        let findings = check(&code).findings;
+        for finding in findings.iter().filter(|finding| !finding.fix.edits.is_empty()) {
+            let mut lines: Vec<String> = code.lines().map(str::to_owned).collect();
+            for edit in finding.fix.edits.iter().rev() {
+                let bytes = edit.span.column as usize - 1..edit.span.end_column as usize - 1;
+                lines[edit.span.line as usize - 1].replace_range(bytes, &edit.text);
+            }
+            let others = findings.iter().filter(|other| !std::ptr::eq(*other, finding));
+            assert_eq!(places(&check(&lines.join("\n")).findings), places(others));
+            mended += 1;
+        }
+    }
+    assert!(mended >= 2);
+}

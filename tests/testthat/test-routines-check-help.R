@@ -1,0 +1,26 @@
+checks <- list2DF(Rllvm:::rs_checks())
+
+# A line `// file: PATH` starts another file of a package.
+example_findings <- function(code) {
+  lines <- c("// file: src/example.c", strsplit(code, "\n")[[1]])
+  starts <- startsWith(lines, "// file: ")
+  files <- split(lines[!starts], sub("// file: ", "", lines[starts])[cumsum(starts)[!starts]])
+  if (identical(names(files), "src/example.c")) return(checkRoutines(c_module(files[[1]])))
+  is_c <- grepl("[.]c(pp)?$", names(files))
+  files[is_c] <- lapply(files[is_c], function(lines) c(c_headers, lines))
+  checkRoutines(do.call(local_source_package, c(files, name = "example", NAMESPACE = "useDynLib(example)")))
+}
+
+for (row in seq_len(nrow(checks))) {
+  check <- checks[row, ]
+
+  test_that(paste(check$name, "finds its faulty example, and nothing in its correct one"), {
+    expect_identical(example_findings(check$faulty)$check, check$name)
+    expect_identical(example_findings(check$correct)$message, character())
+  })
+
+  test_that(paste(check$name, "prints the findings of its fixture"), {
+    found <- withr::with_dir(test_path("fixtures", "checks"), checkRoutines(paste0(check$name, ".c")))
+    expect_snapshot_output(print(found))
+  })
+}
