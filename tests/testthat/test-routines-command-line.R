@@ -65,7 +65,7 @@ test_that("JSON and SARIF carry the findings", {
   run <- sarif$runs[[1]]
   result <- run$results[[1]]
   expect_identical(sarif$version, "2.1.0")
-  expect_identical(vapply(run$tool$driver$rules, `[[`, "", "id"), rs_check_names())
+  expect_identical(vapply(run$tool$driver$rules, `[[`, "", "id"), rs_checks()$name)
   expect_identical(c(result$ruleId, result$level), c("protect-imbalance", "error"))
   expect_identical(
     result$locations[[1]]$physicalLocation,
