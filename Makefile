@@ -7,14 +7,17 @@ configured = $(shell sed -n 's/^$(1) = //p' src/Makevars)
 LLVM_MAJOR = $(call configured,LLVM_MAJOR)
 CARGO = cd src/rust && LLVM_CONFIG="$(call configured,LLVM_CONFIG)" RLLVM_POLLY=$(call configured,LLVM_POLLY) \
 	LLVM_SYS_$(LLVM_MAJOR)1_PREFIX="$(call configured,LLVM_PREFIX)" cargo
-WORKSPACE = --workspace --locked --no-default-features --features llvm$(LLVM_MAJOR)
+WORKSPACE = --workspace --locked --no-default-features --features rllvm-ir/llvm$(LLVM_MAJOR)
+SOURCE_CHECKS = --manifest-path ../../tools/source-checks/Cargo.toml
+CLANG_FORMAT = $(shell "$(call configured,LLVM_CONFIG)" --bindir)/clang-format
+LLVM_VERSIONS = $(shell ./configure --llvm-versions)
 BUILD_DIR = $(CURDIR)/target/build
 TARBALL = Rllvm_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: help demo install test test-rust test-r test-platforms build dist check check-dist lint bench valgrind \
-	docs clean setup setup-dev
+	docs shim-declarations clean setup setup-dev
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "make %-15s %s\n", $$1, $$2 }'
@@ -33,9 +36,9 @@ test-rust: src/Makevars
 test-r:
 	NOT_CRAN=true Rscript -e 'testthat::test_dir("tests/testthat", package = "Rllvm", load_package = "installed")'
 
-test-platforms: setup-dev ## Run the tests on LLVM 19, and on conda-forge's R and LLVM (needs micromamba)
-	tools/test-platform.sh debian 19
-	tools/test-platform.sh conda 22
+test-platforms: setup-dev ## Run the tests on the oldest LLVM, and on conda-forge's R and LLVM (needs micromamba)
+	tools/test-platform.sh debian $(lastword $(LLVM_VERSIONS))
+	tools/test-platform.sh conda $(firstword $(LLVM_VERSIONS))
 
 # In the checkout, R CMD build would copy all of target/ before it read .Rbuildignore.
 build: setup-dev
@@ -51,9 +54,13 @@ check: build ## Run R CMD check --as-cran, less the tests and the PDF manual; a 
 check-dist: dist ## Run all of R CMD check --as-cran on the tarball of dist, built from nothing (needs LaTeX)
 	env -u CARGO_TARGET_DIR -u RLLVM_SHIM_CACHE -u RLLVM_PROFILE tools/check.sh "$(CURDIR)/$(TARBALL)"
 
-lint: setup-dev src/Makevars ## Run rustfmt, clippy and lintr
+lint: setup-dev src/Makevars ## Run rustfmt, clippy, clang-format, shellcheck, lintr and tools/source-checks
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy $(WORKSPACE) --all-targets -- -D warnings
+	$(CARGO) fmt $(SOURCE_CHECKS) --check
+	$(CARGO) test $(SOURCE_CHECKS) --locked
+	"$(CLANG_FORMAT)" --dry-run --Werror src/*.cpp src/rust/ir/shim/*.h src/rust/ir/shim/*/*
+	shellcheck configure cleanup .ci/run tools/*.sh inst/sh/*.sh
 	Rscript -e 'lints <- c(lintr::lint_package(), lintr::lint_dir("tools"), lintr::lint_dir("bench"))' \
 		-e 'for (lint in lints) print(lint)' -e 'quit(status = length(lints) > 0)'
 
@@ -70,6 +77,9 @@ valgrind: install ## Run the core paths under valgrind
 docs: setup-dev src/Makevars inst/AUTHORS ## Regenerate ?checks, R/wrappers.R, Collate, NAMESPACE, man/ and inst/AUTHORS
 	export UPDATE_EXPECT=1 && $(CARGO) test --locked --package rllvm-analysis --test help
 	Rscript tools/document.R
+
+shim-declarations: setup-dev src/Makevars ## Regenerate src/rust/ir/src/sys.rs from the shim's header
+	$(CARGO) run $(SOURCE_CHECKS) --locked
 
 clean: ## Remove what the other targets built
 	./cleanup

@@ -43,7 +43,7 @@ callGraph <- function(x, declarations = TRUE) {
 #' @rdname callGraph
 #' @export
 controlFlowGraph <- function(fun) {
-  texts <- rs_flow_texts(fun, TRUE)
+  texts <- rs_graph_texts(fun, TRUE)
   names <- sub("^%", "", vapply(texts, `[`, "", 1L))
   # Metadata attachments would take up most of a node.
   tidy <- function(lines) gsub("\\s*\n\\s*", " ", trimws(sub("(, ![-\\w.$]+ !\\d+)+$", "", lines[-1L], perl = TRUE)))
@@ -67,10 +67,10 @@ new_graph <- function(class, title, nodes, edges) {
   structure(list(nodes = nodes, edges = edges, title = title), class = c(class, "LLVMGraph"))
 }
 
-block_names <- function(fun, clean = TRUE) substring(unlist(rs_flow_texts(fun, FALSE)), 1L + clean)
+block_names <- function(fun, clean = TRUE) substring(unlist(rs_graph_texts(fun, FALSE)), 1L + clean)
 
 block_edges <- function(fun, names) {
-  edges <- rs_flow_edges(fun)
+  edges <- rs_graph_edges(fun)
   data.frame(from = names[edges$from], to = names[edges$to], label = edges$label, back = edges$back)
 }
 
@@ -91,7 +91,7 @@ as_graph <- function(x) {
   if (!inherits(x, tree_classes)) return(x)
   fun <- snapshot_function(x, tree_classes)
   names <- block_names(fun)
-  parents <- rs_flow_parents(fun, is_post_tree(x))
+  parents <- rs_immediate_dominators(fun, is_post_tree(x))
   edges <- data.frame(from = names[parents[!is.na(parents)]], to = names[!is.na(parents)])
   new_graph(NULL, name_or(fun, ""), data.frame(name = names), edges)
 }

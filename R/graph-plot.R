@@ -24,7 +24,7 @@
 plot.Function <- function(x, y, highlight = list(), instructions = NULL, main = NULL, ...) {
   graph <- controlFlowGraph(x)
   block <- rep(seq_len(nrow(graph$nodes)), lengths(graph$nodes$instructions))
-  draw_graph(graph, instructions, main, split(rs_flow_marks(x, if (is.null(highlight)) list() else highlight), block))
+  draw_graph(graph, instructions, main, split(rs_graph_marks(x, if (is.null(highlight)) list() else highlight), block))
 }
 
 #' @rdname plot.Function

@@ -39,18 +39,18 @@ PostDominatorTree <- function(fun, ...) new_snapshot(fun, c("PostDominatorTree",
 #' @export
 dominates <- function(x, y, z, ...) {
   if (missing(z)) return(dominates_directly(x, y, FALSE))
-  rs_flow_dominates(snapshot_function(x, tree_classes), is_post_tree(x), y, z)
+  rs_dominates(snapshot_function(x, tree_classes), is_post_tree(x), y, z)
 }
 
 #' @rdname DominatorTree
 #' @export
 postDominates <- function(x, y, z, ...) {
-  if (missing(z)) dominates_directly(x, y, TRUE) else rs_flow_dominates(snapshot_function(x, tree_classes), TRUE, y, z)
+  if (missing(z)) dominates_directly(x, y, TRUE) else rs_dominates(snapshot_function(x, tree_classes), TRUE, y, z)
 }
 
 #' @rdname DominatorTree
 #' @export
-getIDom <- function(tree, block) rs_flow_parent(snapshot_function(tree, tree_classes), is_post_tree(tree), block)
+getIDom <- function(tree, block) rs_immediate_dominator(snapshot_function(tree, tree_classes), is_post_tree(tree), block)
 
 tree_classes <- c("DominatorTree", "PostDominatorTree")
 
@@ -58,5 +58,5 @@ is_post_tree <- function(x) inherits(x, "PostDominatorTree")
 
 dominates_directly <- function(x, y, post) {
   if (!inherits(x, c("BasicBlock", "Instruction"))) abort_class("x", c("BasicBlock", "Instruction"), x)
-  rs_flow_dominates(rs_enclosing_function(x), post, x, y)
+  rs_dominates(rs_enclosing_function(x), post, x, y)
 }

@@ -47,19 +47,5 @@
 #' getValue(m[["total"]])
 #' @export
 evaluateFunction <- function(f, ..., commit = FALSE) {
-  rs_evaluate_function(f, in_parameter_order(list(...), f), commit)
-}
-
-in_parameter_order <- function(arguments, f) {
-  named <- nzchar(names(arguments))
-  if (!any(named) || !inherits(f, "Function")) return(arguments)
-  given <- names(arguments)[named]
-  parameters <- names(getParameters(f))
-  places <- match(given, parameters)
-  if (anyNA(places)) rllvm_abort("argument", "`", getName(f), "` has no parameter `", given[is.na(places)][1L], "`.")
-  if (anyDuplicated(given)) rllvm_abort("argument", "`", given[anyDuplicated(given)], "` is given twice.")
-  position <- integer(length(arguments))
-  position[named] <- places
-  position[!named] <- setdiff(seq_along(arguments), places)[seq_len(sum(!named))]
-  arguments[order(position)]
+  rs_evaluate_function(f, list(...), commit)
 }

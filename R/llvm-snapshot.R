@@ -1,10 +1,10 @@
 # A tree or a loop is a snapshot: a plain list of its function and the module's edit count. LLVM's objects stay in Rust.
-new_snapshot <- function(fun, class) structure(list(fun = fun, edits = rs_flow_edits(fun)), class = class)
+new_snapshot <- function(fun, class) structure(list(fun = fun, edits = rs_dominator_edits(fun)), class = class)
 
 # The function of `x`, which must have one of `classes` and be up to date.
 snapshot_function <- function(x, classes) {
   if (!is.list(x) || !inherits(x, classes)) abort_class(deparse1(substitute(x)), classes, x)
-  rs_flow_check(x$fun, x$edits)
+  rs_dominator_check(x$fun, x$edits)
   x$fun
 }
 

@@ -9,12 +9,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-llvm_versions=(22 21 20 19)
+read -r -a llvm_versions < <(./configure --llvm-versions)
 dev=false python=false valgrind=false
 case "$*" in
 "") ;;
 --dev) dev=true ;;
-"--llvm "[0-9][0-9]) llvm_versions=("$2") LLVM_CONFIG= ;;
+"--llvm "[0-9][0-9]) llvm_versions=("$2") LLVM_CONFIG="" ;;
 --python) python=true ;;
 --valgrind) valgrind=true ;;
 *) echo "usage: tools/setup.sh [--dev | --llvm MAJOR | --python | --valgrind]" >&2 && exit 2 ;;
@@ -75,6 +75,7 @@ ensure_extras() {
     [ -f "$("$1" --includedir)/polly/ScopInfo.h" ] ||
         install_optional "libpolly-$major-dev" "getScops() and virtualUses() need"
     [ -x "$bindir/flang" ] || [ -x "$bindir/flang-new" ] || install_optional "flang-$major" "reads Fortran"
+    if $dev; then [ -x "$bindir/clang-format" ] || install_optional "clang-format-$major" "make lint needs"; fi
 }
 
 ensure_rust() {
@@ -120,6 +121,7 @@ ensure_tools() {
     have Rscript && have g++ && have make && [ -f "$(Rscript -e 'cat(R.home("include"))')/R.h" ] || missing+=(r-base-dev)
     if $dev; then
         have pandoc || missing+=(pandoc)
+        have shellcheck || missing+=(shellcheck)
         have qpdf || missing+=(qpdf)
         have checkbashisms || missing+=(devscripts)
     fi

@@ -124,7 +124,7 @@ link_program() {
 [ -d "$records" ] || compile_natively "$@"
 case $PWD in */CMakeFiles/*) compile_natively "$@" ;; esac
 
-action=link_program output= dependencies= previous= sources=
+action=link_program output='' dependencies='' previous='' sources=''
 for arg; do
     case $previous in
     -o) output=$arg ;;

@@ -73,7 +73,7 @@ shared <- c(mget(c("address", "layout", "target", "machine"), new_scene()), empt
 # A function that calls `f` on expressions, in a scene that no earlier call has changed.
 new_caller <- function(f, attempt) {
   scene <- NULL
-  edits <- function() c(rs_flow_edits(scene$intact), rs_flow_edits(scene$runnable))
+  edits <- function() c(rs_dominator_edits(scene$intact), rs_dominator_edits(scene$runnable))
   function(label, arguments, dead = NULL) {
     if (is.null(scene)) {
       scene <<- list2env(c(shared, f = f), new_scene())

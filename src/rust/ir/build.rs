@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, fs, thread};
 
 fn main() {
@@ -35,7 +36,8 @@ fn main() {
 
 fn llvm_config(arguments: &[&str]) -> String {
     let program = env::var("LLVM_CONFIG").unwrap_or_else(|_| {
-        let major = (19..=22).find(|v| env::var_os(format!("CARGO_FEATURE_LLVM{v}")).is_some());
+        let major =
+            env::vars_os().find_map(|(name, _)| Some(name.to_str()?.strip_prefix("CARGO_FEATURE_LLVM")?.to_owned()));
         format!("llvm-config-{}", major.expect("an llvmNN feature is on"))
     });
     let output = Command::new(&program).args(arguments).output();
@@ -51,66 +53,71 @@ fn polly_headers() -> Option<PathBuf> {
     (!declined && folder.join("ScopInfo.h").exists()).then_some(folder)
 }
 
-fn shim_files(extension: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir("shim").expect("the shim folder is readable");
-    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    files.retain(|path| path.extension().is_some_and(|e| e == extension));
-    files.sort();
-    files
+/// What `folder` holds, in order.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).expect("the shim's folders are readable");
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }
 
-/// LLVM's headers cost seconds a file, so an object is named by a hash of its inputs and reused.
-/// Each profile has its own `OUT_DIR`; `RLLVM_SHIM_CACHE` names a folder for them to share.
+/// LLVM's headers cost seconds to read, so each folder is compiled as one unit, and its object is named by a hash of
+/// its inputs and reused. Each profile has its own `OUT_DIR`; `RLLVM_SHIM_CACHE` names a folder for them to share.
 fn compile_shim(compiler: &cc::Tool, polly: Option<&Path>) -> Vec<PathBuf> {
     let out = env::var_os("RLLVM_SHIM_CACHE").or_else(|| env::var_os("OUT_DIR"));
     let out = PathBuf::from(out.expect("Cargo sets OUT_DIR"));
     fs::create_dir_all(&out).expect("the folder for objects can be made");
     let read = |path: &Path| fs::read(path).expect("shim files are readable");
     let mut shared = DefaultHasher::new();
-    (compiler.args(), llvm_config(&["--version"])).hash(&mut shared);
-    for header in shim_files("h") {
-        read(&header).hash(&mut shared);
-    }
+    (compiler.args(), llvm_config(&["--version"]), read(Path::new("shim/rllvm.h"))).hash(&mut shared);
 
     let mut objects = Vec::new();
     let mut missing = Vec::new();
-    for source in shim_files("cpp") {
-        if polly.is_none() && source.ends_with("polly.cpp") {
-            continue;
-        }
+    for folder in entries(Path::new("shim")).into_iter().filter(|path| path.is_dir()) {
+        let mut files = entries(&folder);
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "cpp" || extension == "h"));
+        files.retain(|file| polly.is_some() || !file.ends_with("scops.cpp"));
         let mut hash = shared.clone();
-        read(&source).hash(&mut hash);
+        files.iter().for_each(|file| read(file).hash(&mut hash));
         let object = out.join(format!("{:016x}.o", hash.finish()));
         if !object.exists() {
-            missing.push((source, object.clone()));
+            missing.push((folder, files, object.clone()));
         }
         objects.push(object);
     }
 
-    let jobs = env::var("NUM_JOBS").ok().and_then(|n| n.parse().ok());
-    for batch in missing.chunks(jobs.unwrap_or(1)) {
-        thread::scope(|scope| {
-            for (source, object) in batch {
-                scope.spawn(move || compile(compiler, polly, source, object));
-            }
-        });
-    }
+    let jobs = env::var("NUM_JOBS").ok().and_then(|n| n.parse().ok()).unwrap_or(1);
+    let queue = Mutex::new(missing.iter());
+    let next = || queue.lock().expect("taking a folder cannot panic").next();
+    thread::scope(|scope| {
+        for _ in 0..jobs {
+            scope.spawn(|| {
+                while let Some((folder, files, object)) = next() {
+                    compile(compiler, polly, folder, files, object);
+                }
+            });
+        }
+    });
     objects
 }
 
-fn compile(compiler: &cc::Tool, polly: Option<&Path>, source: &Path, object: &Path) {
+fn compile(compiler: &cc::Tool, polly: Option<&Path>, folder: &Path, files: &[PathBuf], object: &Path) {
     // An interrupted build must not leave half an object under the final name.
-    let partial = object.with_extension("partial");
+    let partial = object.with_extension(format!("{}.partial", std::process::id()));
     let mut command = compiler.to_command();
+    command.arg("-Ishim");
     // Polly's headers include its copy of isl as <isl/...>.
-    if let Some(folder) = polly {
-        command.arg("-I").arg(folder);
+    if let Some(headers) = polly {
+        command.arg("-I").arg(headers);
     }
     // LLVM's own flags turn exceptions off.
-    if source.ends_with("exceptions.cpp") {
+    if folder.ends_with("jit") {
         command.arg("-fexceptions");
     }
-    let status = command.arg("-c").arg(source).arg("-o").arg(&partial).status();
-    assert!(status.is_ok_and(|s| s.success()), "{} does not compile", source.display());
+    for file in files {
+        command.arg("-include").arg(file);
+    }
+    let status = command.args(["-c", "-x", "c++", "/dev/null", "-o"]).arg(&partial).status();
+    assert!(status.is_ok_and(|s| s.success()), "{} does not compile", folder.display());
     fs::rename(partial, object).expect("the folder for objects is writable");
 }

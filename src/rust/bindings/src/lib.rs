@@ -1,4 +1,4 @@
-//! What R calls: R values in, R values out, and no logic.
+//! What R calls: R values in, R values out.
 
 #[macro_use]
 pub mod boundary;

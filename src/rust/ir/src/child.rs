@@ -1,17 +1,18 @@
-//! Runs work that may crash, hang or exhaust memory in a child process, on a copy of everything,
-//! and work that recurses deeply on a stack of its own.
+//! Runs work that may crash, hang or exhaust memory in a child process, on a copy of everything.
 
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, BufWriter, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::{ptr, thread};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
 
 use once_cell::sync::OnceCell;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
-use crate::{Error, Module, Result, interrupt};
+use crate::{Module, Result, interrupt};
 
 /// What the child may use: CPU time, and memory beyond what it inherits (on Linux).
 #[derive(Clone, Copy)]
@@ -28,45 +29,23 @@ impl Budget {
     }
 }
 
-/// What any caller's stack can spare.
-const SPARE_STACK: usize = 2 << 20;
-
-/// Runs `work` with at least `bytes` of stack. Only the pages that it touches take memory.
-///
-/// # Safety
-/// `work` may run on another thread while this one waits, so it must use neither R nor thread-local state.
-pub(crate) unsafe fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T> {
-    struct Lent<T>(T);
-    // SAFETY: the caller's promise, and only one of the two threads runs at a time.
-    unsafe impl<T> Send for Lent<T> {}
-    impl<T> Lent<T> {
-        fn take(self) -> T {
-            self.0
-        }
-    }
-
-    if bytes <= SPARE_STACK {
-        return Ok(work());
-    }
-    let work = Lent(work);
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, move || Lent(work.take()()));
-        let worker = worker.map_err(|cause| Error::argument(format!("The code is too large to analyse: {cause}.")))?;
-        Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)).take())
-    })
-}
-
 /// Set only in a child.
 static TO_PARENT: OnceCell<PipeWriter> = OnceCell::new();
 
-/// The bytes that a child's work gave, or else why it gave none.
-pub type Outcome = std::result::Result<Vec<u8>, String>;
+/// What a child's work gave, or else why it gave nothing.
+pub type Outcome<T> = std::result::Result<T, String>;
+
+/// What a pipe holds on Linux.
+const PIPE_BYTES: usize = 1 << 16;
 
 /// How long an interrupt may wait to be noticed.
 const POLL_MILLISECONDS: i32 = 50;
 
 /// Runs `work`, which must not touch R, in a child. The only error is an interrupt, which ends the child.
-pub fn in_child(budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> Result<Outcome> {
+pub fn in_child<T: Serialize + DeserializeOwned>(
+    budget: Budget,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<Outcome<T>> {
     let cannot_start = |cause: io::Error| Ok(Err(format!("cannot start a process: {cause}")));
     let (reader, writer) = match io::pipe() {
         Ok(ends) => ends,
@@ -89,16 +68,14 @@ pub fn in_child(budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> Resul
     while unsafe { libc::waitpid(child, ptr::null_mut(), 0) } == -1
         && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
     {}
-    Ok(match decode(&received?) {
-        Some((true, bytes)) => Ok(bytes.to_vec()),
-        Some((false, message)) => Err(String::from_utf8_lossy(message).into_owned()),
-        None => Err("LLVM crashed on it, or ran out of time or memory".into()),
-    })
+    // A child that dies leaves no reply, or one that is cut short.
+    Ok(postcard::from_bytes(&received?)
+        .unwrap_or_else(|_| Err("LLVM crashed on it, or ran out of time or memory".into())))
 }
 
 /// What the child writes until it ends. A failure to read leaves the reply incomplete.
 fn receive(mut reader: PipeReader) -> Result<Vec<u8>> {
-    let (mut received, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    let (mut received, mut chunk) = (Vec::new(), vec![0; PIPE_BYTES]);
     loop {
         interrupt::check()?;
         let mut pipe = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
@@ -114,34 +91,34 @@ fn receive(mut reader: PipeReader) -> Result<Vec<u8>> {
     }
 }
 
-/// A reply is a success flag, a length, and that many bytes.
-fn decode(received: &[u8]) -> Option<(bool, &[u8])> {
-    let (&succeeded, rest) = received.split_first()?;
-    let (length, payload) = rest.split_first_chunk()?;
-    (usize::from_ne_bytes(*length) == payload.len()).then_some((succeeded == 1, payload))
-}
-
-fn reply_and_exit(succeeded: bool, payload: &[u8]) -> ! {
-    if let Some(mut pipe) = TO_PARENT.get() {
-        let parts = [&[u8::from(succeeded)][..], &payload.len().to_ne_bytes(), payload];
-        // The parent takes a partial reply for a crash.
-        _ = parts.iter().try_for_each(|part| pipe.write_all(part));
+fn reply_and_exit<T: Serialize>(reply: std::result::Result<T, &str>) -> ! {
+    if let Some(pipe) = TO_PARENT.get() {
+        // A failure goes out unbuffered, because memory may have run out.
+        let capacity = if reply.is_ok() { PIPE_BYTES } else { 0 };
+        if let Ok(mut writer) = postcard::to_io(&reply, BufWriter::with_capacity(capacity, pipe)) {
+            _ = writer.flush();
+        }
     }
     // SAFETY: `_exit` skips the exit handlers and buffers that belong to the parent.
     unsafe { libc::_exit(0) }
 }
 
+/// A failure is encoded alike whatever the type of a success.
+fn fail_and_exit(why: &str) -> ! {
+    reply_and_exit::<()>(Err(why))
+}
+
 extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a NUL-terminated string.
-    reply_and_exit(false, unsafe { CStr::from_ptr(reason) }.to_bytes())
+    fail_and_exit(&unsafe { CStr::from_ptr(reason) }.to_string_lossy())
 }
 
 /// If LLVM calls `exit`, the C library would flush and rewind streams that belong to the parent, such as R's script.
 extern "C" fn on_exit() {
-    reply_and_exit(false, b"LLVM gave up on it")
+    fail_and_exit("LLVM gave up on it")
 }
 
-fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec<u8>>) -> ! {
+fn run_child<T: Serialize>(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<T>) -> ! {
     use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGPIPE, SIGSEGV, SIGXCPU};
     _ = TO_PARENT.set(pipe);
     let limit = |resource, amount: usize| {
@@ -170,9 +147,9 @@ fn run_child(pipe: PipeWriter, budget: Budget, work: impl FnOnce() -> Result<Vec
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
     }
     match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(bytes)) => reply_and_exit(true, &bytes),
-        Ok(Err(error)) => reply_and_exit(false, error.message.as_bytes()),
-        Err(_) => reply_and_exit(false, b"internal error"),
+        Ok(Ok(value)) => reply_and_exit(Ok(value)),
+        Ok(Err(error)) => fail_and_exit(&error.message),
+        Err(_) => fail_and_exit("internal error"),
     }
 }
 
@@ -186,13 +163,14 @@ fn address_space() -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
 
     const SMALL: Budget = Budget { seconds: 1, bytes: 1 << 28 };
 
     #[test]
     fn results_and_errors_come_back() {
         assert_eq!(in_child(SMALL, || Ok(vec![7; 1 << 20])).unwrap(), Ok(vec![7; 1 << 20]));
-        assert_eq!(in_child(SMALL, || Err(Error::argument("no"))).unwrap(), Err("no".into()));
+        assert_eq!(in_child::<Vec<String>>(SMALL, || Err(Error::argument("no"))).unwrap(), Err("no".into()));
     }
 
     #[test]
@@ -201,18 +179,31 @@ mod tests {
         unsafe {
             let stream = libc::tmpfile();
             libc::fputs(c"buffered".as_ptr(), stream);
-            assert!(in_child(SMALL, || libc::exit(1)).unwrap().is_err());
+            assert!(in_child::<()>(SMALL, || libc::exit(1)).unwrap().is_err());
             assert_eq!(libc::lseek(libc::fileno(stream), 0, libc::SEEK_END), 0);
             libc::fclose(stream);
         }
     }
 
     #[test]
+    fn a_reply_that_is_cut_short_is_a_crash() {
+        #[derive(serde::Deserialize)]
+        struct Fatal;
+        impl Serialize for Fatal {
+            fn serialize<S: serde::Serializer>(&self, _: S) -> std::result::Result<S::Ok, S::Error> {
+                std::process::abort()
+            }
+        }
+        let outcome = in_child(SMALL, || Ok((vec![7u8; PIPE_BYTES * 3 / 2], Fatal, 1u8))).unwrap();
+        assert!(outcome.is_err_and(|why| why.contains("crashed")));
+    }
+
+    #[test]
     fn a_crash_or_a_hang_is_an_error() {
-        assert!(in_child(SMALL, || std::process::abort()).unwrap().is_err_and(|e| e.contains("crashed")));
+        assert!(in_child::<()>(SMALL, || std::process::abort()).unwrap().is_err_and(|e| e.contains("crashed")));
         let spin = || loop {
             std::hint::spin_loop();
         };
-        assert!(in_child(SMALL, spin).unwrap().is_err());
+        assert!(in_child::<()>(SMALL, spin).unwrap().is_err());
     }
 }

@@ -1,11 +1,12 @@
-//! Strings and linked lists of LLVM's C API. LLVM's text need not be UTF-8.
+//! Strings and lists of LLVM's C API and the shim. LLVM's text need not be UTF-8.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::str::Utf8Chunk;
 
-use crate::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMDisposeMessage, LLVMGetBufferSize, LLVMGetBufferStart};
-use crate::llvm_sys::prelude::LLVMMemoryBufferRef;
+use crate::llvm_sys::core::LLVMDisposeMessage;
+use crate::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+use crate::sys;
 
 /// Spells each byte that is not UTF-8 as LLVM prints it, such as `\E9`, so that names stay distinct.
 pub fn to_text(bytes: &[u8]) -> Cow<'_, str> {
@@ -31,17 +32,18 @@ pub unsafe fn take_message(message: *mut c_char) -> String {
     }
 }
 
-/// Copies and frees a memory buffer.
+/// The message of an error, which is freed. Null is success.
 ///
 /// # Safety
-/// `buffer` is live, and the caller gives up owning it.
-pub unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
-    // SAFETY: the bytes are copied before the buffer is freed.
-    unsafe {
-        let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
-        LLVMDisposeMemoryBuffer(buffer);
-        bytes
-    }
+/// `error` is null, or the caller gives up owning it.
+pub(crate) unsafe fn take_error(error: LLVMErrorRef) -> Option<String> {
+    // SAFETY: the caller's promise, and the message is copied before it is freed.
+    (!error.is_null()).then(|| unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeErrorMessage(message);
+        text
+    })
 }
 
 /// The text from a getter that returns a pointer and stores a length.
@@ -66,4 +68,22 @@ pub unsafe fn follow<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mu
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: the caller's promise.
     std::iter::successors(present(first), move |&item| present(unsafe { next(item) }))
+}
+
+/// How the shim returns a list.
+///
+/// # Safety
+/// `to` points to a `Vec<T>` that nobody else is using.
+pub(crate) unsafe extern "C" fn push<T>(to: *mut c_void, item: T) {
+    // SAFETY: the caller's promise.
+    unsafe { (*to.cast::<Vec<T>>()).push(item) }
+}
+
+impl sys::Text {
+    /// # Safety
+    /// The call that lent the text lasts for `'a`.
+    pub(crate) unsafe fn bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: the caller's promise. An empty text may have no address.
+        if self.length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.start.cast(), self.length) } }
+    }
 }

@@ -11,6 +11,7 @@ pub mod interrupt;
 pub mod jit;
 mod lower;
 pub mod read;
+mod sys;
 
 pub use inkwell::llvm_sys;
 pub use inkwell::support::get_llvm_version as llvm_version;

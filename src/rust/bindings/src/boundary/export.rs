@@ -3,11 +3,9 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 
 use extendr_api::Robj;
-use rllvm_ir::jit::exception::Task;
 use rllvm_ir::{Error, ErrorKind, Result};
 
 use crate::boundary::to_r::{ToR, named_list};
@@ -57,18 +55,6 @@ pub fn guard<T: ToR>(body: impl FnOnce() -> Result<T>) -> Robj {
     panic::catch_unwind(AssertUnwindSafe(|| body()?.to_r()))
         .unwrap_or_else(|payload| Err(panic_error(payload.as_ref())))
         .unwrap_or_else(failure)
-}
-
-/// Whether `task` returns. R stops any jump out of it here, short of Rust's frames.
-///
-/// # Safety
-/// `task` must accept `data`, and own nothing that a jump would skip.
-pub unsafe fn runs_to_end(task: Task, data: *mut c_void) -> bool {
-    unsafe extern "C" {
-        fn R_ToplevelExec(run: Task, data: *mut c_void) -> i32;
-    }
-    // SAFETY: the caller's promise, and bindings run on R's thread.
-    unsafe { R_ToplevelExec(task, data) != 0 }
 }
 
 fn panic_error(payload: &(dyn Any + Send)) -> Error {

@@ -105,6 +105,16 @@ pub fn reference(object: &Robj) -> SEXP {
     unsafe { Rf_getAttrib(object.get(), STATICS.with(|s| s.slot)) }
 }
 
+/// `None` unless `object` is an external pointer. Its tag says who made it, and so what its address is.
+///
+/// # Safety
+/// `object` is protected.
+#[inline]
+pub unsafe fn tag_of(object: SEXP) -> Option<SEXP> {
+    // SAFETY: the caller's promise, and the accessor follows the test of the type.
+    unsafe { (TYPEOF(object) == SEXPTYPE::EXTPTRSXP).then(|| R_ExternalPtrTag(object)) }
+}
+
 /// A handle of `class` that holds the external pointer `pointer`.
 pub fn handle_of_class(class: &'static str, pointer: &Robj) -> Robj {
     adopt(STATICS.with(|s| {
@@ -164,10 +174,7 @@ pub unsafe fn live<'a>(object: SEXP) -> std::result::Result<Node<'a>, Unusable> 
     // tags; R nulls their addresses when it restores them, and so does the finalizer.
     STATICS.with(|s| unsafe {
         let pointer = if object == R_NilValue { R_NilValue } else { Rf_getAttrib(object, s.slot) };
-        if TYPEOF(pointer) != SEXPTYPE::EXTPTRSXP {
-            return Err(Unusable::NotAHandle);
-        }
-        let owner = match R_ExternalPtrTag(pointer) {
+        let owner = match tag_of(pointer).ok_or(Unusable::NotAHandle)? {
             tag if tag == s.value_tag => R_ExternalPtrProtected(pointer),
             tag if tag == s.module_tag => pointer,
             tag if tag == s.type_tag => return Err(Unusable::NotAHandle),

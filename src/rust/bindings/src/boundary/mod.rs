@@ -6,4 +6,6 @@ pub mod from_r;
 pub mod handle;
 mod handle_cache;
 pub mod interrupt;
+pub mod matching;
+pub mod memory;
 pub mod to_r;

@@ -1,5 +1,6 @@
 //! Calling compiled code from R: R's values as C's, and back.
 
+pub(crate) mod code;
 pub(crate) mod engine;
 pub(crate) mod native;
 pub(crate) mod numbers;

@@ -15,6 +15,8 @@ use rllvm_ir::{Error, Result};
 use super::native::address;
 use super::numbers::{self, Elements, slice};
 use crate::boundary::from_r::Arg;
+use crate::boundary::matching::Misnamed::{Repeated, Unknown};
+use crate::boundary::matching::match_arguments;
 use crate::boundary::to_r::{make_char, strings};
 
 #[allow(improper_ctypes, clashing_extern_declarations, reason = "SEXP is an opaque pointer")]
@@ -56,35 +58,20 @@ impl Routine {
         }
     }
 
-    /// Puts the elements of `list` in the order of the parameters: by exact name, then by position.
+    /// Puts the elements of `list` in the order of the parameters.
     unsafe fn arrange(&self, list: SEXP, objects: &mut [SEXP]) -> Result<()> {
         let Signature { name: routine, parameters, .. } = &self.signature;
-        // SAFETY: `list` is a list, and its names are as many strings.
-        unsafe {
-            let (given, wanted) = (Rf_xlength(list), parameters.len());
-            if given as usize != wanted {
-                let plural = if wanted == 1 { "" } else { "s" };
-                return Err(Error::argument(format!("`{routine}` takes {wanted} argument{plural}, not {given}.")));
-            }
-            let names = Rf_getAttrib(list, R_NamesSymbol);
-            let name = |i| if names == R_NilValue { c"" } else { CStr::from_ptr(R_CHAR(STRING_ELT(names, i))) };
-            objects.fill(ptr::null_mut());
-            for index in (0..given).filter(|&index| !name(index).is_empty()) {
-                let name = name(index).to_string_lossy();
-                let place = parameters.iter().position(|parameter| parameter.name == name);
-                let Some(place) = place.filter(|&place| objects[place].is_null()) else {
-                    return Err(Error::argument(format!(
-                        "`{name}` is given twice, or is not a parameter of `{routine}`."
-                    )));
-                };
-                objects[place] = VECTOR_ELT(list, index);
-            }
-            let unnamed = (0..given).filter(|&index| name(index).is_empty());
-            for (object, index) in objects.iter_mut().filter(|object| object.is_null()).zip(unnamed) {
-                *object = VECTOR_ELT(list, index);
-            }
+        // SAFETY: `.Call` protects the list.
+        let (given, wanted) = (unsafe { Rf_xlength(list) }, parameters.len());
+        if given as usize != wanted {
+            let plural = if wanted == 1 { "" } else { "s" };
+            return Err(Error::argument(format!("`{routine}` takes {wanted} argument{plural}, not {given}.")));
         }
-        Ok(())
+        let place_of = |name: &str| parameters.iter().position(|parameter| parameter.name == name);
+        // SAFETY: `.Call` protects the list.
+        unsafe { match_arguments(list, place_of, objects) }.map_err(|(Unknown(name) | Repeated(name))| {
+            Error::argument(format!("`{name}` is given twice, or is not a parameter of `{routine}`."))
+        })
     }
 }
 

@@ -1,12 +1,13 @@
 //! Evaluating a call.
 
-use extendr_api::prelude::{Conversions, Rinternals, Robj, Rtype, Types};
+use extendr_api::prelude::{Conversions, Length, Rinternals, Robj, Rtype, Types};
 use rllvm_ir::analyses::evaluator::Effects;
 use rllvm_ir::core::constants::{Literal, read_operand};
 use rllvm_ir::core::value::{Argument, Constant, Function};
 use rllvm_ir::{Error, Result};
 
 use crate::boundary::from_r::Arg;
+use crate::boundary::matching::{Misnamed, match_arguments};
 use crate::boundary::to_r::{ToR, named_list};
 use crate::exports::constants::with_number;
 
@@ -29,9 +30,25 @@ fn argument<'m>(parameter: Argument<'m>, arg: Arg) -> Result<Constant<'m>> {
     })
 }
 
+/// One for each parameter.
+fn in_parameter_order(arguments: Arg, f: Function) -> Result<Vec<Robj>> {
+    let count = arguments.object.as_list().ok_or_else(|| arguments.mismatch("a list"))?.len();
+    let mut objects = vec![std::ptr::null_mut(); f.parameters().count()];
+    let place_of = |name: &str| f.parameters().position(|parameter| parameter.name() == name);
+    // SAFETY: the argument is a protected list.
+    unsafe { match_arguments(arguments.sexp(), place_of, &mut objects) }.map_err(|misnamed| {
+        Error::argument(match misnamed {
+            Misnamed::Unknown(name) => format!("`{}` has no parameter `{name}`.", f.name()),
+            Misnamed::Repeated(name) => format!("`{name}` is given twice."),
+        })
+    })?;
+    f.check_evaluable(count)?;
+    // SAFETY: there are as many arguments as parameters, so each place holds an element of the list.
+    Ok(objects.into_iter().map(|object| unsafe { Robj::from_sexp(object) }).collect())
+}
+
 fn evaluate_function(f: Function, arguments: Arg, commit: bool) -> Result<Robj> {
-    let given: Vec<_> = arguments.object.as_list().ok_or_else(|| arguments.mismatch("a list"))?.values().collect();
-    f.check_evaluable(given.len())?;
+    let given = in_parameter_order(arguments, f)?;
     let mut constants = Vec::new();
     for (parameter, object) in f.parameters().zip(&given) {
         let name = parameter.name();

@@ -2,7 +2,7 @@
 
 use extendr_api::Robj;
 use rllvm_ir::analyses::call_graph::CallGraph;
-use rllvm_ir::analyses::dominators::Flow;
+use rllvm_ir::analyses::dominators::Dominators;
 use rllvm_ir::core::value::Function;
 use rllvm_ir::{Error, Module, Result, Value};
 
@@ -13,8 +13,8 @@ fn from_one(numbers: impl Iterator<Item = usize>) -> Result<Robj> {
     numbers.map(|number| number as i32 + 1).collect::<Vec<_>>().to_r()
 }
 
-fn flow_edges(function: Function) -> Result<Robj> {
-    let edges = Flow::of(function)?.edges();
+fn graph_edges(function: Function) -> Result<Robj> {
+    let edges = Dominators::of(function)?.edges();
     Ok(named_list([
         ("from", from_one(edges.iter().map(|edge| edge.from))?),
         ("to", from_one(edges.iter().map(|edge| edge.to))?),
@@ -23,14 +23,14 @@ fn flow_edges(function: Function) -> Result<Robj> {
     ]))
 }
 
-fn flow_texts(function: Function, instructions: bool) -> Result<Robj> {
-    Ok(list_of(Flow::of(function)?.block_texts(instructions), |lines| strings(lines.into_iter().map(Some))))
+fn graph_texts(function: Function, instructions: bool) -> Result<Robj> {
+    Ok(list_of(Dominators::of(function)?.block_texts(instructions), |lines| strings(lines.into_iter().map(Some))))
 }
 
 /// For each instruction of `function`, whether it or its block is among `marked`.
-fn flow_marks<'a>(function: Function<'a>, marked: Vec<Node<'a>>) -> Result<Vec<bool>> {
-    let flow = Flow::of(function)?;
-    let own = |node: Node<'a>| node.cast().filter(|&value| flow.point(value).is_some());
+fn graph_marks<'a>(function: Function<'a>, marked: Vec<Node<'a>>) -> Result<Vec<bool>> {
+    let dominators = Dominators::of(function)?;
+    let own = |node: Node<'a>| node.cast().filter(|&value| dominators.point(value).is_some());
     let marked: Option<rustc_hash::FxHashSet<_>> = marked.into_iter().map(|node| own(node).map(Value::raw)).collect();
     let message = || format!("`highlight` must hold blocks or instructions of `{}`.", function.name());
     let marked = marked.ok_or_else(|| Error::argument(message()))?;
@@ -53,8 +53,8 @@ fn call_graph(module: &Module) -> Result<Robj> {
 
 export! {
     mod graph;
-    flow_edges(fun);
-    flow_texts(fun, instructions);
-    flow_marks(fun, highlight);
+    graph_edges(fun);
+    graph_texts(fun, instructions);
+    graph_marks(fun, highlight);
     call_graph(x);
 }

@@ -12,7 +12,7 @@ use rllvm_ir::{Error, Module, Result};
 use crate::boundary::from_r::Arg;
 use crate::boundary::handle::handle_of_class;
 use crate::boundary::to_r::ToR;
-use crate::call::engine::{self, Code, Engine};
+use crate::call::engine::Engine;
 use crate::call::native::{self, native_pointer};
 use crate::call::numbers::{self, Elements};
 use crate::call::proxy::add_call_proxy;
@@ -44,7 +44,7 @@ fn engine_modules(engine: Engine) -> Result<Robj> {
 
 fn jit_entry(function: Function, engine: Option<Engine>) -> Result<Robj> {
     function.module().verify()?;
-    Code::of(function, engine)?.entry(function)
+    Engine::code_for(engine, function)?.entry(function)
 }
 
 fn jit_duplicate(object: Arg) -> Result<Robj> {
@@ -52,7 +52,7 @@ fn jit_duplicate(object: Arg) -> Result<Robj> {
 }
 
 fn jit_address(symbol: GlobalValue, engine: Option<Engine>) -> Result<Robj> {
-    let code = Code::of(symbol, engine)?;
+    let code = Engine::code_for(engine, symbol)?;
     let is_code = symbol.cast::<rllvm_ir::core::value::class::Function>().is_some();
     let class = if is_code { "NativeFunctionPointer" } else { "NativeGlobalVariable" };
     let address = code.image.address(symbol)?;
@@ -68,7 +68,7 @@ fn jit_symbol_at<'a>(engine: Engine<'a>, address: Arg) -> Result<Option<GlobalVa
 }
 
 fn jit_get_global(variable: GlobalVariable, engine: Option<Engine>, ty: Option<Type>) -> Result<Robj> {
-    let (contents, code) = (Contents::of(variable, ty)?, Code::of(variable, engine)?);
+    let (contents, code) = (Contents::of(variable, ty)?, Engine::code_for(engine, variable)?);
     let address = code.image.address(variable.cast().expect("a variable is a global"))?;
     // SAFETY: the variable is loaded at this address, and holds these contents.
     unsafe {
@@ -87,7 +87,7 @@ fn jit_set_global(variable: GlobalVariable, value: Arg, engine: Option<Engine>) 
     if !variable.is_writable() {
         return Err(Error::argument(format!("`{}` is a constant.", variable.name())));
     }
-    let (contents, code) = (Contents::of(variable, None)?, Code::of(variable, engine)?);
+    let (contents, code) = (Contents::of(variable, None)?, Engine::code_for(engine, variable)?);
     let mut bytes = vec![0; contents.bytes()];
     match contents {
         Contents::Numbers(number, count) => {
@@ -120,7 +120,7 @@ fn jit_add_symbol(name: String, address: Arg) -> Result<()> {
 
 fn jit_find_symbol(name: String) -> Result<Option<Robj>> {
     let libraries = std::rc::Rc::new(symbols::Libraries::default());
-    Ok(libraries.find(&name).map(|address| native_pointer(address, &engine::own(libraries, &Robj::default()))))
+    Ok(libraries.find(&name).map(|address| native_pointer(address, &native::own(libraries, &Robj::default()))))
 }
 
 fn jit_load_library(path: PathBuf) -> Result<()> {

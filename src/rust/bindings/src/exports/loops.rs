@@ -1,7 +1,7 @@
 //! Loops, each named by its header.
 
 use extendr_api::Robj;
-use rllvm_ir::analyses::dominators::Flow;
+use rllvm_ir::analyses::dominators::Dominators;
 use rllvm_ir::analyses::loops::{Loop, Part, Property};
 use rllvm_ir::core::value::{Block, Function};
 use rllvm_ir::{Error, Result, Value};
@@ -14,24 +14,24 @@ use crate::exports::dominators::point;
 impl<'a> FromR<'a> for Loop<'a> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
         let header: Block = arg.get()?;
-        let flow = header.function().map(Flow::with_loops).transpose()?;
-        let found = flow.and_then(|flow| flow.loop_for(flow.point(header.any())?));
+        let dominators = header.function().map(Dominators::with_loops).transpose()?;
+        let found = dominators.and_then(|dominators| dominators.loop_for(dominators.point(header.any())?));
         found.ok_or_else(|| arg.mismatch("the header of a loop"))
     }
 }
 
 fn loop_headers(function: Function) -> Result<Vec<Block>> {
-    Ok(Flow::with_loops(function)?.loops().map(|found| found.header()).collect())
+    Ok(Dominators::with_loops(function)?.loops().map(|found| found.header()).collect())
 }
 
 fn loop_header_for<'a>(function: Function<'a>, block: Arg<'a>) -> Result<Option<Block<'a>>> {
-    let flow = Flow::with_loops(function)?;
-    Ok(flow.loop_for(point(&flow, block)?).map(|found| found.header()))
+    let dominators = Dominators::with_loops(function)?;
+    Ok(dominators.loop_for(point(&dominators, block)?).map(|found| found.header()))
 }
 
 fn loop_depth<'a>(function: Function<'a>, block: Arg<'a>) -> Result<usize> {
-    let flow = Flow::with_loops(function)?;
-    Ok(flow.loop_depth(point(&flow, block)?))
+    let dominators = Dominators::with_loops(function)?;
+    Ok(dominators.loop_depth(point(&dominators, block)?))
 }
 
 fn loop_part(of: Loop, part: String) -> Result<Vec<Value>> {
@@ -60,7 +60,7 @@ fn loop_has(of: Loop, property: String) -> Result<bool> {
 
 fn loop_invariant<'a>(of: Loop<'a>, value: Value<'a>) -> Result<bool> {
     check_same_module("val", value, of.header().module())?;
-    Ok(!of.flow.point(value).is_some_and(|point| of.contains(point)))
+    Ok(!of.dominators.point(value).is_some_and(|point| of.contains(point)))
 }
 
 fn loop_bounds(of: Loop) -> Result<Option<Robj>> {

@@ -1,13 +1,12 @@
 //! Modules, functions and blocks, and what they contain.
 
-use std::cell::Cell;
-
 use extendr_api::Robj;
 use rllvm_ir::core::value::{Block, Function, GlobalVariable, Instruction};
 use rllvm_ir::{Error, Module, Result};
 
 use crate::boundary::from_r::Arg;
 use crate::boundary::handle::{Node, module_data, named_handles, set_module_data};
+use crate::boundary::memory::take_native_bytes;
 use crate::boundary::to_r::ToR;
 
 /// The blocks of a module or function, or a block alone.
@@ -20,18 +19,9 @@ fn new_module(name: String) -> Result<Module> {
     Ok(Module::new(&name))
 }
 
-thread_local! {
-    static UNREPORTED_BYTES: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Records native memory that only a collection will free, for the next [`new_native_bytes`].
-pub fn count_native_bytes(bytes: usize) {
-    UNREPORTED_BYTES.set(UNREPORTED_BYTES.get() + bytes);
-}
-
 /// The memory of a new module, and of all that was counted since the last call.
 fn new_native_bytes(module: &Module) -> Result<f64> {
-    Ok((module.estimated_bytes() + UNREPORTED_BYTES.take()) as f64)
+    Ok((module.estimated_bytes() + take_native_bytes()) as f64)
 }
 
 fn verify_module(x: Node) -> Result<bool> {

@@ -9,7 +9,7 @@ use rllvm_ir::core::value::{Alloca, Argument, Function, GlobalValue};
 use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
 
 use crate::boundary::from_r::{Arg, FromR};
-use crate::boundary::handle::{handle_of_class, reference, type_tag};
+use crate::boundary::handle::{handle_of_class, reference, tag_of, type_tag};
 use crate::boundary::to_r::{ToR, named_list, strings, with_names};
 
 const SEXP_TYPES: [(&str, Sexp); 7] = [
@@ -74,7 +74,7 @@ impl FromR<'_> for Type {
         let pointer = reference(arg.object);
         // SAFETY: the accessors follow the test for an external pointer.
         let id = unsafe {
-            if TYPEOF(pointer) != SEXPTYPE::EXTPTRSXP || R_ExternalPtrTag(pointer) != type_tag() {
+            if tag_of(pointer) != Some(type_tag()) {
                 return Err(arg.mismatch("a Type"));
             }
             R_ExternalPtrAddr(pointer).addr()

@@ -6,12 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::core::value::{Call, Function, class};
 use crate::llvm_sys::core::LLVMGetIntrinsicID;
-use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::rllvm_behind_aliases;
 use crate::{Module, Value};
-
-unsafe extern "C" {
-    fn rllvm_behind_aliases(value: LLVMValueRef) -> LLVMValueRef;
-}
 
 /// Intrinsics are left out.
 pub struct CallGraph<'m> {

@@ -1,55 +1,44 @@
 //! LLVM's dominator trees, kept for each function until the module is edited.
 
-use std::cell::{OnceCell, RefCell};
-use std::ffi::c_void;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analyses::loops::nesting::Nesting;
 use crate::core::value::{Block, Function, Instruction};
 use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::{
+    self, rllvm_comes_before, rllvm_dominates, rllvm_dominators_drop, rllvm_dominators_new, rllvm_immediate_dominator,
+    rllvm_is_reachable,
+};
 use crate::{Error, Result, Value};
 
-unsafe extern "C" {
-    fn rllvm_flow_new(function: LLVMValueRef) -> *mut c_void;
-    fn rllvm_flow_drop(flow: *mut c_void);
-    fn rllvm_flow_reaches(flow: *mut c_void, block: LLVMValueRef) -> bool;
-    fn rllvm_flow_dominates(flow: *mut c_void, post: bool, a: LLVMValueRef, b: LLVMValueRef) -> bool;
-    fn rllvm_flow_parent(flow: *mut c_void, post: bool, block: LLVMValueRef) -> LLVMValueRef;
-    fn rllvm_comes_before(a: LLVMValueRef, b: LLVMValueRef) -> bool;
-}
+struct Trees(*mut sys::Dominators);
 
-pub(crate) struct Analyses {
-    raw: *mut c_void,
-    pub(crate) instruction_count: usize,
-    pub(crate) nesting: OnceCell<Nesting>,
-}
-
-impl Drop for Analyses {
+impl Drop for Trees {
     fn drop(&mut self) {
         // SAFETY: the pointer is ours, the context is live, and deleting the analyses does not touch the IR.
-        unsafe { rllvm_flow_drop(self.raw) }
+        unsafe { rllvm_dominators_drop(self.0) }
     }
 }
 
-type Cache = RefCell<FxHashMap<LLVMValueRef, Rc<Analyses>>>;
+type Cache = RefCell<FxHashMap<LLVMValueRef, Rc<Trees>>>;
 
-/// The dominators, post-dominators and loops of a valid function.
+/// The dominators and post-dominators of a valid function, from which its loops follow.
 #[derive(Clone)]
-pub struct Flow<'m> {
+pub struct Dominators<'m> {
     function: Function<'m>,
-    pub(crate) analyses: Rc<Analyses>,
+    trees: Rc<Trees>,
 }
 
-/// A block, or one of its instructions, in the function of the [`Flow`] that gave it.
+/// A block, or one of its instructions, in the function of the [`Dominators`] that gave it.
 #[derive(Clone, Copy)]
 pub struct Point<'m> {
     pub block: Block<'m>,
     instruction: Option<Instruction<'m>>,
 }
 
-impl<'m> Flow<'m> {
+impl<'m> Dominators<'m> {
     pub fn of(function: Function<'m>) -> Result<Self> {
         if function.is_declaration() {
             let name = function.name();
@@ -59,19 +48,18 @@ impl<'m> Flow<'m> {
         let cache = function.module().cached(|| Ok(Cache::default()))?;
         let analyse = || {
             // SAFETY: the function is valid and has a body.
-            let raw = unsafe { rllvm_flow_new(function.raw()) };
-            Rc::new(Analyses { raw, instruction_count: function.instructions().count(), nesting: OnceCell::new() })
+            Rc::new(Trees(unsafe { rllvm_dominators_new(function.raw()) }))
         };
-        let analyses = cache.borrow_mut().entry(function.raw()).or_insert_with(analyse).clone();
-        Ok(Self { function, analyses })
+        let trees = cache.borrow_mut().entry(function.raw()).or_insert_with(analyse).clone();
+        Ok(Self { function, trees })
     }
 
     pub fn function(&self) -> Function<'m> {
         self.function
     }
 
-    pub(crate) fn raw(&self) -> *mut c_void {
-        self.analyses.raw
+    pub(crate) fn raw(&self) -> *mut sys::Dominators {
+        self.trees.0
     }
 
     /// `None` unless `value` is a block or an instruction of this function.
@@ -87,7 +75,7 @@ impl<'m> Flow<'m> {
 
     pub fn is_reachable(&self, point: Point) -> bool {
         // SAFETY: the block is in the analysed function.
-        unsafe { rllvm_flow_reaches(self.raw(), point.block.raw()) }
+        unsafe { rllvm_is_reachable(self.raw(), point.block.raw()) }
     }
 
     /// Whether every path to `b`, or with `post` every path from it, passes `a`. A block shares
@@ -97,7 +85,7 @@ impl<'m> Flow<'m> {
         unsafe {
             match a.instruction.zip(b.instruction) {
                 Some((x, y)) if a.block == b.block && x != y => rllvm_comes_before(x.raw(), y.raw()) != post,
-                _ => rllvm_flow_dominates(self.raw(), post, a.block.raw(), b.block.raw()),
+                _ => rllvm_dominates(self.raw(), post, a.block.raw(), b.block.raw()),
             }
         }
     }
@@ -105,6 +93,8 @@ impl<'m> Flow<'m> {
     /// The immediate dominator or post-dominator.
     pub fn parent(&self, post: bool, point: Point) -> Option<Block<'m>> {
         // SAFETY: the block is in the analysed function, and so is its parent.
-        unsafe { Value::from_nullable(self.function.module(), rllvm_flow_parent(self.raw(), post, point.block.raw())) }
+        unsafe {
+            Value::from_nullable(self.function.module(), rllvm_immediate_dominator(self.raw(), post, point.block.raw()))
+        }
     }
 }

@@ -1,22 +1,17 @@
 //! A function's control-flow graph, as numbered nodes and edges.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::ptr;
 
 use rustc_hash::FxHashMap;
 
 use crate::Value;
-use crate::analyses::dominators::Flow;
-use crate::analyses::loops::push;
+use crate::analyses::dominators::Dominators;
 use crate::core::value::{Block, Instruction, Switch, class};
+use crate::ffi::push;
 use crate::ffi::take_message;
 use crate::llvm_sys::prelude::LLVMValueRef;
-
-type Sink = unsafe extern "C" fn(*mut c_void, *mut c_char);
-
-unsafe extern "C" {
-    fn rllvm_block_texts(function: LLVMValueRef, instructions: bool, sink: Sink, to: *mut c_void);
-}
+use crate::sys::rllvm_block_texts;
 
 pub struct BlockEdge {
     pub from: usize,
@@ -38,7 +33,7 @@ fn edge_labels(terminator: Instruction) -> Vec<String> {
     terminator.condition().map_or_else(Vec::new, |_| vec!["true".into(), "false".into()])
 }
 
-impl<'m> Flow<'m> {
+impl<'m> Dominators<'m> {
     pub fn block_numbers(&self) -> FxHashMap<LLVMValueRef, usize> {
         self.function().blocks().map(Value::raw).zip(0..).collect()
     }
@@ -62,7 +57,7 @@ impl<'m> Flow<'m> {
         let mut texts: Vec<*mut c_char> = Vec::new();
         // SAFETY: the function is valid, and each text is ours to free.
         let mut texts = unsafe {
-            rllvm_block_texts(self.function().raw(), instructions, push, ptr::from_mut(&mut texts).cast());
+            rllvm_block_texts(self.function().raw(), instructions, Some(push), ptr::from_mut(&mut texts).cast());
             texts.into_iter().map(|text| take_message(text))
         };
         let count = |block: Block| if instructions { 1 + block.instructions().count() } else { 1 };

@@ -1,26 +1,13 @@
 //! Must-be-executed contexts: the instructions that run whenever a given one does.
 
-use std::ffi::c_void;
-
 use rustc_hash::FxHashSet;
 
-use crate::analyses::dominators::Flow;
+use crate::analyses::dominators::Dominators;
 use crate::core::value::{Block, Instruction};
-use crate::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use crate::ffi::push;
+use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::{rllvm_join_point, rllvm_must_execute, rllvm_must_execute_step};
 use crate::{Error, Result, Value};
-
-unsafe extern "C" {
-    fn rllvm_must_execute(
-        point: LLVMValueRef,
-        inter_block: bool,
-        forward: bool,
-        backward: bool,
-        state: *mut c_void,
-        found: unsafe extern "C" fn(*mut c_void, LLVMValueRef),
-    );
-    fn rllvm_must_execute_step(point: LLVMValueRef, inter_block: bool, forward: bool) -> LLVMValueRef;
-    fn rllvm_join_point(block: LLVMBasicBlockRef, forward: bool) -> LLVMBasicBlockRef;
-}
 
 /// How far to explore from a point.
 #[derive(Clone, Copy)]
@@ -36,18 +23,9 @@ pub enum Direction {
     Backward,
 }
 
-/// A callback for the shim.
-///
-/// # Safety
-/// `values` points to a `Vec<LLVMValueRef>` that nothing else is using.
-pub(crate) unsafe extern "C" fn push_value(values: *mut c_void, value: LLVMValueRef) {
-    // SAFETY: the caller's promise.
-    unsafe { (*values.cast::<Vec<LLVMValueRef>>()).push(value) }
-}
-
 fn check_explorable(block: Option<Block>) -> Result<()> {
     let function = block.and_then(Block::function);
-    Flow::with_loops(function.ok_or_else(|| Error::argument("This code is not part of a function."))?).map(drop)
+    Dominators::with_loops(function.ok_or_else(|| Error::argument("This code is not part of a function."))?).map(drop)
 }
 
 impl<'m> Instruction<'m> {
@@ -59,7 +37,7 @@ impl<'m> Instruction<'m> {
         let mut seen = FxHashSet::default();
         // SAFETY: the instruction is in a verified function, whose instructions the shim reports.
         unsafe {
-            rllvm_must_execute(self.raw(), inter_block, forward, backward, (&raw mut found).cast(), push_value);
+            rllvm_must_execute(self.raw(), inter_block, forward, backward, (&raw mut found).cast(), Some(push));
             found.retain(|&raw| seen.insert(raw));
             Ok(found.into_iter().map(|raw| Value::from_raw(self.module(), raw)).collect())
         }

@@ -1,7 +1,8 @@
 //! Arithmetic, comparisons, casts and the elements of vectors.
 
 use super::operand::require_number;
-use super::{Builder, Operand, UNNAMED, is_integer, lanes, require, scalar};
+use super::requirements::{is_integer, lanes, require, scalar};
+use super::{Builder, Operand, UNNAMED};
 use crate::core::types::{Basic, Shape, Type};
 use crate::llvm_sys::LLVMIntPredicate::{self, *};
 use crate::llvm_sys::LLVMOpcode::{self, *};

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Builder, Operand, Scope, UNNAMED, raws, require, require_storable};
+use super::requirements::{require, require_storable};
+use super::{Builder, Operand, Scope, UNNAMED, raws};
 use crate::core::types::{Basic, Shape, Type};
 use crate::core::value::{Block, Call, Function, Phi, Switch, class};
 use crate::llvm_sys::core::*;

@@ -1,9 +1,6 @@
 //! Moving, replacing, renaming and deleting what is already there.
 
-use std::ffi::c_void;
-use std::ptr::{self, NonNull};
-
-use rustc_hash::FxHashMap;
+use std::ptr::{self};
 
 use super::control::require_same_signature;
 use super::{Builder, Operand, Scope, UNNAMED, c_name};
@@ -13,12 +10,6 @@ use crate::core::value::{Block, Function, Instruction, Phi, class};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
 use crate::{Error, Result, Value};
-
-type Handle = NonNull<c_void>;
-
-/// The operands of each instruction that is in no block, by position. The instruction itself holds stand-ins, because
-/// LLVM's passes crash on a user that has no parent.
-pub(crate) type Detached = FxHashMap<Handle, Vec<(u32, Handle)>>;
 
 fn is_within(value: Value, container: Value) -> bool {
     std::iter::successors(Some(Node::Value(value)), |node| node.parent()).any(|node| node == Node::Value(container))

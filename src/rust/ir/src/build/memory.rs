@@ -1,6 +1,7 @@
 //! Local variables, loads, stores and addresses.
 
-use super::{Builder, Operand, Scope, UNNAMED, raws, require_storable};
+use super::requirements::require_storable;
+use super::{Builder, Operand, Scope, UNNAMED, raws};
 use crate::core::constants::{Datum, read_operand};
 use crate::core::types::{Shape, Type, infer_parameter_type};
 use crate::core::value::Constant;

@@ -6,16 +6,16 @@ mod copy;
 mod edit;
 mod memory;
 mod operand;
+mod requirements;
 mod symbols;
 
 use std::cell::Cell;
 use std::ffi::{CString, c_char};
 use std::ptr;
 
-pub(crate) use edit::Detached;
 pub use operand::{Operand, Scope};
 
-use crate::core::types::{Basic, Shape, Type};
+use crate::core::types::{Basic, Type};
 use crate::core::value::{Block, Function, Instruction};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram};
@@ -137,29 +137,4 @@ fn c_name(name: &str) -> CString {
 
 fn raws(values: &[Value]) -> Vec<LLVMValueRef> {
     values.iter().map(|value| value.raw()).collect()
-}
-
-/// A vector's element, or the type itself.
-fn scalar(ty: Type) -> Type {
-    if matches!(ty.shape(), Shape::Vector { .. }) { ty.parts()[0] } else { ty }
-}
-
-fn lanes(ty: Type) -> Option<&'static Shape> {
-    Some(ty.shape()).filter(|shape| matches!(shape, Shape::Vector { .. }))
-}
-
-fn is_integer(ty: Type) -> bool {
-    ty.bits().is_some()
-}
-
-/// Fails unless `fits`, saying that the argument `name` must be `wanted`.
-fn require(fits: bool, name: &str, value: Value, wanted: &str) -> Result<()> {
-    if fits {
-        return Ok(());
-    }
-    Err(Error::argument(format!("`{name}` must be {wanted}, but has type `{}`.", value.stored_type().text())))
-}
-
-fn require_storable(ty: Type) -> Result<()> {
-    if ty.is_storable() { Ok(()) } else { Err(ty.unfit("cannot be held in memory")) }
 }

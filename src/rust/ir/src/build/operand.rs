@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{is_integer, lanes, require, scalar};
+use super::requirements::{is_integer, lanes, require, scalar};
 use crate::core::constants::Literal;
 use crate::core::node::Node;
 use crate::core::types::{Basic, Shape, Type};

@@ -1,6 +1,7 @@
 //! New functions, blocks and global variables.
 
-use super::{Builder, Operand, Scope, c_name, require_storable};
+use super::requirements::require_storable;
+use super::{Builder, Operand, Scope, c_name};
 use crate::child::{Budget, in_child};
 use crate::core::constants::Literal;
 use crate::core::types::{Basic, Shape, Type};
@@ -69,7 +70,7 @@ impl Module {
         let trial = || {
             let module = Module::new("trial");
             // SAFETY: LLVM returns a function of that module.
-            unsafe { Function::from_raw(&module, declare(&module)) }.check_signature().map(|()| Vec::new())
+            unsafe { Function::from_raw(&module, declare(&module)) }.check_signature()
         };
         in_child(Budget { seconds: 5, bytes: 1 << 28 }, trial)?.map_err(|_| {
             let given = types.iter().map(|ty| ty.text()).collect::<Vec<_>>().join(", ");

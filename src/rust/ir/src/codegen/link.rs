@@ -1,6 +1,5 @@
 //! Copying modules, and linking many modules or bitcode files into one.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,15 +11,11 @@ use crate::core::value::GlobalValue;
 use crate::llvm_sys::LLVMLinkage;
 use crate::llvm_sys::comdat::LLVMGetComdat;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMModuleRef;
+use crate::lower::fortran;
 use crate::read::bitcode::parse_trusted;
 use crate::read::read_file;
+use crate::sys::rllvm_link;
 use crate::{Error, ErrorKind, Module, Result};
-
-unsafe extern "C" {
-    fn rllvm_link(destination: LLVMModuleRef, sources: *mut LLVMModuleRef, count: usize) -> usize;
-    fn rllvm_name_fortran_files(module: LLVMModuleRef, root: *const u8, length: usize);
-}
 
 pub struct Linked {
     pub module: Module,
@@ -93,9 +88,7 @@ pub fn link_modules(modules: &[&Module]) -> Result<Module> {
 /// Reads a file, and adds its symbols to `defined`, which maps each to its source file.
 fn load(context: &Rc<Context>, path: &Path, root: &Path, defined: &mut FxHashMap<String, Rc<str>>) -> Result<Module> {
     let module = parse_trusted(context.clone(), &read_file(path)?, &path.to_string_lossy())?;
-    let root = root.as_os_str().as_bytes();
-    // SAFETY: the module is ours alone, and the shim reads `root` only during the call.
-    unsafe { rllvm_name_fortran_files(module.raw(), root.as_ptr(), root.len()) };
+    fortran::name_files(&module, root);
     let symbols = module.symbols().filter(|&symbol| is_strong_definition(symbol));
     let names: Vec<_> = symbols.map(|symbol| symbol.name().into_owned()).collect();
     if let Some((name, file)) = names.iter().find_map(|name| defined.get_key_value(name)) {

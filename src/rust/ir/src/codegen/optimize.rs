@@ -1,24 +1,15 @@
 //! Optimising a module or one function in place, for the processor that will run it.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 use std::ptr;
 
 use crate::child::{Budget, in_child};
 use crate::codegen::target::{Target, TargetMachine, architecture};
 use crate::core::value::Function;
+use crate::llvm_sys::LLVMLinkage;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::*;
-use crate::llvm_sys::{LLVMAttributeFunctionIndex as WHOLE, LLVMLinkage};
+use crate::sys::{self, rllvm_is_debug_build, rllvm_start_remarks, rllvm_stop_remarks};
 use crate::{Error, ErrorKind, Module, Result};
-
-type Receiver = extern "C" fn(&mut Vec<Remark>, &[*const c_char; 6], u32, u32);
-
-#[allow(improper_ctypes, reason = "the shim only hands the vector back")]
-unsafe extern "C" {
-    fn rllvm_start_remarks(context: LLVMContextRef, receive: Receiver, remarks: *mut c_void);
-    fn rllvm_stop_remarks(context: LLVMContextRef);
-    fn rllvm_is_debug_build(function: LLVMValueRef) -> bool;
-}
 
 /// What a pass did, or why it did not. Without debug information, `file` is empty and `line` is 0.
 pub struct Remark {
@@ -32,34 +23,23 @@ pub struct Remark {
     pub column: u32,
 }
 
-extern "C" fn receive(remarks: &mut Vec<Remark>, texts: &[*const c_char; 6], line: u32, column: u32) {
-    // SAFETY: the shim passes NUL-terminated strings.
-    let texts = texts.map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned());
-    let [routine, pass, kind, name, message, file] = texts;
-    remarks.push(Remark { routine, pass, kind, name, message, file, line, column });
-}
-
-/// Gives `function` the attribute `name`, or takes it away, and tells whether it had it.
-fn switch(function: Function, name: &str, on: bool) -> bool {
-    // SAFETY: the function is live, and `name` is one of LLVM's attributes without a value.
+/// # Safety
+/// `remarks` points to a `Vec<Remark>` that nobody else is using.
+unsafe extern "C" fn receive(remarks: *mut c_void, remark: sys::Remark) {
+    let sys::Remark { routine, pass, kind, name, message, file, line, column } = remark;
+    // SAFETY: the caller's promise, and the shim lends the texts.
     unsafe {
-        let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-        let had = !LLVMGetEnumAttributeAtIndex(function.raw(), WHOLE, kind).is_null();
-        if on {
-            let attribute = LLVMCreateEnumAttribute(function.module().raw_context(), kind, 0);
-            LLVMAddAttributeAtIndex(function.raw(), WHOLE, attribute);
-        } else {
-            LLVMRemoveEnumAttributeAtIndex(function.raw(), WHOLE, kind);
-        }
-        had
+        let [routine, pass, kind, name, message, file] =
+            [routine, pass, kind, name, message, file].map(|text| String::from_utf8_lossy(text.bytes()).into_owned());
+        (*remarks.cast::<Vec<Remark>>()).push(Remark { routine, pass, kind, name, message, file, line, column });
     }
 }
 
 /// Takes off the marks by which clang's `-O0` keeps passes away. Any other `noinline` is the user's own.
 pub(crate) fn unlock(function: Function) {
     // SAFETY: the function is live.
-    if switch(function, "optnone", false) || unsafe { rllvm_is_debug_build(function.raw()) } {
-        switch(function, "noinline", false);
+    if function.allow_passes() || unsafe { rllvm_is_debug_build(function.raw()) } {
+        function.switch_attribute("noinline", false);
     }
 }
 
@@ -92,7 +72,7 @@ fn with_others_closed<T>(function: Function, work: impl FnOnce() -> T) -> T {
         for (name, on) in
             [("optnone", true), ("noinline", true), ("alwaysinline", false), ("optsize", false), ("minsize", false)]
         {
-            attributes.push((other.handle(), name, switch(other, name, on)));
+            attributes.push((other.handle(), name, other.switch_attribute(name, on)));
         }
     }
     let result = work();
@@ -105,7 +85,7 @@ fn with_others_closed<T>(function: Function, work: impl FnOnce() -> T) -> T {
         }
         for (handle, name, had) in attributes {
             if let Some(other) = module.resolve(handle).and_then(|value| value.cast()) {
-                switch(other, name, had);
+                Function::switch_attribute(other, name, had);
             }
         }
     }
@@ -139,7 +119,7 @@ impl Module {
         // A pass that is out of place exits, as `loop(licm)` does, and a misspelt one must leave the module alone.
         let standard = ["0", "1", "2", "3", "s", "z"].iter().any(|level| pipeline == format!("default<O{level}>"));
         if !(standard && native) {
-            in_child(Budget::for_module(self), || run().map(|()| Vec::new()))?
+            in_child(Budget::for_module(self), run)?
                 .map_err(|why| Error::new(ErrorKind::Pass, format!("Cannot run the passes: {}", why.trim_end())))?;
         }
         let mut remarks = Vec::new();
@@ -147,7 +127,7 @@ impl Module {
             return run().map(|()| remarks);
         }
         // SAFETY: nothing else touches `remarks` until the listener is gone.
-        unsafe { rllvm_start_remarks(self.raw_context(), receive, ptr::from_mut(&mut remarks).cast()) };
+        unsafe { rllvm_start_remarks(self.raw_context(), Some(receive), ptr::from_mut(&mut remarks).cast()) };
         let outcome = run();
         // SAFETY: the context's handler is the listener.
         unsafe { rllvm_stop_remarks(self.raw_context()) };

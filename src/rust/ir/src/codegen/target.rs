@@ -1,40 +1,38 @@
 //! Targets, and code generation for them. LLVM's code generators exit or crash on what they cannot compile, so they
 //! run in a child process, which also leaves the caller's module as it was.
 
-use std::ffi::{CStr, CString, c_char};
-use std::ptr;
+use std::ffi::{CStr, CString};
+use std::mem::ManuallyDrop;
 use std::sync::{Once, OnceLock};
 
+use inkwell::OptimizationLevel;
+pub use inkwell::targets::FileType as Output;
+use inkwell::targets::{CodeModel, RelocMode, Target as Backend, TargetMachine as Machine, TargetTriple};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+
 use crate::child::{Budget, in_child};
-use crate::core::value::Function;
-use crate::ffi::{follow, take_buffer, take_message};
-use crate::llvm_sys::LLVMAttributeFunctionIndex;
-use crate::llvm_sys::core::*;
-use crate::llvm_sys::target_machine::*;
+use crate::llvm_sys::target_machine::LLVMTargetMachineRef;
+use crate::sys::{rllvm_initialize_targets, rllvm_target_has_cpu, rllvm_target_has_feature};
 use crate::{Error, ErrorKind, Module, Result};
 
-unsafe extern "C" {
-    fn rllvm_initialise_targets();
-    fn rllvm_target_has_cpu(machine: LLVMTargetMachineRef, cpu: *const c_char) -> bool;
-    fn rllvm_target_has_feature(machine: LLVMTargetMachineRef, name: *const c_char) -> bool;
-}
-
 /// Registers every target that LLVM has, with its assembly printer and parser.
-pub fn initialise_targets() {
+pub fn initialize_targets() {
     static DONE: Once = Once::new();
     // SAFETY: `Once` keeps other threads out of LLVM's registry meanwhile.
-    DONE.call_once(|| unsafe { rllvm_initialise_targets() });
+    DONE.call_once(|| unsafe { rllvm_initialize_targets() });
 }
 
 /// The name and description of each of LLVM's code generators.
 pub fn backends() -> Vec<(String, String)> {
-    initialise_targets();
-    // SAFETY: the registry and its strings last for ever.
-    unsafe {
-        let text = |text| CStr::from_ptr(text).to_string_lossy().into_owned();
-        let all = follow(LLVMGetFirstTarget(), LLVMGetNextTarget);
-        all.map(|backend| (text(LLVMGetTargetName(backend)), text(LLVMGetTargetDescription(backend)))).collect()
-    }
+    initialize_targets();
+    let all = std::iter::successors(Backend::get_first(), Backend::get_next);
+    all.map(|backend| (text(backend.get_name()), text(backend.get_description()))).collect()
+}
+
+fn text(text: &CStr) -> String {
+    text.to_string_lossy().into_owned()
 }
 
 pub(crate) fn architecture(triple: &str) -> &str {
@@ -45,8 +43,13 @@ fn failure(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Target, message)
 }
 
-pub(crate) fn c_text(text: &str) -> Result<CString> {
+fn c_text(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| failure("A target's description cannot contain a NUL."))
+}
+
+/// inkwell would cut the text at a NUL.
+pub(super) fn without_nul(text: &str) -> Result<&str> {
+    c_text(text).map(|_| text)
 }
 
 /// What to generate code for. An empty `cpu` leaves the choice to each function's attributes, or else to the target.
@@ -65,14 +68,11 @@ impl Target {
     pub fn host(level: i32) -> Self {
         // Asking the processor is slow in a virtual machine.
         static HOST: OnceLock<Target> = OnceLock::new();
-        // SAFETY: each string is ours to free.
-        let host = HOST.get_or_init(|| unsafe {
-            Self {
-                triple: take_message(LLVMGetDefaultTargetTriple()),
-                cpu: take_message(LLVMGetHostCPUName()),
-                features: take_message(LLVMGetHostCPUFeatures()),
-                level,
-            }
+        let host = HOST.get_or_init(|| Self {
+            triple: text(Machine::get_default_triple().as_str()),
+            cpu: text(&Machine::get_host_cpu_name()),
+            features: text(&Machine::get_host_cpu_features()),
+            level,
         });
         Self { level, ..host.clone() }
     }
@@ -88,32 +88,19 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Output {
-    Assembly,
-    Object,
-}
-
 /// Generates position-independent code, as R's shared libraries need.
 pub struct TargetMachine {
-    raw: LLVMTargetMachineRef,
+    inner: Machine,
     target: Target,
-}
-
-impl Drop for TargetMachine {
-    fn drop(&mut self) {
-        // SAFETY: the machine is ours alone.
-        unsafe { LLVMDisposeTargetMachine(self.raw) }
-    }
 }
 
 impl TargetMachine {
     pub fn new(target: Target) -> Result<Self> {
-        initialise_targets();
+        initialize_targets();
         // LLVM only warns of an unknown cpu or feature, and exits on some combinations.
         let rehearse = || {
             Self::create(Target { cpu: String::new(), features: String::new(), ..target.clone() })?.check(&target)?;
-            Self::create(target.clone()).map(|_| Vec::new())
+            Self::create(target.clone()).map(drop)
         };
         Self::level(target.level)?;
         in_child(Budget { seconds: 10, bytes: 1 << 30 }, rehearse)?
@@ -127,52 +114,42 @@ impl TargetMachine {
 
     /// For a cpu and features that LLVM itself has named.
     pub(crate) fn unchecked(target: Target) -> Result<Self> {
-        initialise_targets();
+        initialize_targets();
         Self::create(target)
     }
 
-    fn level(level: i32) -> Result<LLVMCodeGenOptLevel> {
+    fn level(level: i32) -> Result<OptimizationLevel> {
         match level {
-            0 => Ok(LLVMCodeGenOptLevel::LLVMCodeGenLevelNone),
-            1 => Ok(LLVMCodeGenOptLevel::LLVMCodeGenLevelLess),
-            2 => Ok(LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault),
-            3 => Ok(LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive),
+            0 => Ok(OptimizationLevel::None),
+            1 => Ok(OptimizationLevel::Less),
+            2 => Ok(OptimizationLevel::Default),
+            3 => Ok(OptimizationLevel::Aggressive),
             _ => Err(Error::argument(format!("`level` must be 0, 1, 2 or 3, not {level}."))),
         }
     }
 
     fn create(mut target: Target) -> Result<Self> {
         let level = Self::level(target.level)?;
-        let (cpu, features) = (c_text(&target.cpu)?, c_text(&target.features)?);
-        // SAFETY: LLVM copies the strings that it is given, and those that it returns are ours to free.
-        unsafe {
-            target.triple = take_message(LLVMNormalizeTargetTriple(c_text(&target.triple)?.as_ptr()));
-            let triple = c_text(&target.triple)?;
-            let (mut backend, mut message) = (ptr::null_mut(), ptr::null_mut());
-            if LLVMGetTargetFromTriple(triple.as_ptr(), &mut backend, &mut message) != 0 {
-                LLVMDisposeMessage(message);
-                return Err(failure("this LLVM has no such target"));
-            }
-            let (reloc, model) = (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelDefault);
-            let raw =
-                LLVMCreateTargetMachine(backend, triple.as_ptr(), cpu.as_ptr(), features.as_ptr(), level, reloc, model);
-            if raw.is_null() {
-                return Err(failure("the target has no code generator"));
-            }
-            LLVMSetTargetMachineAsmVerbosity(raw, 1);
-            Ok(Self { raw, target })
-        }
+        let (cpu, features) = (without_nul(&target.cpu)?, without_nul(&target.features)?);
+        let triple = Machine::normalize_triple(&TargetTriple::create(without_nul(&target.triple)?));
+        let backend = Backend::from_triple(&triple).map_err(|_| failure("this LLVM has no such target"))?;
+        let inner = backend
+            .create_target_machine(&triple, cpu, features, level, RelocMode::PIC, CodeModel::Default)
+            .ok_or_else(|| failure("the target has no code generator"))?;
+        inner.set_asm_verbosity(true);
+        target.triple = text(triple.as_str());
+        Ok(Self { inner, target })
     }
 
     fn check(&self, target: &Target) -> Result<()> {
         // SAFETY: the machine is live, and the name outlives the call.
-        if !target.cpu.is_empty() && !unsafe { rllvm_target_has_cpu(self.raw, c_text(&target.cpu)?.as_ptr()) } {
+        if !target.cpu.is_empty() && !unsafe { rllvm_target_has_cpu(self.raw(), c_text(&target.cpu)?.as_ptr()) } {
             return Err(failure(format!("it has no cpu '{}'", target.cpu)));
         }
         for feature in target.features.split(',').filter(|feature| !feature.is_empty()) {
             let name = c_text(feature.strip_prefix(['+', '-']).unwrap_or_default())?;
             // SAFETY: as above.
-            if !unsafe { rllvm_target_has_feature(self.raw, name.as_ptr()) } {
+            if !unsafe { rllvm_target_has_feature(self.raw(), name.as_ptr()) } {
                 return Err(failure(format!("'{feature}' is not + or - and one of its features")));
             }
         }
@@ -180,21 +157,21 @@ impl TargetMachine {
     }
 
     pub fn raw(&self) -> LLVMTargetMachineRef {
-        self.raw
+        self.inner.as_mut_ptr()
     }
 
     /// The caller must free the machine.
     pub(crate) fn into_raw(self) -> LLVMTargetMachineRef {
-        let mut machine = std::mem::ManuallyDrop::new(self);
-        // SAFETY: nothing reads the description again.
-        unsafe { ptr::drop_in_place(&raw mut machine.target) };
-        machine.raw
+        ManuallyDrop::new(self.inner).as_mut_ptr()
     }
 
     /// The name of its code generator, as in `backends`.
     pub fn backend(&self) -> String {
-        // SAFETY: the machine is live, and the registry's strings last for ever.
-        unsafe { CStr::from_ptr(LLVMGetTargetName(LLVMGetTargetMachineTarget(self.raw))) }.to_string_lossy().into()
+        text(self.inner.get_target().get_name())
+    }
+
+    pub fn layout(&self) -> String {
+        text(self.inner.get_target_data().get_data_layout().as_str())
     }
 
     /// With its triple normalised.
@@ -219,14 +196,18 @@ impl TargetMachine {
     }
 
     /// Runs `generate` in a child process, where `module` is a retargeted copy that it may ruin.
-    pub(crate) fn generate(&self, module: &Module, generate: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    pub(crate) fn generate<T: Serialize + DeserializeOwned>(
+        &self,
+        module: &Module,
+        generate: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         module.verify()?;
         let work = || {
             module.context.take_errors();
             self.retarget(module)?;
-            let bytes = generate()?;
+            let generated = generate()?;
             match module.context.take_errors() {
-                errors if errors.is_empty() => Ok(bytes),
+                errors if errors.is_empty() => Ok(generated),
                 errors => Err(failure(errors)),
             }
         };
@@ -237,45 +218,27 @@ impl TargetMachine {
     }
 
     pub fn emit(&self, module: &Module, output: Output) -> Result<Vec<u8>> {
-        let kind = match output {
-            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
-            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
-        };
-        self.generate(module, || {
-            let (mut message, mut buffer) = (ptr::null_mut(), ptr::null_mut());
-            // SAFETY: the module is a verified copy, and the message or the buffer is ours to free.
-            unsafe {
-                match LLVMTargetMachineEmitToMemoryBuffer(self.raw, module.raw(), kind, &mut message, &mut buffer) {
-                    0 => Ok(take_buffer(buffer)),
-                    _ => Err(failure(take_message(message))),
-                }
-            }
-        })
+        self.generate(module, || self.emit_here(module, output)).map(ByteBuf::into_vec)
+    }
+
+    /// Generates code in this process, from a valid module that has the machine's data layout, and ruins the module.
+    pub(crate) fn emit_here(&self, module: &Module, output: Output) -> Result<ByteBuf> {
+        let code = self.inner.write_to_memory_buffer(module.inkwell(), output);
+        let code = code.map_err(|why| Error::new(ErrorKind::Codegen, text(&why)))?;
+        Ok(ByteBuf::from(code.as_slice()))
     }
 }
 
 impl Module {
     /// Empty if the module names no target.
     pub fn triple(&self) -> String {
-        // SAFETY: the module owns the NUL-terminated string.
-        unsafe { CStr::from_ptr(LLVMGetTarget(self.raw())) }.to_string_lossy().into_owned()
+        text(self.inkwell().get_triple().as_str())
     }
 
     pub fn set_triple(&self, triple: &str) -> Result<()> {
-        // SAFETY: the module is live, and LLVM copies the string.
-        unsafe { LLVMSetTarget(self.raw(), c_text(triple)?.as_ptr()) };
+        self.inkwell().set_triple(&TargetTriple::create(without_nul(triple)?));
         self.mark_edited();
         Ok(())
-    }
-}
-
-impl Function<'_> {
-    pub(crate) fn remove_string_attributes(self, keys: &[&str]) {
-        for key in keys {
-            let (key, length) = (key.as_ptr().cast(), key.len() as u32);
-            // SAFETY: the function is live, and removing an absent attribute does nothing.
-            unsafe { LLVMRemoveStringAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, key, length) };
-        }
     }
 }
 

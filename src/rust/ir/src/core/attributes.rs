@@ -1,39 +1,19 @@
 //! Attributes of functions, parameters and calls, by name.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 
 use crate::core::types::infer_parameter_type;
 use crate::core::value::{Argument, Call, Class, Function, class};
 use crate::ffi::borrow_text;
 use crate::llvm_sys::LLVMAttributeFunctionIndex;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::{
+    AttributeKind, rllvm_attribute_kinds, rllvm_attribute_suits_parameter, rllvm_call_argument_has_attribute,
+    rllvm_call_has_attribute, rllvm_has_memory_limit, rllvm_has_no_capture, rllvm_only_reads_memory,
+    rllvm_set_memory_limit, rllvm_set_no_capture,
+};
 use crate::{Error, Result, Value};
-
-/// A row of LLVM's own table of attributes.
-#[repr(C)]
-struct RawKind {
-    name: *const c_char,
-    spelling: *const c_char,
-    id: u32,
-    on_function: bool,
-    on_parameter: bool,
-    takes_number: bool,
-    takes_type: bool,
-}
-
-unsafe extern "C" {
-    fn rllvm_attribute_kinds(count: *mut usize) -> *const RawKind;
-    fn rllvm_attribute_suits_parameter(parameter: LLVMValueRef, id: u32) -> bool;
-    fn rllvm_only_reads_memory(value: LLVMValueRef) -> bool;
-    fn rllvm_has_no_capture(parameter: LLVMValueRef) -> bool;
-    fn rllvm_set_no_capture(parameter: LLVMValueRef);
-    fn rllvm_has_memory_limit(function: LLVMValueRef, which: u32) -> bool;
-    fn rllvm_set_memory_limit(function: LLVMValueRef, which: u32);
-    fn rllvm_call_has_attribute(call: LLVMValueRef, id: u32) -> bool;
-    fn rllvm_call_argument_has_attribute(call: LLVMValueRef, position: u32, id: u32) -> bool;
-}
 
 /// Function attributes that LLVM now spells `memory(...)`.
 const MEMORY_LIMITS: [&str; 6] =
@@ -45,7 +25,7 @@ const NO_CAPTURE: &str = "NoCapture";
 /// The value of a bare `uwtable`.
 const ASYNC_UNWIND_TABLES: u64 = 2;
 
-fn kinds() -> &'static [RawKind] {
+fn kinds() -> &'static [AttributeKind] {
     let mut count = 0;
     // SAFETY: the shim returns a static array and stores its length.
     unsafe {
@@ -54,19 +34,19 @@ fn kinds() -> &'static [RawKind] {
     }
 }
 
-impl RawKind {
+impl AttributeKind {
     fn names(&self) -> [&'static str; 2] {
         // SAFETY: both are string literals in the shim.
         [self.name, self.spelling].map(|text| unsafe { CStr::from_ptr(text) }.to_str().expect("names are ASCII"))
     }
 
-    fn find(name: &str) -> Option<&'static RawKind> {
+    fn find(name: &str) -> Option<&'static AttributeKind> {
         kinds().iter().find(|kind| kind.names().iter().any(|known| known.eq_ignore_ascii_case(name)))
     }
 
     /// The kind called `name`, if `allowed` where it is to go.
-    fn for_place(name: &str, allowed: impl Fn(&RawKind) -> bool, place: &str) -> Result<&'static RawKind> {
-        RawKind::find(name)
+    fn for_place(name: &str, allowed: impl Fn(&AttributeKind) -> bool, place: &str) -> Result<&'static AttributeKind> {
+        AttributeKind::find(name)
             .filter(|kind| allowed(kind))
             .ok_or_else(|| Error::argument(format!("{name:?} is not an attribute of {place}.")))
     }
@@ -74,7 +54,7 @@ impl RawKind {
 
 /// The name of every attribute, with those that LLVM has respelt.
 pub fn attribute_names() -> Vec<&'static str> {
-    let respelt = MEMORY_LIMITS.into_iter().chain([NO_CAPTURE]).filter(|name| RawKind::find(name).is_none());
+    let respelt = MEMORY_LIMITS.into_iter().chain([NO_CAPTURE]).filter(|name| AttributeKind::find(name).is_none());
     kinds().iter().map(|kind| kind.names()[0]).chain(respelt).collect()
 }
 
@@ -105,7 +85,7 @@ impl<'m> Argument<'m> {
             // SAFETY: the value is a parameter.
             return Ok(unsafe { rllvm_has_no_capture(self.raw()) }.then_some(0));
         }
-        let kind = RawKind::for_place(name, |kind| kind.on_parameter, "parameters")?;
+        let kind = AttributeKind::for_place(name, |kind| kind.on_parameter, "parameters")?;
         let (function, slot) = self.slot();
         // SAFETY: the slot is the function's, and only an attribute that exists is read.
         unsafe {
@@ -128,8 +108,11 @@ impl<'m> Argument<'m> {
         let make = |name: &String| {
             let no_capture = name.eq_ignore_ascii_case(NO_CAPTURE);
             // Both suit pointers alone, and only `noalias` is in every version's table.
-            let kind =
-                RawKind::for_place(if no_capture { "NoAlias" } else { name }, |kind| kind.on_parameter, "parameters")?;
+            let kind = AttributeKind::for_place(
+                if no_capture { "NoAlias" } else { name },
+                |kind| kind.on_parameter,
+                "parameters",
+            )?;
             // SAFETY: the value is a parameter, and each attribute is made in the form of its kind.
             unsafe {
                 if !force && !rllvm_attribute_suits_parameter(self.raw(), kind.id) {
@@ -165,13 +148,43 @@ fn needs_value(name: &str) -> Error {
 }
 
 impl<'m> Function<'m> {
+    /// Adds or removes `name`, one of LLVM's attributes without a value, and tells whether the function had it. The
+    /// caller marks the module as edited.
+    pub(crate) fn switch_attribute(self, name: &str, on: bool) -> bool {
+        let (raw, whole) = (self.raw(), LLVMAttributeFunctionIndex);
+        // SAFETY: the function is live, and the attribute takes no value.
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            let had = !LLVMGetEnumAttributeAtIndex(raw, whole, kind).is_null();
+            if on {
+                LLVMAddAttributeAtIndex(raw, whole, LLVMCreateEnumAttribute(self.module().raw_context(), kind, 0));
+            } else {
+                LLVMRemoveEnumAttributeAtIndex(raw, whole, kind);
+            }
+            had
+        }
+    }
+
+    /// Takes off the mark by which clang's `-O0` keeps passes away, and tells whether it was there.
+    pub(crate) fn allow_passes(self) -> bool {
+        self.switch_attribute("optnone", false)
+    }
+
+    pub(crate) fn remove_string_attributes(self, keys: &[&str]) {
+        for key in keys {
+            let (key, length) = (key.as_ptr().cast(), key.len() as u32);
+            // SAFETY: the function is live, and removing an absent attribute does nothing.
+            unsafe { LLVMRemoveStringAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, key, length) };
+        }
+    }
+
     /// The names of the attributes that hold, then the keys of the string attributes.
     pub fn attributes(self) -> Vec<Cow<'m, str>> {
         let raw = self.raw();
         // SAFETY: the value is a function, LLVM writes as many attributes as it counted, and a key
         // lives as long as the context.
         unsafe {
-            let holds = |name: &&str| match (memory_limit(name), RawKind::find(name)) {
+            let holds = |name: &&str| match (memory_limit(name), AttributeKind::find(name)) {
                 (Some(which), _) => rllvm_has_memory_limit(raw, which),
                 (_, Some(kind)) => !LLVMGetEnumAttributeAtIndex(raw, LLVMAttributeFunctionIndex, kind.id).is_null(),
                 _ => false,
@@ -195,7 +208,7 @@ impl<'m> Function<'m> {
     pub fn add_attributes(self, names: &[String]) -> Result<()> {
         let mut plain = Vec::new();
         for name in names.iter().filter(|name| memory_limit(name).is_none()) {
-            let kind = RawKind::for_place(name, |kind| kind.on_function, "functions")?;
+            let kind = AttributeKind::for_place(name, |kind| kind.on_function, "functions")?;
             plain.push(match kind.names()[0] {
                 "UWTable" => (kind.id, ASYNC_UNWIND_TABLES),
                 _ if kind.takes_number || kind.takes_type => return Err(needs_value(name)),
@@ -219,7 +232,7 @@ impl<'m> Function<'m> {
 
 /// Whether a function has a function attribute, or a call has it from either end.
 pub fn has_function_attribute(value: Value, name: &str) -> Result<bool> {
-    let kind = RawKind::for_place(name, |kind| kind.on_function, "functions")?;
+    let kind = AttributeKind::for_place(name, |kind| kind.on_function, "functions")?;
     // SAFETY: each accessor follows the test for its class.
     unsafe {
         if value.is(LLVMIsAFunction) {
@@ -235,7 +248,7 @@ pub fn has_function_attribute(value: Value, name: &str) -> Result<bool> {
 impl Call<'_> {
     /// For each argument, whether the call or its callee gives it a parameter attribute.
     pub fn arguments_with_attribute(self, name: &str) -> Result<Vec<bool>> {
-        let kind = RawKind::for_place(name, |kind| kind.on_parameter, "parameters")?;
+        let kind = AttributeKind::for_place(name, |kind| kind.on_parameter, "parameters")?;
         // SAFETY: the value is a call, and each position is that of an argument.
         unsafe {
             let positions = 0..LLVMGetNumArgOperands(self.raw());

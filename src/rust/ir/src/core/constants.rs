@@ -1,9 +1,11 @@
 //! Reading constants as data, and making them from data.
 
-use std::ffi::c_char;
-
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef, LLVMValueRef};
+use crate::llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
+use crate::sys::{
+    rllvm_copy_number, rllvm_integer_digits, rllvm_integer_from_digits, rllvm_integer_significant_bits,
+    rllvm_is_zero_value,
+};
 
 use crate::core::types::{Shape, Type};
 use crate::core::value::{Constant, GlobalVariable, Value, class};
@@ -13,14 +15,6 @@ use crate::{Error, Module, Result};
 /// A few bytes of IR can describe an array of any size, so reading one has limits.
 const MAX_ELEMENTS: u64 = 10_000_000;
 const MAX_DEPTH: usize = 200;
-
-unsafe extern "C" {
-    fn rllvm_integer_digits(integer: LLVMValueRef) -> *mut c_char;
-    fn rllvm_integer_significant_bits(integer: LLVMValueRef) -> u32;
-    fn rllvm_integer_from_digits(ty: LLVMTypeRef, digits: *const c_char, length: usize) -> LLVMValueRef;
-    fn rllvm_copy_number(number: LLVMValueRef, ty: LLVMTypeRef) -> LLVMValueRef;
-    fn rllvm_is_zero_value(constant: LLVMValueRef) -> bool;
-}
 
 /// What a constant holds.
 pub enum Datum<'m> {

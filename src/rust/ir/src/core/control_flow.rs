@@ -3,11 +3,7 @@
 use crate::Value;
 use crate::core::value::{Block, Branch, Constant, Instruction, Switch, class};
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMValueRef;
-
-unsafe extern "C" {
-    fn rllvm_case_value(switch: LLVMValueRef, index: u32) -> LLVMValueRef;
-}
+use crate::sys::rllvm_case_value;
 
 impl<'m> Block<'m> {
     /// `None` while the block is still being built.

@@ -6,18 +6,24 @@ use std::mem::MaybeUninit;
 
 use crate::core::metadata::Metadata;
 use crate::core::value::{Constant, Function};
-use crate::llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
+use crate::llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMStripModuleDebugInfo};
 use crate::llvm_sys::prelude::*;
+use crate::sys::{
+    DebugFields, rllvm_debug_node, rllvm_debug_number, rllvm_find_debug_info, rllvm_strip_function_debug_info,
+};
 use crate::{Module, Result, Value};
 
 /// Numbers from the DWARF standard.
 pub(crate) mod dwarf {
     /// `DW_TAG_class_type`, `structure_type` and `union_type`.
     pub const RECORDS: [u32; 3] = [0x02, 0x13, 0x17];
+    pub const POINTER: u32 = 0x0f;
+    pub const REFERENCE: u32 = 0x10;
+    pub const ENUMERATION: u32 = 0x04;
     /// `DW_TAG_pointer_type`, `reference_type` and `rvalue_reference_type`.
-    pub const POINTERS: [u32; 3] = [0x0f, 0x10, 0x42];
+    pub const POINTERS: [u32; 3] = [POINTER, REFERENCE, 0x42];
     /// `DW_TAG_enumeration_type`, `typedef`, `const_type`, `volatile_type`, `restrict_type` and `atomic_type`.
-    pub const ALIASES: [u32; 6] = [0x04, 0x16, 0x26, 0x35, 0x37, 0x47];
+    pub const ALIASES: [u32; 6] = [ENUMERATION, 0x16, 0x26, 0x35, 0x37, 0x47];
     /// `DW_ATE_float`.
     pub const FLOAT: u32 = 0x04;
     /// `DW_ATE_boolean`, `signed`, `signed_char`, `unsigned` and `unsigned_char`.
@@ -30,38 +36,10 @@ pub(crate) const MAX_CHAIN: usize = 64;
 /// What [`Module::debug_nodes`] finds, in the shim's order.
 pub const GROUPS: [&str; 5] = ["compileUnits", "subprograms", "globalVariables", "types", "scopes"];
 
-/// The properties of a node. One that it lacks is null or zero.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawNode {
-    name: LLVMMetadataRef,
-    filename: LLVMMetadataRef,
-    directory: LLVMMetadataRef,
-    producer: LLVMMetadataRef,
-    base_type: LLVMMetadataRef,
-    elements: LLVMMetadataRef,
-    pub line: u32,
-    pub tag: u32,
-    pub encoding: u32,
-    pub flags: u32,
-    pub bits: u64,
-    pub is_unsigned: bool,
-    pub is_optimized: bool,
-}
-
-type Found = extern "C" fn(*mut c_void, u32, LLVMMetadataRef);
-
-unsafe extern "C" {
-    fn rllvm_debug_node(metadata: LLVMMetadataRef, result: *mut RawNode);
-    fn rllvm_debug_number(metadata: LLVMMetadataRef) -> LLVMValueRef;
-    fn rllvm_find_debug_info(module: LLVMModuleRef, state: *mut c_void, found: Found);
-    fn rllvm_strip_function_debug_info(function: LLVMValueRef) -> bool;
-}
-
 #[derive(Clone, Copy)]
 pub struct DebugNode<'m> {
     pub metadata: Metadata<'m>,
-    pub fields: RawNode,
+    pub fields: DebugFields,
 }
 
 impl<'m> DebugNode<'m> {
@@ -134,6 +112,35 @@ impl<'m> DebugNode<'m> {
     }
 }
 
+/// The types that the source gave to a function's result and parameters.
+pub(crate) struct SourceSignature<'m> {
+    pub is_optimized: bool,
+    /// The result first. `None` is `void`, or at the end `...`.
+    types: Vec<Option<DebugNode<'m>>>,
+    /// Whether there is one for each of the IR's parameters. The ABI may split, drop or add some.
+    pub lines_up: bool,
+}
+
+impl<'m> SourceSignature<'m> {
+    pub fn of(function: Function<'m>) -> Option<Self> {
+        // SAFETY: the value is a function, and only a subprogram can be attached to one as `!dbg`.
+        let subprogram =
+            DebugNode::new(unsafe { Metadata::wrap(function.module(), LLVMGetSubprogram(function.raw())) }?);
+        let types = subprogram.base_type()?.elements();
+        let lines_up = types.iter().skip(1).flatten().count() == function.parameters().count();
+        Some(Self { is_optimized: subprogram.fields.is_optimized, types, lines_up })
+    }
+
+    /// The type of the result (slot 0) or a parameter, if the signature says. `Some(None)` is `void`.
+    pub fn get(&self, slot: usize) -> Option<Option<DebugNode<'m>>> {
+        self.types.get(slot).copied().filter(|_| slot == 0 || self.lines_up)
+    }
+
+    pub fn has_struct_by_value(&self) -> bool {
+        self.types.iter().flatten().any(|node| node.unqualified().is_some_and(DebugNode::is_record))
+    }
+}
+
 type Groups = [Vec<LLVMMetadataRef>; GROUPS.len()];
 
 extern "C" fn collect(groups: *mut c_void, group: u32, node: LLVMMetadataRef) {
@@ -149,7 +156,7 @@ impl Module {
         let mut groups = Groups::default();
         // SAFETY: the module is valid, and the nodes reported are of its context.
         unsafe {
-            rllvm_find_debug_info(self.raw(), (&raw mut groups).cast(), collect);
+            rllvm_find_debug_info(self.raw(), (&raw mut groups).cast(), Some(collect));
             Ok(groups.map(|nodes| {
                 nodes.into_iter().filter_map(|raw| Metadata::wrap(self, raw)).map(DebugNode::new).collect()
             }))

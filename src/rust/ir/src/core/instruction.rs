@@ -1,21 +1,13 @@
 //! Operands, opcodes, and what is particular to calls, comparisons and phi nodes.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::CStr;
 
 use crate::core::value::{Block, Call, Compare, Instruction, Phi, class};
 use crate::ffi::borrow_text;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::{rllvm_instruction_test, rllvm_opcode, rllvm_opcode_name, rllvm_predicate, rllvm_predicate_name};
 use crate::{Error, Result, Value};
-
-unsafe extern "C" {
-    fn rllvm_instruction_test(instruction: LLVMValueRef, name: *const u8, length: usize) -> c_int;
-    fn rllvm_opcode(value: LLVMValueRef) -> u32;
-    safe fn rllvm_opcode_name(opcode: u32) -> *const c_char;
-    fn rllvm_predicate(compare: LLVMValueRef) -> i32;
-    fn rllvm_predicate_name(compare: LLVMValueRef, length: &mut usize) -> *const c_char;
-}
 
 /// An opcode as LLVM's C++ API numbers it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,7 +53,7 @@ impl<'m> Instruction<'m> {
             self.module().verify()?;
         }
         // SAFETY: the value is an instruction, and the shim reads within `name`.
-        match unsafe { rllvm_instruction_test(self.raw(), name.as_ptr(), name.len()) } {
+        match unsafe { rllvm_instruction_test(self.raw(), name.as_ptr().cast(), name.len()) } {
             -1 => Err(Error::argument(format!("Instructions have no test called `{name}`."))),
             answer => Ok(answer != 0),
         }

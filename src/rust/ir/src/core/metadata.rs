@@ -4,7 +4,7 @@
 //! LLVM wraps a node of one constant, such as `!{i64 8}`, as that constant; the shim undoes this.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString};
 use std::ptr;
 
 use crate::core::constants::Literal;
@@ -14,15 +14,10 @@ use crate::llvm_sys::LLVMValueKind;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use crate::llvm_sys::prelude::*;
+use crate::sys::{
+    rllvm_metadata_class, rllvm_metadata_is_node, rllvm_metadata_kind_name, rllvm_metadata_of, rllvm_metadata_text,
+};
 use crate::{Error, Module, Result, Value};
-
-unsafe extern "C" {
-    fn rllvm_metadata_of(wrapper: LLVMValueRef) -> LLVMMetadataRef;
-    fn rllvm_metadata_class(metadata: LLVMMetadataRef) -> *const c_char;
-    fn rllvm_metadata_is_node(metadata: LLVMMetadataRef) -> bool;
-    fn rllvm_metadata_text(metadata: LLVMMetadataRef, module: LLVMModuleRef) -> *mut c_char;
-    fn rllvm_metadata_kind_name(context: LLVMContextRef, id: u32, length: *mut usize) -> *const c_char;
-}
 
 pub enum MetadataClass {}
 

@@ -7,11 +7,11 @@ use std::ffi::c_void;
 use std::ptr;
 use std::rc::Rc;
 
-use crate::core::value::{Class, Function, GlobalVariable, Value};
-use crate::core::weak_handles::HandleTable;
-use crate::ffi::{borrow_text, follow, take_message};
+use rustc_hash::FxHashMap;
+
+use crate::core::weak_handles::{Handle, HandleTable};
+use crate::ffi::{borrow_text, take_message, to_text};
 use crate::llvm_sys::LLVMDiagnosticSeverity;
-use crate::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
 use crate::{Error, ErrorKind, Result};
@@ -52,11 +52,15 @@ extern "C" fn collect(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
     }
 }
 
+/// The operands of each instruction that is in no block, by position. The instruction itself holds stand-ins, because
+/// LLVM's passes crash on a user that has no parent.
+type Detached = FxHashMap<Handle, Vec<(u32, Handle)>>;
+
 pub struct Module {
     // Fields drop in order: analyses need the module, and the handles and the module need their context.
     analysis: RefCell<Vec<Rc<dyn Any>>>,
     pub(crate) handles: RefCell<HandleTable>,
-    pub(crate) detached: RefCell<crate::build::Detached>,
+    pub(crate) detached: RefCell<Detached>,
     inner: inkwell::module::Module<'static>,
     pub(crate) context: Rc<Context>,
     edits: Cell<u64>,
@@ -100,6 +104,10 @@ impl Module {
         std::mem::ManuallyDrop::new(self.inner).as_mut_ptr()
     }
 
+    pub(crate) fn inkwell(&self) -> &inkwell::module::Module<'static> {
+        &self.inner
+    }
+
     pub fn raw(&self) -> LLVMModuleRef {
         self.inner.as_mut_ptr()
     }
@@ -141,14 +149,10 @@ impl Module {
         if self.verified.get() {
             return Ok(());
         }
-        let mut report = ptr::null_mut();
-        let action = LLVMVerifierFailureAction::LLVMReturnStatusAction;
-        // SAFETY: the module is live, and the report is ours to free.
-        let (broken, report) = unsafe { (LLVMVerifyModule(self.raw(), action, &mut report), take_message(report)) };
-        if broken != 0 {
-            let message = format!("The module is not valid IR:\n{}", report.trim_end());
-            return Err(Error::new(ErrorKind::Verify, message));
-        }
+        self.inner.verify().map_err(|report| {
+            let message = format!("The module is not valid IR:\n{}", to_text(report.to_bytes()).trim_end());
+            Error::new(ErrorKind::Verify, message)
+        })?;
         self.verified.set(true);
         Ok(())
     }
@@ -183,27 +187,5 @@ impl Module {
     pub fn text(&self) -> String {
         // SAFETY: the module is live, and the string is ours to free.
         unsafe { take_message(LLVMPrintModuleToString(self.raw())) }
-    }
-
-    /// Definitions and declarations.
-    pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        // SAFETY: the pair walks this module's functions.
-        unsafe { self.values(LLVMGetFirstFunction(self.raw()), LLVMGetNextFunction) }
-    }
-
-    pub fn globals(&self) -> impl Iterator<Item = GlobalVariable<'_>> {
-        // SAFETY: the pair walks this module's variables.
-        unsafe { self.values(LLVMGetFirstGlobal(self.raw()), LLVMGetNextGlobal) }
-    }
-
-    /// # Safety
-    /// `first` and `next` walk values of class `K` in this module.
-    pub(crate) unsafe fn values<K: Class>(
-        &self,
-        first: LLVMValueRef,
-        next: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef,
-    ) -> impl Iterator<Item = Value<'_, K>> {
-        // SAFETY: the caller's promise.
-        unsafe { follow(first, next).map(|raw| Value::from_raw(self, raw)) }
     }
 }

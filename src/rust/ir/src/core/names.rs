@@ -1,13 +1,8 @@
 //! What LLVM can tell from a symbol's name alone.
 
-use std::ffi::c_char;
-
 use crate::ffi::take_message;
 use crate::llvm_sys::core::LLVMLookupIntrinsicID;
-
-unsafe extern "C" {
-    fn rllvm_demangle(name: *const u8, length: usize) -> *mut c_char;
-}
+use crate::sys::rllvm_demangle;
 
 /// The demangler recurses about once a byte.
 const MAX_MANGLED_LENGTH: usize = 8192;
@@ -18,7 +13,7 @@ pub fn demangle(name: &str) -> String {
         return name.into();
     }
     // SAFETY: the shim reads within `name`, and returns a string for us.
-    unsafe { take_message(rllvm_demangle(name.as_ptr(), name.len())) }
+    unsafe { take_message(rllvm_demangle(name.as_ptr().cast(), name.len())) }
 }
 
 pub fn is_intrinsic(name: &str) -> bool {

@@ -4,13 +4,9 @@
 use crate::core::value::{Argument, Class, GlobalValue, Instruction, class};
 use crate::llvm_sys::LLVMLinkage::{self, *};
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::llvm_sys::*;
+use crate::sys::rllvm_is_volatile;
 use crate::{Error, Result, Value};
-
-unsafe extern "C" {
-    fn rllvm_is_volatile(instruction: LLVMValueRef) -> bool;
-}
 
 /// In the order of LLVM's C++ enumeration, whose numbers users see.
 const LINKAGES: [LLVMLinkage; 11] = [

@@ -6,11 +6,7 @@ use crate::Value;
 use crate::core::value::{Function, class};
 use crate::ffi::follow;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::LLVMUseRef;
-
-unsafe extern "C" {
-    fn rllvm_operand_number(used: LLVMUseRef) -> u32;
-}
+use crate::sys::rllvm_operand_number;
 
 #[derive(Clone, Copy)]
 pub struct Use<'m> {

@@ -5,13 +5,11 @@ use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 
 use crate::Module;
+use crate::core::weak_handles::{self, Handle};
 use crate::ffi::{borrow_text, take_message};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::LLVMValueRef;
-
-unsafe extern "C" {
-    fn rllvm_value_class(value: LLVMValueRef) -> *const c_char;
-}
+use crate::sys::rllvm_value_class;
 
 /// One of LLVM's subclasses of `Value`.
 pub trait Class {
@@ -119,6 +117,12 @@ impl<'m, K> Value<'m, K> {
         self.module
     }
 
+    /// An address that stands for this value for as long as its module lives.
+    pub fn handle(self) -> Handle {
+        // SAFETY: the value is live.
+        unsafe { self.module.handles.borrow_mut().handle(self.raw) }
+    }
+
     /// Forgets the class.
     pub fn any(self) -> Value<'m> {
         Value { raw: self.raw, module: self.module, class: PhantomData }
@@ -149,6 +153,17 @@ impl<'m, K> Value<'m, K> {
         }
         // SAFETY: the value is live, and the string is ours to free.
         unsafe { take_message(LLVMPrintValueToString(self.raw)) }
+    }
+}
+
+impl Module {
+    /// The value behind a handle, unless it has been deleted.
+    ///
+    /// # Safety
+    /// `handle` came from [`Value::handle`] on a value of this module.
+    pub unsafe fn resolve(&self, handle: Handle) -> Option<Value<'_>> {
+        // SAFETY: the handle lives as long as `self`, and LLVM nulls it when the value goes.
+        unsafe { Value::from_nullable(self, weak_handles::target(handle)) }
     }
 }
 

@@ -8,17 +8,13 @@ use std::ptr::NonNull;
 use rustc_hash::FxHashMap;
 
 use crate::llvm_sys::prelude::LLVMValueRef;
-use crate::{Module, Value};
+use crate::sys::{WeakHandle, rllvm_has_weak, rllvm_weak_drop, rllvm_weak_get, rllvm_weak_init};
 
-unsafe extern "C" {
-    fn rllvm_has_weak(value: LLVMValueRef) -> bool;
-    fn rllvm_weak_init(storage: *mut c_void, value: LLVMValueRef);
-    fn rllvm_weak_get(handle: *const c_void) -> LLVMValueRef;
-    fn rllvm_weak_drop(handle: *mut c_void);
-}
+/// The address of a value's `llvm::WeakVH`.
+pub type Handle = NonNull<c_void>;
 
-/// The storage of an `llvm::WeakVH`, which LLVM writes to behind our back.
-type WeakVh = UnsafeCell<MaybeUninit<[*mut c_void; 3]>>;
+/// LLVM writes to it behind our back.
+type Storage = UnsafeCell<MaybeUninit<WeakHandle>>;
 
 const CHUNK: usize = 1024;
 
@@ -27,39 +23,41 @@ const CHUNK: usize = 1024;
 #[derive(Default)]
 pub(crate) struct HandleTable {
     /// No chunk grows past its first capacity.
-    chunks: Vec<Vec<WeakVh>>,
+    chunks: Vec<Vec<Storage>>,
     /// Covers the first `indexed` handles. It is filled late, because a walk that sees each value once never reads it.
-    by_value: FxHashMap<LLVMValueRef, NonNull<c_void>>,
+    by_value: FxHashMap<LLVMValueRef, Handle>,
     indexed: usize,
 }
 
 impl HandleTable {
-    fn handle(&mut self, value: Value) -> NonNull<c_void> {
-        // SAFETY: the value is live.
-        let known = if unsafe { rllvm_has_weak(value.raw()) } { self.find(value.raw()) } else { None };
+    /// # Safety
+    /// `value` is live.
+    pub unsafe fn handle(&mut self, value: LLVMValueRef) -> Handle {
+        // SAFETY: the caller's promise.
+        let known = if unsafe { rllvm_has_weak(value) } { self.find(value) } else { None };
         known.unwrap_or_else(|| self.track(value))
     }
 
-    fn find(&mut self, value: LLVMValueRef) -> Option<NonNull<c_void>> {
+    fn find(&mut self, value: LLVMValueRef) -> Option<Handle> {
         // SAFETY: the chunks hold only handles that `track` initialised.
-        let target = |handle: NonNull<c_void>| unsafe { rllvm_weak_get(handle.as_ptr()) };
+        let value_of = |handle: Handle| unsafe { target(handle) };
         while let Some(storage) = self.chunks.get(self.indexed / CHUNK).and_then(|all| all.get(self.indexed % CHUNK)) {
             let handle = NonNull::from(storage).cast();
-            self.by_value.insert(target(handle), handle);
+            self.by_value.insert(value_of(handle), handle);
             self.indexed += 1;
         }
-        self.by_value.get(&value).copied().filter(|&handle| target(handle) == value)
+        self.by_value.get(&value).copied().filter(|&handle| value_of(handle) == value)
     }
 
-    fn track(&mut self, value: Value) -> NonNull<c_void> {
+    fn track(&mut self, value: LLVMValueRef) -> Handle {
         if self.chunks.last().is_none_or(|chunk| chunk.len() == CHUNK) {
             self.chunks.push(Vec::with_capacity(CHUNK));
         }
         let chunk = self.chunks.last_mut().expect("a chunk has room");
         chunk.push(UnsafeCell::new(MaybeUninit::uninit()));
         let handle = NonNull::from(&chunk[chunk.len() - 1]).cast::<c_void>();
-        // SAFETY: the storage is unused, fits a WeakVH (the shim asserts it) and never moves.
-        unsafe { rllvm_weak_init(handle.as_ptr(), value.raw()) };
+        // SAFETY: the storage is unused, never moves, and is for a live value.
+        unsafe { rllvm_weak_init(handle.as_ptr().cast(), value) };
         handle
     }
 }
@@ -73,20 +71,11 @@ impl Drop for HandleTable {
     }
 }
 
-impl<K> Value<'_, K> {
-    /// An address that stands for this value for as long as its module lives.
-    pub fn handle(self) -> NonNull<c_void> {
-        self.module().handles.borrow_mut().handle(self.any())
-    }
-}
-
-impl Module {
-    /// The value behind a handle, unless it has been deleted.
-    ///
-    /// # Safety
-    /// `handle` came from [`Value::handle`] on a value of this module.
-    pub unsafe fn resolve(&self, handle: NonNull<c_void>) -> Option<Value<'_>> {
-        // SAFETY: the handle lives as long as `self`, and LLVM nulls it when the value goes.
-        unsafe { Value::from_nullable(self, rllvm_weak_get(handle.as_ptr())) }
-    }
+/// The value that `handle` stands for, or null once it has been deleted.
+///
+/// # Safety
+/// `handle` came from a table that is still live.
+pub(super) unsafe fn target(handle: Handle) -> LLVMValueRef {
+    // SAFETY: the caller's promise.
+    unsafe { rllvm_weak_get(handle.as_ptr().cast()) }
 }

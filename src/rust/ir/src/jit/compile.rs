@@ -1,29 +1,29 @@
 //! From a module to an object file for this machine. The changes are made to a child process's copy.
 
-use std::ffi::{CStr, CString};
-use std::ptr;
+use std::ffi::CString;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::escape::may_escape;
 use super::reach::{hide, redirect};
 use crate::codegen::optimize::unlock;
-use crate::codegen::target::{Target, TargetMachine};
+use crate::codegen::target::{Output, Target, TargetMachine};
 use crate::core::value::{Argument, Function, GlobalValue, GlobalVariable};
-use crate::ffi::{take_buffer, take_message};
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
-use crate::llvm_sys::transforms::pass_builder::*;
 use crate::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use crate::{Error, ErrorKind, Module, Result, Value};
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Import {
     pub name: String,
     pub weak: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Object {
-    pub code: Vec<u8>,
+    pub code: ByteBuf,
     pub imports: Vec<Import>,
     /// For each entry of the table, and each of its parameters.
     pub read_only: Vec<Vec<bool>>,
@@ -44,8 +44,6 @@ impl Unit<'_> {
         format!("rllvm.table.{}", self.number)
     }
 }
-
-const PIPELINES: [&CStr; 4] = [c"default<O0>", c"default<O1>", c"default<O2>", c"default<O3>"];
 
 pub(super) fn is_listed(symbol: GlobalValue) -> bool {
     !is_external(symbol) && !symbol.name().starts_with("llvm.")
@@ -80,10 +78,13 @@ impl Object {
     pub fn compile(
         unit: &Unit,
         machine: &TargetMachine,
+        borrowers: &[&str],
         loaded: impl Fn(GlobalValue) -> Option<usize>,
     ) -> Result<Self> {
         let module = unit.module;
-        let reply = machine.generate(module, || {
+        // SAFETY: `generate` verifies the module, and each change below keeps it valid.
+        let run_passes = |pipeline: &str| unsafe { module.run_passes_unverified(Some(machine), pipeline) };
+        machine.generate(module, || {
             // Debug information tells which functions clang compiled at -O0.
             module.functions().for_each(unlock);
             module.strip_debug_info();
@@ -95,49 +96,33 @@ impl Object {
                 loaded(symbol).inspect(|&address| redirect(symbol, address));
             }
             let table = add_table(unit);
-            run_passes(module, machine, c"globaldce");
+            run_passes("globaldce")?;
             module.functions().for_each(|function| tune(function, machine.target()));
             split_multiply_adds(module);
-            run_passes(module, machine, PIPELINES[machine.target().level as usize]);
-            let facts = describe(module, table);
-            Ok([&facts.len().to_ne_bytes()[..], facts.as_bytes(), &emit(module, machine)?].concat())
-        })?;
-        Ok(Self::decode(&reply).expect("the child's reply is complete"))
-    }
-
-    fn decode(reply: &[u8]) -> Option<Self> {
-        let (length, rest) = reply.split_first_chunk()?;
-        let (facts, code) = rest.split_at(usize::from_ne_bytes(*length));
-        let mut object = Self { code: code.to_vec(), imports: vec![], read_only: vec![], lets_addresses_out: false };
-        for fact in String::from_utf8_lossy(facts).split_terminator('\0') {
-            match fact.split_at_checked(1)? {
-                ("e", _) => object.lets_addresses_out = true,
-                ("p", flags) => object.read_only.push(flags.chars().map(|flag| flag == 'r').collect()),
-                (kind, name) => object.imports.push(Import { name: name.into(), weak: kind == "w" }),
-            }
-        }
-        Some(object)
+            run_passes(&format!("default<O{}>", machine.target().level))?;
+            // The code generator ruins the module, so it comes last.
+            let (imports, read_only) = (imports(module), read_only_parameters(table));
+            let lets_addresses_out = may_escape(module, table, borrowers);
+            Ok(Self { imports, read_only, lets_addresses_out, code: machine.emit_here(module, Output::Object)? })
+        })
     }
 }
 
-/// What the parent must know of the optimised module: records that start with a letter and end in a NUL.
-fn describe(module: &Module, table: GlobalVariable) -> String {
-    let mut facts = String::from(if may_escape(module, table) { "e\0" } else { "" });
-    for entry in table.operands().flat_map(Value::operands) {
-        let parameters = entry.cast().into_iter().flat_map(|function: Function| function.parameters());
-        facts.push('p');
-        facts.extend(parameters.map(|parameter| if is_read_only(parameter) { 'r' } else { 'w' }));
-        facts.push('\0');
-    }
-    for symbol in module.symbols().filter(|&s| is_external(s) && !s.name().starts_with("llvm.")) {
+fn read_only_parameters(table: GlobalVariable) -> Vec<Vec<bool>> {
+    let flags = |entry: Value| entry.cast().into_iter().flat_map(Function::parameters).map(is_read_only).collect();
+    table.operands().flat_map(Value::operands).map(flags).collect()
+}
+
+fn imports(module: &Module) -> Vec<Import> {
+    let is_import =
+        |&symbol: &GlobalValue| is_external(symbol) && !symbol.name().starts_with("llvm.") && !symbol.uses().is_empty();
+    let import = |symbol: GlobalValue| Import {
+        // A leading \x01 marks a name that C gave with `asm`.
+        name: symbol.name().trim_start_matches('\x01').into(),
         // SAFETY: the value is a global.
-        let weak = unsafe { LLVMGetLinkage(symbol.raw()) } == LLVMLinkage::LLVMExternalWeakLinkage;
-        if !symbol.uses().is_empty() {
-            // A leading \x01 marks a name that C gave with `asm`.
-            facts += &format!("{}{}\0", if weak { 'w' } else { 'u' }, symbol.name().trim_start_matches('\x01'));
-        }
-    }
-    facts
+        weak: unsafe { LLVMGetLinkage(symbol.raw()) } == LLVMLinkage::LLVMExternalWeakLinkage,
+    };
+    module.symbols().filter(is_import).map(import).collect()
 }
 
 /// Lets the function use all of this processor.
@@ -217,27 +202,5 @@ fn add_table<'m>(unit: &Unit<'m>) -> GlobalVariable<'m> {
         let table = LLVMAddGlobal(unit.module.raw(), LLVMTypeOf(array), name.as_ptr());
         LLVMSetInitializer(table, array);
         Value::from_raw(unit.module, table)
-    }
-}
-
-fn run_passes(module: &Module, machine: &TargetMachine, pipeline: &CStr) {
-    // SAFETY: the module is valid and the options are freed once. LLVM knows these pipelines, so there is no error.
-    unsafe {
-        let options = LLVMCreatePassBuilderOptions();
-        LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
-        LLVMRunPasses(module.raw(), pipeline.as_ptr(), machine.raw(), options);
-        LLVMDisposePassBuilderOptions(options);
-    }
-}
-
-/// Generates code in this process, from a valid module that has the machine's data layout.
-pub(super) fn emit(module: &Module, machine: &TargetMachine) -> Result<Vec<u8>> {
-    let (mut message, mut buffer, kind) = (ptr::null_mut(), ptr::null_mut(), LLVMCodeGenFileType::LLVMObjectFile);
-    // SAFETY: the message or the buffer is ours to free.
-    unsafe {
-        match LLVMTargetMachineEmitToMemoryBuffer(machine.raw(), module.raw(), kind, &mut message, &mut buffer) {
-            0 => Ok(take_buffer(buffer)),
-            _ => Err(Error::new(ErrorKind::Codegen, take_message(message))),
-        }
     }
 }

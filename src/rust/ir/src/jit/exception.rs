@@ -1,23 +1,16 @@
 //! C++ exceptions that leave compiled code. One that nothing caught would end the process.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 use std::ptr;
 
 use crate::ffi::take_message;
+use crate::sys::{Attempt, rllvm_attempt, rllvm_finish_exception};
 use crate::{Error, ErrorKind, Result};
 
 pub type Task = unsafe extern "C" fn(*mut c_void);
 
-#[repr(C)]
-struct Attempt {
-    function: usize,
-    thrown: *mut c_char,
-}
-
 unsafe extern "C" {
     fn __gxx_personality_v0();
-    fn rllvm_finish_exception(exception: *mut c_void) -> *mut c_char;
-    fn rllvm_attempt(attempt: *mut c_void);
 }
 
 /// The address of the routine by which the C++ runtime finds a function's handlers.

@@ -1,6 +1,7 @@
 //! Running IR in this process. A child process compiles each module to an object file, and ORC's LLJIT links it.
 
 mod compile;
+pub mod engine;
 mod escape;
 pub mod exception;
 mod orc;
@@ -19,8 +20,8 @@ use crate::core::value::{Function, GlobalValue};
 use crate::llvm_sys::core::{LLVMIsAGlobalVariable, LLVMIsThreadLocal};
 use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::{Error, ErrorKind, Module, Result};
+pub use compile::check_runnable;
 use compile::{Object, Unit, is_listed};
-pub use compile::{check_runnable, constructors};
 use orc::Linker;
 use symbols::Libraries;
 
@@ -37,6 +38,8 @@ pub struct Image {
     linker: Rc<Linker>,
     machine: TargetMachine,
     libraries: Rc<Libraries>,
+    /// The host's functions that keep no address that they are given.
+    borrowers: &'static [&'static str],
     loaded: RefCell<FxHashMap<LLVMValueRef, Loaded>>,
     exported: FxHashMap<String, LLVMValueRef>,
     imported: RefCell<FxHashSet<String>>,
@@ -52,13 +55,14 @@ fn unresolved(names: &[&str]) -> Error {
 
 impl Image {
     /// An image with nothing loaded yet. `level` is the optimisation level, from 0 to 3.
-    pub fn new(modules: &[&Module], level: i32) -> Result<Self> {
+    fn new(modules: &[&Module], level: i32, borrowers: &'static [&'static str]) -> Result<Self> {
         modules.iter().try_for_each(|module| check_runnable(module).and_then(|()| module.verify()))?;
         let exported = modules.iter().flat_map(|module| module.symbols()).filter(|&s| is_listed(s) && !s.is_local());
         Ok(Self {
             machine: TargetMachine::host(level)?,
             linker: Rc::new(Linker::new()?),
             libraries: Rc::default(),
+            borrowers,
             loaded: RefCell::default(),
             exported: exported.map(|symbol| (symbol.name().into_owned(), symbol.raw())).collect(),
             imported: RefCell::default(),
@@ -66,13 +70,13 @@ impl Image {
         })
     }
 
-    pub fn load_all(&self, modules: &[&Module]) -> Result<()> {
+    fn load_all(&self, modules: &[&Module]) -> Result<()> {
         let units = modules.iter().map(|module| self.unit(module, module.symbols().collect()));
         self.load(units.collect::<Result<_>>()?)
     }
 
     /// Loads `symbol` and what it needs of its own module.
-    pub fn load_for(&self, symbol: GlobalValue) -> Result<()> {
+    fn load_for(&self, symbol: GlobalValue) -> Result<()> {
         let (module, is_loaded) = (symbol.module(), |symbol: GlobalValue| self.own_address(symbol).is_some());
         if is_loaded(symbol) || !is_listed(symbol) {
             Ok(())
@@ -106,7 +110,7 @@ impl Image {
 
     fn load(&self, mut units: Vec<Unit>) -> Result<()> {
         units.retain(|unit| !unit.symbols.is_empty() || !reach::is_divisible(unit.module));
-        let compile = |unit| Object::compile(unit, &self.machine, |symbol| self.own_address(symbol));
+        let compile = |unit| Object::compile(unit, &self.machine, self.borrowers, |symbol| self.own_address(symbol));
         let objects: Vec<Object> = units.iter().map(compile).collect::<Result<_>>()?;
         self.import(&objects)?;
         objects.iter().try_for_each(|object| self.linker.add_object(&object.code))?;

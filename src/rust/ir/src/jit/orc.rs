@@ -1,12 +1,13 @@
 //! ORC's LLJIT, used to link object files into this process.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CString, c_void};
 use std::ptr;
 
 use crate::codegen::target::TargetMachine;
+use crate::ffi::take_error;
 use crate::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
-use crate::llvm_sys::error::*;
+use crate::llvm_sys::error::LLVMErrorRef;
 use crate::llvm_sys::orc2::lljit::*;
 use crate::llvm_sys::orc2::*;
 use crate::{Error, ErrorKind, Result};
@@ -20,12 +21,9 @@ thread_local! {
 }
 
 extern "C" fn report(_: *mut c_void, error: LLVMErrorRef) {
-    // SAFETY: ORC hands over a failure, and the message is copied before it is freed.
-    unsafe {
-        let message = LLVMGetErrorMessage(error);
-        REPORTS.with_borrow_mut(|reports| reports.push(CStr::from_ptr(message).to_string_lossy().into_owned()));
-        LLVMDisposeErrorMessage(message);
-    }
+    // SAFETY: ORC hands over a failure.
+    let message = unsafe { take_error(error) };
+    REPORTS.with_borrow_mut(|reports| reports.extend(message));
 }
 
 fn check(error: LLVMErrorRef) -> Result<()> {

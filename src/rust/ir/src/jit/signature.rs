@@ -3,7 +3,7 @@
 use rllvm_analysis::api::{Api, Role, Source};
 use rustc_hash::FxHashSet;
 
-use crate::core::debug_info::{DebugNode, dwarf};
+use crate::core::debug_info::{DebugNode, SourceSignature, dwarf};
 use crate::core::types::{Basic, Meaning, Sexp, Shape, Type, infer_parameter_type, infer_return_type};
 use crate::core::value::{Argument, Call, Function, GlobalVariable};
 use crate::llvm_sys::LLVMAttributeReturnIndex;
@@ -136,18 +136,13 @@ impl Signature {
         let name = function.name().into_owned();
         let refuse = |what: &str| Error::argument(format!("R cannot call `{name}`, which takes or returns {what}."));
         let kind = |ty: Type| Kind::of(ty).ok_or_else(|| refuse(&format!("`{}`", ty.text())));
-        let subprogram = DebugNode::of(function.any()).ok().flatten();
-        let mut source = subprogram.and_then(DebugNode::base_type).map(DebugNode::elements).unwrap_or_default();
         let in_memory =
             |parameter: Argument| ["byval", "sret"].iter().any(|a| parameter.has_attribute(a).unwrap_or(false));
-        let is_record = |node: &DebugNode| node.unqualified().is_some_and(DebugNode::is_record);
-        if source.iter().flatten().any(is_record) || function.parameters().any(in_memory) {
+        let source = SourceSignature::of(function);
+        if source.as_ref().is_some_and(SourceSignature::has_struct_by_value) || function.parameters().any(in_memory) {
             return Err(refuse("a struct by value"));
         }
-        if source.iter().skip(1).flatten().count() != function.parameters().count() {
-            source.clear();
-        }
-        let source = |slot: usize| source.get(slot).copied().flatten();
+        let source = |slot: usize| source.as_ref().filter(|source| source.lines_up)?.get(slot)?;
 
         let mut parameters: Vec<Parameter> = Vec::new();
         let mut names = FxHashSet::default();

@@ -3,10 +3,9 @@
 
 use std::fmt::Write;
 
-use super::compile::emit;
 use super::signature::{Extension, Kind, Number, Signature};
 use super::{Image, exception};
-use crate::codegen::target::TargetMachine;
+use crate::codegen::target::{Output, TargetMachine};
 use crate::{Module, Result};
 
 /// The addresses of what a thunk calls. For `n` parameters, a thunk has an array of `n` objects and one of `n` 64-bit
@@ -141,7 +140,7 @@ impl Image {
         let (module, machine) = (Module::parse(text, "thunks")?, TargetMachine::host(0)?);
         machine.retarget(&module)?;
         module.verify()?;
-        self.linker.add_object(&emit(&module, &machine)?)?;
+        self.linker.add_object(&machine.emit_here(&module, Output::Object)?)?;
         Ok(Thunks { direct: self.linker.look_up(&direct)?, listed: self.linker.look_up(&listed)? })
     }
 }

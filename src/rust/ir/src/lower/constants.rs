@@ -2,17 +2,14 @@
 
 use rllvm_analysis::program::{Contents, Global, Kind, Operand};
 
-use super::{Lowering, kind, kind_of, type_of};
+use super::Lowering;
+use super::types::{kind, kind_of, type_of};
 use crate::Value;
 use crate::core::value::GlobalVariable;
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 use crate::llvm_sys::{LLVMOpcode, LLVMTypeKind, LLVMValueKind};
-
-unsafe extern "C" {
-    fn rllvm_base_of_address(module: LLVMModuleRef, address: LLVMValueRef, bytes: *mut i64) -> LLVMValueRef;
-}
+use crate::sys::rllvm_base_of_address;
 
 /// Of an array with no pointers in it, only this many leading elements are kept.
 const MOST_NUMBERS: u32 = 256;

@@ -1,20 +1,17 @@
 //! What is particular to the functions that flang writes.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use rllvm_analysis::program::{Declared, Kind};
 
-use super::kind_of;
+use super::types::kind_of;
 use crate::Module;
 use crate::core::value::Function;
-use crate::llvm_sys::prelude::LLVMValueRef;
-
-unsafe extern "C" {
-    fn rllvm_is_fortran(function: LLVMValueRef) -> bool;
-    fn rllvm_fortran_arity(function: LLVMValueRef) -> usize;
-    fn rllvm_fortran_type(function: LLVMValueRef, position: u32) -> *const c_char;
-    fn rllvm_open_descriptors(function: LLVMValueRef);
-}
+use crate::sys::{
+    rllvm_fortran_arity, rllvm_fortran_type, rllvm_is_fortran, rllvm_name_fortran_files, rllvm_open_descriptors,
+};
 
 /// Only a definition with debug info can be told from C.
 pub(super) fn is_fortran(function: Function<'_>) -> bool {
@@ -53,4 +50,11 @@ pub(super) fn open_descriptors(module: &Module) {
         // SAFETY: the module is a verified copy, to which no handle refers.
         unsafe { rllvm_open_descriptors(function.raw()) };
     }
+}
+
+/// Names the source files of a module that flang wrote as clang would: relative to `root`, if they are under it.
+pub(crate) fn name_files(module: &Module, root: &Path) {
+    let root = root.as_os_str().as_bytes();
+    // SAFETY: the module is live, and the shim reads `root` only during the call.
+    unsafe { rllvm_name_fortran_files(module.raw(), root.as_ptr().cast(), root.len()) };
 }

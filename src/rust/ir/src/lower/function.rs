@@ -1,34 +1,25 @@
 //! Lowers a function's declaration, blocks and terminators.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 
-use rllvm_analysis::program::{self, BlockId, Declared, Kind, Operand, Parameter, Phi, Register, Terminator};
+use rllvm_analysis::program::{self, BlockId, Kind, Operand, Parameter, Phi, Register, Terminator};
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, fortran, kind, kind_of};
+use super::declared::DeclaredTypes;
+use super::types::{kind, kind_of};
+use super::{Lowering, fortran};
 use crate::Value;
 use crate::core::attributes::{has_function_attribute, only_reads_memory};
 use crate::core::names::demangle;
 use crate::core::value::{Block, Constant, Function, Instruction, class};
-use crate::ffi::borrow_text;
+use crate::ffi::{borrow_text, to_text};
 use crate::llvm_sys::LLVMOpcode;
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::prelude::*;
+use crate::sys::{Text, rllvm_source_name, rllvm_source_variables};
 
-type Found = extern "C" fn(*mut c_void, LLVMValueRef, u32, *const c_char, usize);
 /// The value, the position as a parameter or 0, and the name.
 type Variables = Vec<(LLVMValueRef, u32, String)>;
-
-unsafe extern "C" {
-    fn rllvm_source_variables(function: LLVMValueRef, state: *mut c_void, found: Found);
-    fn rllvm_source_name(function: LLVMValueRef, length: *mut usize) -> *const c_char;
-    fn rllvm_declared_type(
-        function: LLVMValueRef,
-        position: u32,
-        pointers: *mut u32,
-        length: *mut usize,
-    ) -> *const c_char;
-}
 
 /// The function that is being lowered.
 pub(super) struct Body<'a, 'm> {
@@ -39,6 +30,7 @@ pub(super) struct Body<'a, 'm> {
 
 impl<'m> Lowering<'m> {
     pub(super) fn function(&mut self, function: Function<'m>) -> program::Function {
+        let declared_types = DeclaredTypes::of(function);
         let values = function.parameters().map(Value::raw).chain(function.instructions().map(Value::raw));
         let mut body = Body {
             registers: values.zip(0..).collect(),
@@ -52,7 +44,7 @@ impl<'m> Lowering<'m> {
         variables.dedup_by_key(|variable| variable.0);
         let parameter = |(position, value): (u32, Value<'m, class::Argument>)| {
             let recorded = named.iter().find(|variable| variable.1 == position).map(|variable| variable.2.clone());
-            let declared = declared_type(function, position);
+            let declared = declared_types.get(position);
             let name = recorded
                 .filter(|_| declared.is_some())
                 .or_else(|| Some(value.name().into_owned()).filter(|name| !name.is_empty()));
@@ -73,7 +65,7 @@ impl<'m> Lowering<'m> {
             parameters: (1..).zip(function.parameters()).map(parameter).collect(),
             hidden_parameters: fortran::hidden_parameters(function),
             result,
-            declared_result: declared_type(function, 0),
+            declared_result: declared_types.get(0),
             blocks: function.blocks().map(|block| body.block(block)).collect(),
             register_count: body.registers.len(),
             variables,
@@ -168,29 +160,13 @@ fn source_name(function: Function<'_>) -> String {
     }
 }
 
-fn declared_type(function: Function<'_>, position: u32) -> Option<Declared> {
-    if fortran::is_fortran(function) {
-        return fortran::declared_type(function, position);
-    }
-    let mut pointers = 0;
-    // SAFETY: the value is a function, whose debug info owns the name.
-    let base = unsafe { borrow_text(|length| rllvm_declared_type(function.raw(), position, &mut pointers, length)) };
-    (!base.is_empty()).then(|| Declared { base: base.into_owned(), pointers })
-}
-
 fn source_variables(function: Function<'_>) -> Variables {
-    extern "C" fn found(state: *mut c_void, value: LLVMValueRef, position: u32, name: *const c_char, size: usize) {
-        // SAFETY: the shim passes back our vector, and `size` bytes of name.
-        unsafe {
-            let name = borrow_text(|length| {
-                *length = size;
-                name
-            });
-            (*state.cast::<Variables>()).push((value, position, name.into_owned()));
-        }
+    extern "C" fn found(state: *mut c_void, value: LLVMValueRef, position: u32, name: Text) {
+        // SAFETY: the shim passes back our vector, and lends the name.
+        unsafe { (*state.cast::<Variables>()).push((value, position, to_text(name.bytes()).into_owned())) }
     }
     let mut variables = Variables::new();
     // SAFETY: the value is a function, and the vector outlives the call.
-    unsafe { rllvm_source_variables(function.raw(), (&raw mut variables).cast(), found) };
+    unsafe { rllvm_source_variables(function.raw(), (&raw mut variables).cast(), Some(found)) };
     variables
 }

@@ -3,7 +3,7 @@
 use rllvm_analysis::program::{self, Argument, Kind, Operand, Operation, Operator, Predicate};
 
 use super::function::Body;
-use super::{kind_of, type_of};
+use super::types::{kind_of, type_of};
 use crate::core::attributes::only_reads_memory;
 use crate::core::value::{Call, Instruction, class};
 use crate::llvm_sys::core::*;

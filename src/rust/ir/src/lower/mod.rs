@@ -2,24 +2,20 @@
 
 mod by_value;
 mod constants;
-mod fortran;
+mod declared;
+pub(crate) mod fortran;
 mod function;
 mod instruction;
 mod nested_calls;
+mod types;
 
-use rllvm_analysis::program::{Kind, Location, Program};
+use rllvm_analysis::program::{Location, Program};
 use rustc_hash::FxHashMap;
 
-use crate::llvm_sys::LLVMAttributeFunctionIndex;
-use crate::llvm_sys::LLVMTypeKind;
-use crate::llvm_sys::core::*;
+use crate::core::types::has_fixed_size;
 use crate::llvm_sys::prelude::*;
-use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize};
+use crate::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
 use crate::{Module, Result, Value, interrupt};
-
-unsafe extern "C" {
-    fn rllvm_type_bytes(module: LLVMModuleRef, of: LLVMTypeRef, padded: bool) -> i64;
-}
 
 /// What all functions share while they are lowered.
 struct Lowering<'m> {
@@ -41,11 +37,7 @@ impl Module {
         let nested_calls = nested_calls::find(&copy);
         by_value::copy_parameters(&copy);
         for function in copy.functions() {
-            // SAFETY: the function is live, and removing an absent attribute does nothing.
-            unsafe {
-                let optnone = LLVMGetEnumAttributeKindForName(c"optnone".as_ptr(), "optnone".len());
-                LLVMRemoveEnumAttributeAtIndex(function.raw(), LLVMAttributeFunctionIndex, optnone);
-            }
+            function.allow_passes();
         }
         interrupt::check()?;
         // mem2reg is the quicker way to promote the simple locals, which are most.
@@ -82,32 +74,10 @@ impl<'m> Lowering<'m> {
         Location { file, line: at.line, column: at.column.unwrap_or(0) }
     }
 
-    /// `None` when the type has no fixed size.
+    /// Between neighbours in an array if `padded`, or else as stored. `None` when the type has no fixed size.
     fn bytes(&self, of: LLVMTypeRef, padded: bool) -> Option<i64> {
-        // SAFETY: the type belongs to the module's context.
-        Some(unsafe { rllvm_type_bytes(self.module.raw(), of, padded) }).filter(|bytes| *bytes >= 0)
+        let size = if padded { LLVMABISizeOfType } else { LLVMStoreSizeOfType };
+        // SAFETY: the type belongs to the module's context, and is measured only if it has a size.
+        unsafe { has_fixed_size(of).then(|| size(LLVMGetModuleDataLayout(self.module.raw()), of)) }?.try_into().ok()
     }
-}
-
-fn type_of<K>(value: Value<'_, K>) -> LLVMTypeRef {
-    // SAFETY: every value has a type.
-    unsafe { LLVMTypeOf(value.raw()) }
-}
-
-fn kind(of: LLVMTypeRef) -> Kind {
-    use LLVMTypeKind::*;
-    // SAFETY: the type is live, and only an integer type is asked for its width.
-    match unsafe { LLVMGetTypeKind(of) } {
-        LLVMVoidTypeKind => Kind::Void,
-        LLVMIntegerTypeKind => Kind::Integer(unsafe { LLVMGetIntTypeWidth(of) }),
-        LLVMPointerTypeKind => Kind::Pointer,
-        LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind => {
-            Kind::Float
-        }
-        _ => Kind::Other,
-    }
-}
-
-fn kind_of<K>(value: Value<'_, K>) -> Kind {
-    kind(type_of(value))
 }

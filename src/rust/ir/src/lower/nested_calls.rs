@@ -4,11 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::core::value::{Call, Instruction, class};
 use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::rllvm_is_unoptimized;
 use crate::{Module, Value};
-
-unsafe extern "C" {
-    fn rllvm_is_unoptimised(function: LLVMValueRef) -> bool;
-}
 
 /// The instructions looked at in one argument.
 const LARGEST_EXPRESSION: usize = 24;
@@ -20,12 +17,12 @@ pub(super) fn find(module: &Module) -> NestedCalls {
     let mut nested = NestedCalls::default();
     for function in module.functions() {
         // SAFETY: the value is a function.
-        let is_unoptimised = unsafe { rllvm_is_unoptimised(function.raw()) };
+        let is_unoptimized = unsafe { rllvm_is_unoptimized(function.raw()) };
         for call in
             function.instructions().filter_map(Value::cast::<class::Call>).filter(|call| call.arguments().len() > 1)
         {
             for (position, argument) in call.arguments().enumerate() {
-                let inner = calls_in(argument, |inner| is_unoptimised || is_written_after(inner, call));
+                let inner = calls_in(argument, |inner| is_unoptimized || is_written_after(inner, call));
                 if !inner.is_empty() {
                     nested.insert((call.raw(), position), inner);
                 }

@@ -1,25 +1,23 @@
 //! Bitcode. LLVM's reader trusts its input: damage can crash it, hang it or corrupt memory.
 
-use std::ffi::c_char;
 use std::path::Path;
 use std::ptr;
 use std::rc::Rc;
 
 use inkwell::support::get_llvm_version;
+use serde_bytes::ByteBuf;
 
 use super::damage::drop_damaged_metadata;
-use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
+use super::depth;
+use super::size::check_length;
+use super::version::{blame_version, leading_number, too_new, too_old};
 use crate::child::{Budget, in_child};
 use crate::core::module::Context;
-use crate::ffi::{take_buffer, take_message};
+use crate::ffi::take_message;
 use crate::llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
-use crate::llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use crate::llvm_sys::core::*;
+use crate::sys::rllvm_bitcode_producer;
 use crate::{Error, ErrorKind, Module, Result};
-
-unsafe extern "C" {
-    fn rllvm_bitcode_producer(bytes: *const u8, length: usize) -> *mut c_char;
-}
 
 /// Bare bitcode, or bitcode in the wrapper that Apple's targets use.
 pub(super) fn is_bitcode(bytes: &[u8]) -> bool {
@@ -42,11 +40,11 @@ impl Module {
             let clean = module.bitcode()?;
             // The verifier lets through some damage that the reader or the printer then trips on.
             let text = parse_trusted(Context::new(), &clean, name)?.text();
-            Ok(depth::check(text.as_bytes()).map_or_else(String::into_bytes, |()| clean))
+            Ok(depth::check(text.as_bytes()).map(|()| ByteBuf::from(clean)))
         };
         match in_child(budget, rewrite)? {
-            Ok(clean) if is_bitcode(&clean) => parse_trusted(Context::new(), &clean, name),
-            Ok(too_deep) => Err(failure(&String::from_utf8_lossy(&too_deep))),
+            Ok(Ok(clean)) => parse_trusted(Context::new(), &clean, name),
+            Ok(Err(too_deep)) => Err(failure(&too_deep)),
             Err(cause) => Err(match version_fault(bytes, budget) {
                 Some(why) => blame_version(failure(&cause), &why),
                 None => failure(&format!("cannot read the bitcode, which may be damaged: {cause}")),
@@ -56,8 +54,7 @@ impl Module {
 
     pub fn bitcode(&self) -> Result<Vec<u8>> {
         self.verify()?;
-        // SAFETY: the module is valid, and the buffer is ours to free.
-        Ok(unsafe { take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.raw())) })
+        Ok(self.inkwell().write_bitcode_to_memory().as_slice().into())
     }
 
     pub fn write_bitcode(&self, path: &Path) -> Result<()> {
@@ -68,14 +65,14 @@ impl Module {
 fn version_fault(bytes: &[u8], budget: Budget) -> Option<String> {
     let producer = in_child(budget, || {
         // SAFETY: the shim reads within `bytes`, and returns null or a string for us.
-        let producer = unsafe { rllvm_bitcode_producer(bytes.as_ptr(), bytes.len()) };
+        let producer = unsafe { rllvm_bitcode_producer(bytes.as_ptr().cast(), bytes.len()) };
         if producer.is_null() {
             return Err(Error::new(ErrorKind::Parse, "no producer"));
         }
         // SAFETY: as above.
-        Ok(unsafe { take_message(producer) }.into_bytes())
+        Ok(unsafe { take_message(producer) })
     });
-    let producer = String::from_utf8(producer.ok()?.ok()?).ok()?;
+    let producer = producer.ok()?.ok()?;
     // LLVM has signed its bitcode since 3.8. Before that, the module block (8) came first.
     if producer.is_empty() && bytes.get(4) == Some(&(8 << 2 | 1)) {
         return Some(too_old());

@@ -2,12 +2,7 @@
 
 use crate::Module;
 use crate::llvm_sys::debuginfo::{LLVMDebugMetadataVersion, LLVMGetModuleDebugMetadataVersion};
-use crate::llvm_sys::prelude::LLVMModuleRef;
-
-unsafe extern "C" {
-    fn rllvm_drop_damaged_loop_nodes(module: LLVMModuleRef);
-    fn rllvm_is_debug_info_sound(module: LLVMModuleRef) -> bool;
-}
+use crate::sys::{rllvm_drop_damaged_loop_nodes, rllvm_is_debug_info_sound};
 
 /// For a module that has just been read.
 pub(super) fn drop_damaged_metadata(module: &Module) {

@@ -1,31 +1,20 @@
 //! Textual IR, and what to say when it does not parse.
 
-use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
 
 use inkwell::support::get_llvm_version;
 
 use super::damage::drop_damaged_metadata;
-use super::{blame_version, check_length, depth, leading_number, too_new, too_old};
+use super::depth;
+use super::size::check_length;
+use super::version::{blame_version, leading_number, too_new, too_old};
 use crate::error::Position;
 use crate::ffi::take_message;
-use crate::llvm_sys::prelude::LLVMModuleRef;
+use crate::sys::{SyntaxError, rllvm_parse_assembly};
 use crate::{Error, ErrorKind, Module, Result};
 
 /// How many characters of a long line are shown on each side of an error.
 const CONTEXT: usize = 60;
-
-#[repr(C)]
-struct SyntaxError {
-    line: c_int,
-    column: c_int,
-    message: *mut c_char,
-    source: *mut c_char,
-}
-
-unsafe extern "C" {
-    fn rllvm_parse_assembly(module: LLVMModuleRef, text: *const u8, length: usize, error: *mut SyntaxError) -> bool;
-}
 
 /// After an error, `module` is fit only to be dropped.
 pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Result<()> {
@@ -37,7 +26,7 @@ pub(super) fn parse_into(module: &Module, mut bytes: Vec<u8>, name: &str) -> Res
     let mut error = MaybeUninit::uninit();
     // SAFETY: a NUL follows the text. When the shim fails it fills in `error`, with strings for us.
     let (cause, position) = unsafe {
-        if rllvm_parse_assembly(module.raw(), text.as_ptr(), text.len(), error.as_mut_ptr()) {
+        if rllvm_parse_assembly(module.raw(), text.as_ptr().cast(), text.len(), error.as_mut_ptr()) {
             drop_damaged_metadata(module);
             return Ok(());
         }

@@ -2,39 +2,25 @@
 
 mod obstacles;
 
-use std::ffi::c_void;
 use std::ptr;
 
-use crate::analyses::must_execute::push_value;
+use serde::{Deserialize, Serialize};
+
 use crate::child::{Budget, in_child};
 use crate::core::value::{Constant, Function, GlobalVariable};
+use crate::ffi::push;
 use crate::llvm_sys::core::{LLVMSetInitializer, LLVMTypeOf};
-use crate::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use crate::llvm_sys::prelude::LLVMValueRef;
+use crate::sys::{Verdict, rllvm_drop_unused_constants, rllvm_evaluate};
 use crate::{Error, Module, Result, Value};
 
 /// The evaluator recurses on calls, can take exponential time, and unpacks arrays of any size.
 const BUDGET: Budget = Budget { seconds: 10, bytes: 1 << 30 };
 
-#[repr(u8)]
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code, reason = "the shim makes these")]
-enum Verdict {
-    Evaluated,
+#[derive(Serialize, Deserialize)]
+enum Refusal {
     Declined,
     LocalEscapes,
-}
-
-unsafe extern "C" {
-    fn rllvm_evaluate(
-        function: LLVMValueRef,
-        arguments: *const LLVMValueRef,
-        count: usize,
-        value: &mut LLVMValueRef,
-        changes: *mut c_void,
-        invariants: *mut c_void,
-        push: unsafe extern "C" fn(*mut c_void, LLVMValueRef),
-    ) -> Verdict;
-    fn rllvm_drop_unused_constants(module: LLVMModuleRef);
 }
 
 /// What a call does.
@@ -93,23 +79,23 @@ impl<'m> Function<'m> {
                 return Err(Error::argument(format!("Argument {} must have type {wanted}, not {given}.", index + 1)));
             }
         }
-        let rehearsal = in_child(BUDGET, || Ok(self.run(arguments).err().map(|why| why as u8).into_iter().collect()))?;
-        let reasons = match rehearsal.as_deref() {
-            Ok([]) => match obstacles::uncopied_argument(self, arguments) {
+        let rehearsal = in_child(BUDGET, || Ok(self.run(arguments).map(drop)))?;
+        let reasons = match rehearsal {
+            Ok(Ok(())) => match obstacles::uncopied_argument(self, arguments) {
                 Some(reason) => vec![reason],
                 None => return Ok(self.run(arguments).map_err(|_| obstacles::find(self))),
             },
-            Ok(&[why]) if why == Verdict::LocalEscapes as u8 => {
+            Ok(Err(Refusal::LocalEscapes)) => {
                 vec![format!("`{}` returns the address of a local variable, or leaves one in a global", self.name())]
             }
-            Ok(_) => obstacles::find(self),
+            Ok(Err(Refusal::Declined)) => obstacles::find(self),
             Err(cause) => vec![format!("`{}` is too much to evaluate: {cause}", self.name())],
         };
         Ok(Err(reasons))
     }
 
     /// Only for arguments that `evaluate` has checked.
-    fn run(self, arguments: &[Constant<'m>]) -> std::result::Result<Effects<'m>, Verdict> {
+    fn run(self, arguments: &[Constant<'m>]) -> std::result::Result<Effects<'m>, Refusal> {
         let module = self.module();
         let arguments: Vec<_> = arguments.iter().map(|argument| argument.raw()).collect();
         let (mut changes, mut invariants) = (Vec::<LLVMValueRef>::new(), Vec::<LLVMValueRef>::new());
@@ -119,9 +105,11 @@ impl<'m> Function<'m> {
         unsafe {
             let (changed, invariant) = ((&raw mut changes).cast(), (&raw mut invariants).cast());
             let (start, count) = (arguments.as_ptr(), arguments.len());
-            let verdict = rllvm_evaluate(self.raw(), start, count, &mut value, changed, invariant, push_value);
-            if verdict != Verdict::Evaluated {
-                return Err(verdict);
+            let verdict = rllvm_evaluate(self.raw(), start, count, &mut value, changed, invariant, Some(push));
+            match verdict {
+                Verdict::Evaluated => {}
+                Verdict::Declined => return Err(Refusal::Declined),
+                Verdict::LocalEscapes => return Err(Refusal::LocalEscapes),
             }
             let change = |pair: &[_]| (Value::from_raw(module, pair[0]), Value::from_raw(module, pair[1]));
             Ok(Effects {

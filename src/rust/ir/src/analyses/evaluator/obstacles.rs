@@ -7,26 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Value;
 use crate::core::types::Shape;
 use crate::core::value::{Block, Call, Constant, Function, GlobalVariable, Instruction, class};
-use crate::llvm_sys::prelude::LLVMValueRef;
-
-#[repr(u8)]
-enum Trait {
-    Volatile,
-    /// A call that LLVM can compute for some constant arguments.
-    Foldable,
-    /// An intrinsic that only informs the optimiser.
-    Modelled,
-    Interposable,
-    Readable,
-    Writable,
-    /// A `byval` parameter that its function may write to, or a call that fills one.
-    CopiesArgument,
-}
-
-unsafe extern "C" {
-    fn rllvm_evaluator_trait(value: LLVMValueRef, which: Trait) -> bool;
-    fn rllvm_accessed_object(instruction: LLVMValueRef) -> LLVMValueRef;
-}
+use crate::sys::{Trait, rllvm_accessed_object, rllvm_evaluator_trait};
 
 fn has<K>(value: Value<K>, which: Trait) -> bool {
     // SAFETY: the shim accepts any live value.

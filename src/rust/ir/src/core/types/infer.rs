@@ -4,7 +4,7 @@ use crate::llvm_sys::core::*;
 use rustc_hash::FxHashSet;
 
 use super::{Basic, Sexp, Shape, Type};
-use crate::core::debug_info::{DebugNode, MAX_CHAIN, dwarf};
+use crate::core::debug_info::{MAX_CHAIN, SourceSignature, dwarf};
 use crate::core::value::{Argument, Class, Function, Value, class};
 
 /// The type of `parameter`, with its pointee where there is evidence for one.
@@ -26,20 +26,13 @@ pub fn infer_return_type(function: Function) -> Type {
 
 /// The pointer type that the source gave to the result (slot 0) or to a parameter.
 fn declared(function: Function, slot: usize) -> Option<Type> {
-    let subprogram = DebugNode::of(function.any()).ok()??;
+    let signature = SourceSignature::of(function)?;
     // The optimiser rewrites the parameters of a function that no other file can call.
-    if subprogram.fields.is_optimized && function.is_local() {
+    let is_rewritten = signature.is_optimized && function.is_local();
+    if is_rewritten || !signature.lines_up || signature.has_struct_by_value() {
         return None;
     }
-    let signature = subprogram.base_type()?.elements();
-    // The ABI may split, drop or add parameters for a struct that is passed by value, and then the
-    // source's parameters no longer line up with the IR's.
-    let by_value = |node: &DebugNode| node.unqualified().is_some_and(|ty| ty.is_record());
-    let parameters = signature.iter().skip(1).flatten().count();
-    if signature.iter().flatten().any(by_value) || parameters != function.parameters().count() {
-        return None;
-    }
-    let mut node = signature.get(slot).copied()??.unqualified()?;
+    let mut node = signature.get(slot)??.unqualified()?;
     let mut indirections = 0;
     while dwarf::POINTERS.contains(&node.fields.tag) && indirections < MAX_CHAIN {
         node = node.base_type()?.unqualified()?;

@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{Error, Result};
 
 pub use infer::{infer_parameter_type, infer_return_type};
+pub(crate) use query::has_fixed_size;
 
 /// LLVM prints and measures types recursively, so those built here have a bounded depth.
 const MAX_DEPTH: u32 = 1000;

@@ -5,13 +5,9 @@ use std::ffi::c_void;
 use super::Type;
 use crate::core::value::{Class, class};
 use crate::llvm_sys::core::*;
-use crate::llvm_sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
+use crate::llvm_sys::prelude::LLVMTypeRef;
+use crate::sys::{rllvm_gep_result_element_type, rllvm_has_fixed_size, rllvm_struct_types};
 use crate::{Module, Result, Value};
-
-unsafe extern "C" {
-    fn rllvm_gep_result_element_type(value: LLVMValueRef) -> LLVMTypeRef;
-    fn rllvm_struct_types(module: LLVMModuleRef, state: *mut c_void, found: extern "C" fn(*mut c_void, LLVMTypeRef));
-}
 
 extern "C" fn collect(types: *mut c_void, found: LLVMTypeRef) {
     // SAFETY: this is the pointer that `struct_types` passed, and the type is live.
@@ -23,7 +19,7 @@ impl Module {
     pub fn struct_types(&self) -> Vec<Type> {
         let mut types = Vec::<Type>::new();
         // SAFETY: the module is live, and `collect` gets the vector that it expects.
-        unsafe { rllvm_struct_types(self.raw(), (&raw mut types).cast(), collect) };
+        unsafe { rllvm_struct_types(self.raw(), (&raw mut types).cast(), Some(collect)) };
         types
     }
 }
@@ -86,4 +82,13 @@ impl<K> Value<'_, K> {
             Err(self.mismatch("a Function or a call"))
         }
     }
+}
+
+/// Whether a data layout can give `raw` a number of bytes. LLVM exits if it is asked about any other type.
+///
+/// # Safety
+/// `raw` is a live type.
+pub(crate) unsafe fn has_fixed_size(raw: LLVMTypeRef) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { rllvm_has_fixed_size(raw) }
 }
