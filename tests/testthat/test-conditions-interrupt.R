@@ -38,10 +38,14 @@ test_that("work starts again if a handler resumes, and goes on while interrupts 
 test_that("an interrupt ends a child process that is at work", {
   children <- sprintf("/proc/%1$d/task/%1$d/children", Sys.getpid())
   skip_if_not(file.exists(children))
-  # Code generation takes minutes over this.
-  f <- loops_in_a_row(5000)
+  # Code generation takes seconds over this, and must outlast the timer on a fast machine.
+  f <- loops_in_a_row(20000)
+  verifyModule(getModule(f))
   before <- scan(children, quiet = TRUE)
-  system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
-  expect_identical(outcome(getAssemblyCode(f)), c("interrupt", "condition"))
+  stopped <- outcome({
+    system(sprintf("(sleep 0.3; kill -INT %d)", Sys.getpid()), wait = FALSE)
+    getAssemblyCode(f)
+  })
+  expect_identical(stopped, c("interrupt", "condition"))
   expect_length(setdiff(scan(children, quiet = TRUE), before), 0)
 })
