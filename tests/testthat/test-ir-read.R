@@ -84,7 +84,7 @@ test_that("linking leaves out, and reports, the files that cannot go in", {
   )
   paths <- file.path(folder, paste0(1:5, ".bc"))
   for (i in 1:4) writeBitcode(parseIR(sources[[i]]), paths[i])
-  linked <- link_results(data.frame(file = letters[1:5], bitcode = paths, error = NA), "all")
+  linked <- link_results(data.frame(file = letters[1:5], bitcode = paths, error = NA), "all", folder)
   expect_identical(getDefinedRoutines(linked$module), c("one", "two"))
   expect_named(linked$failed, c("b", "c", "e"))
   expect_match(linked$failed[[1]], "`one` is already defined")

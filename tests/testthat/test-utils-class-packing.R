@@ -26,7 +26,8 @@ describe_class <- function(class) {
   text <- function(...) gsub("Plain", "", paste(..., collapse = " "))
   link <- function(x) text(x@subClass, x@superClass, x@distance, x@simple, x@dataPart, c(x@by, "")[1])
   ancestors <- unname(vapply(definition@contains, link, ""))
-  object <- if (!definition@virtual) new(class)
+  # Once Rcpp is loaded, new() would run its initialize() method for "Module".
+  object <- if (!definition@virtual) `attr<-`(definition@prototype, "class", definition@className)
   cast <- function(to) {
     replaced <- object
     as(replaced, to) <- as(object, to)
