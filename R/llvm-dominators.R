@@ -50,7 +50,9 @@ postDominates <- function(x, y, z, ...) {
 
 #' @rdname DominatorTree
 #' @export
-getIDom <- function(tree, block) rs_immediate_dominator(snapshot_function(tree, tree_classes), is_post_tree(tree), block)
+getIDom <- function(tree, block) {
+  rs_immediate_dominator(snapshot_function(tree, tree_classes), is_post_tree(tree), block)
+}
 
 tree_classes <- c("DominatorTree", "PostDominatorTree")
 

@@ -75,7 +75,8 @@ ensure_extras() {
     [ -f "$("$1" --includedir)/polly/ScopInfo.h" ] ||
         install_optional "libpolly-$major-dev" "getScops() and virtualUses() need"
     [ -x "$bindir/flang" ] || [ -x "$bindir/flang-new" ] || install_optional "flang-$major" "reads Fortran"
-    if $dev; then [ -x "$bindir/clang-format" ] || install_optional "clang-format-$major" "make lint needs"; fi
+    # make lint cannot do without this one.
+    if $dev; then [ -x "$bindir/clang-format" ] || install "clang-format-$major"; fi
 }
 
 ensure_rust() {
