@@ -8,104 +8,248 @@ What each check of \code{\link[=checkRoutines]{checkRoutines()}} finds, with cod
 }
 \section{protect-imbalance}{
 
-On some path, a routine that R calls, or that is called through a pointer, returns with the protect stack deeper or
-shallower than it found it. A helper may leave objects for its caller to release.
+A routine returns with the protect stack deeper or shallower than it found it. R warns of a stack imbalance, and
+objects are then kept for ever or lost too soon. This counts for a routine that R calls, or that is called through a
+pointer. A helper may leave objects for its caller to release.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP out = PROTECT(allocVector(REALSXP, n));
-if (n == 0) return out;                        /* faulty */
-if (n == 0) \{ UNPROTECT(1); return out; \}      /* correct */
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP zeros(SEXP n) \{
+    SEXP out = PROTECT(allocVector(REALSXP, asInteger(n)));
+    if (LENGTH(out) == 0) return out;
+    Memzero(REAL(out), LENGTH(out));
+    UNPROTECT(1);
+    return out;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP zeros(SEXP n) \{
+    SEXP out = PROTECT(allocVector(REALSXP, asInteger(n)));
+    if (LENGTH(out) > 0) Memzero(REAL(out), LENGTH(out));
+    UNPROTECT(1);
+    return out;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{unprotected-value}{
 
-An object, or a pointer to its data, is used after a call that may have collected it; or a new object is given to a
-function that does not protect it, such as \code{eval()}. An object is safe while a protected one holds it.
+An object is used after a call that may have collected it. A pointer to its data counts as the object, and so does
+giving a new object to a function that does not protect it, such as \code{eval()}. An object is safe while a protected one
+holds it. What only an error message uses is not reported.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP out = allocVector(VECSXP, 1);             /* faulty */
-SEXP out = PROTECT(allocVector(VECSXP, 1));    /* correct */
-SEXP item = ScalarReal(1);
-SET_VECTOR_ELT(out, 0, item);
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP boxed(void) \{
+    SEXP out = allocVector(VECSXP, 1);
+    SEXP item = ScalarReal(1);
+    SET_VECTOR_ELT(out, 0, item);
+    return out;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP boxed(void) \{
+    SEXP out = PROTECT(allocVector(VECSXP, 1));
+    SEXP item = ScalarReal(1);
+    SET_VECTOR_ELT(out, 0, item);
+    UNPROTECT(1);
+    return out;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{unprotected-arguments}{
 
-One argument of a call makes an object, and another allocates. C may evaluate them in either order. \code{install()}
-allocates, unless base R already has the symbol.
+One argument of a call may collect another. One argument makes an object, another allocates, and C may evaluate them
+in either order. \code{install()} allocates, unless base R already has the symbol.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{lang3(f, ScalarReal(1), ScalarReal(2));        /* faulty */
-SEXP one = PROTECT(ScalarReal(1));             /* correct */
-lang3(f, one, ScalarReal(2));
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP call_of(SEXP f) \{
+    return lang3(f, ScalarReal(1), ScalarReal(2));
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP call_of(SEXP f) \{
+    SEXP one = PROTECT(ScalarReal(1));
+    SEXP call = lang3(f, one, ScalarReal(2));
+    UNPROTECT(1);
+    return call;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{wrong-accessor}{
 
-An accessor or setter contradicts the type that the object is known to have.
+An accessor or setter contradicts the type of its object. R raises an error, or the data is misread. In a function
+that also has an accessor for the type that the object has, every path must show the fault, since the code is
+choosing between the two.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{SET_STRING_ELT(out, 0, mkString("a"));         /* faulty */
-SET_STRING_ELT(out, 0, mkChar("a"));           /* correct */
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP letter(void) \{
+    SEXP out = PROTECT(allocVector(STRSXP, 1));
+    SET_STRING_ELT(out, 0, mkString("a"));
+    UNPROTECT(1);
+    return out;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP letter(void) \{
+    SEXP out = PROTECT(allocVector(STRSXP, 1));
+    SET_STRING_ELT(out, 0, mkChar("a"));
+    UNPROTECT(1);
+    return out;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{index-out-of-bounds}{
 
-An index, constant or in terms of a length, is outside its vector.
+An index is outside the length of its vector. The index is a constant, is written in terms of a length, or is the
+first or last value of a loop's counter.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{for (int i = 0; i <= LENGTH(x); i++) sum += REAL(x)[i];    /* faulty */
-for (int i = 0; i < LENGTH(x); i++) sum += REAL(x)[i];     /* correct */
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP total(SEXP x) \{
+    double sum = 0;
+    for (int i = 0; i <= LENGTH(x); i++) sum += REAL(x)[i];
+    return ScalarReal(sum);
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP total(SEXP x) \{
+    double sum = 0;
+    for (int i = 0; i < LENGTH(x); i++) sum += REAL(x)[i];
+    return ScalarReal(sum);
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{mutated-argument}{
 
-A \code{.Call} or \code{.External} routine writes into the caller's object, and has neither copied it nor asked whether it is
-shared. \code{coerceVector()} is no copy when the type already matches. Environments and external pointers are exempt.
+The caller's object is changed in place. A \code{.Call} or \code{.External} routine writes into an argument, and has neither
+copied it nor asked whether it is shared. Every R variable that shares the object then changes. \code{coerceVector()} is
+no copy when the type already matches. Environments and external pointers are exempt, and so is a write in a large
+helper that takes an integer flag and asks about sharing on some path.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{x = coerceVector(x, REALSXP);                                /* faulty */
-x = isReal(x) ? duplicate(x) : coerceVector(x, REALSXP);     /* correct */
-REAL(x)[0] = 1;
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first_to_one(SEXP x) \{
+    x = coerceVector(x, REALSXP);
+    REAL(x)[0] = 1;
+    return x;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first_to_one(SEXP x) \{
+    x = isReal(x) ? duplicate(x) : coerceVector(x, REALSXP);
+    REAL(x)[0] = 1;
+    return x;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{null-return}{
 
-A C null pointer is returned to R, or stored in an R object.
+A C null pointer is returned to R or stored in an R object. R's \code{NULL} is an object, \code{R_NilValue}. R warns when a
+routine returns a null pointer, and crashes on one inside a list.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{if (n == 0) return NULL;                       /* faulty */
-if (n == 0) return R_NilValue;                 /* correct */
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP unless_empty(SEXP x) \{
+    if (length(x) == 0) return NULL;
+    return x;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP unless_empty(SEXP x) \{
+    if (length(x) == 0) return R_NilValue;
+    return x;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{leak-on-error}{
 
-Memory from \code{malloc()} or \code{R_Calloc()} is lost if \code{error()}, R code or an interrupt jumps out. Running out of memory
-does not count as a jump.
+Memory is lost when an R error jumps out. Memory from \code{malloc()} or \code{R_Calloc()} is lost if \code{error()}, R code or an
+interrupt jumps out. Running out of memory does not count as a jump.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{double *work = R_Calloc(n, double);                      /* faulty */
-double *work = (double *) R_alloc(n, sizeof(double));    /* correct */
-if (n > 100) error("too long");
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP scratch(SEXP n) \{
+    double *work = R_Calloc(100, double);
+    if (asInteger(n) > 100) error("too long");
+    R_Free(work);
+    return n;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP scratch(SEXP n) \{
+    double *work = (double *) R_alloc(100, sizeof(double));
+    if (asInteger(n) > 100) error("too long");
+    return n;
+\}
 }\if{html}{\out{</div>}}
 }
 
 \section{registration}{
 
-A row of a registration table disagrees with the routine's definition in its interface, count or types of arguments;
-or a call in the package's R code has the wrong count or interface, or names no routine.
+A routine's registration, definition and calls disagree. A row of a registration table disagrees with the routine's
+definition in its interface, count or types of arguments; or a call in the package's R code has the wrong count or
+interface, or names no routine.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP add(SEXP x, SEXP y);
-\{"add", (DL_FUNC) add, 3\}                      /* faulty */
-\{"add", (DL_FUNC) add, 2\}                      /* correct */
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first(SEXP x, SEXP y) \{ return x; \}
+static const R_CallMethodDef calls[] = \{\{"first", (DL_FUNC) first, 3\}, \{NULL\}\};
+void R_init_example(DllInfo *dll) \{ R_registerRoutines(dll, NULL, calls, NULL, NULL); \}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first(SEXP x, SEXP y) \{ return x; \}
+static const R_CallMethodDef calls[] = \{\{"first", (DL_FUNC) first, 2\}, \{NULL\}\};
+void R_init_example(DllInfo *dll) \{ R_registerRoutines(dll, NULL, calls, NULL, NULL); \}
 }\if{html}{\out{</div>}}
 }
 
 \section{suppression}{
 
-A comment \code{rllvm: ignore} names no check, names one that does not exist, or stands where that check finds nothing.
+A comment that should suppress a finding does nothing. A comment \code{rllvm: ignore} names no check, names one that does
+not exist, or stands where that check finds nothing. One in code that was not compiled is left alone, since another
+platform may need it.
 
-\if{html}{\out{<div class="sourceCode c">}}\preformatted{REAL(x)[0] = 1; // rllvm: ignore mutated-arguments     /* faulty */
-REAL(x)[0] = 1; // rllvm: ignore mutated-argument      /* correct */
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP clear(SEXP x) \{
+    REAL(x)[0] = 0; // rllvm: ignore mutated-argument, null-returns
+    return x;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP clear(SEXP x) \{
+    REAL(x)[0] = 0; // rllvm: ignore mutated-argument
+    return x;
+\}
 }\if{html}{\out{</div>}}
 }
 

@@ -56,8 +56,7 @@ fn paths<'a>(code: &'a str, start: &'a str) -> impl Iterator<Item = String> + 'a
 
 /// The file that defines what `path` names.
 fn home(modules: &Modules, path: &str) -> String {
-    let module =
-        modules.keys().filter(|module| format!("{path}::").starts_with(&format!("{module}::"))).next_back().unwrap();
+    let module = modules.keys().rfind(|module| format!("{path}::").starts_with(&format!("{module}::"))).unwrap();
     let item = path[module.len()..].split("::").nth(1).unwrap_or_default();
     let passed_on = paths(&modules[module], "use ").map(|path| format!("{module}::{path}")).find(|path| {
         let (child, name) = path.rsplit_once("::").unwrap();
