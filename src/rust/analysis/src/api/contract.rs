@@ -1,5 +1,6 @@
 //! What a call does, as a row of the API table says it. `vignette("api-tables")` explains each word.
 
+use super::wrapper::Wrapper;
 use crate::access::Name;
 use crate::types::TypeSet;
 
@@ -40,6 +41,7 @@ pub enum Model {
     CompareText,
     Inherits,
     Register,
+    Wrapper(Wrapper),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,6 +3,8 @@
 mod contract;
 mod parse;
 mod table;
+mod wrapper;
 
 pub use contract::{Contract, Extent, Guard, Model, Outcome, Place, Role, Source, TypeSource, Use, Word, Writes};
 pub use table::{Api, TableError};
+pub use wrapper::Wrapper;

@@ -1,6 +1,7 @@
 //! Reads one row of the API table.
 
 use super::contract::{Contract, Extent, Guard, Model, Outcome, Place, Role, Source, TypeSource, Use, Word, Writes};
+use super::wrapper::Wrapper;
 use crate::types::TypeSet;
 
 type Parsed<T> = Result<T, String>;
@@ -230,6 +231,10 @@ fn model(name: &str) -> Parsed<Model> {
         "compare_text" => Model::CompareText,
         "inherits" => Model::Inherits,
         "register" => Model::Register,
-        _ => return Err(format!("`{name}` is not a model")),
+        _ => {
+            let (own, listed) = name.split_once(':').map_or((name, None), |(own, listed)| (own, Some(listed)));
+            let wrapper = Wrapper::named(own, listed.map(types).transpose()?);
+            Model::Wrapper(wrapper.ok_or_else(|| format!("`{name}` is not a model"))?)
+        }
     })
 }

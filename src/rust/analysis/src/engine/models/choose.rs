@@ -59,6 +59,7 @@ impl Interpreter<'_> {
             Model::Inherits => {
                 return self.inherits(state, first?, pointer_at(arguments, 1)?).map(|answer| Some(answer.into()));
             }
+            Model::Wrapper(model) => return self.apply_wrapper(state, model, arguments, origin),
             Model::SetAttributes | Model::Register => return None,
         }
         Some(None)

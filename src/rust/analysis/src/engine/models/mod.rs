@@ -4,3 +4,4 @@ mod bytes;
 mod choose;
 mod classes;
 mod vectors;
+mod wrappers;
