@@ -161,6 +161,10 @@ impl Interpreter<'_> {
     /// Notes that the memory at `address` is read or written.
     pub(super) fn access(&mut self, state: &mut State, address: &Pointer, size: i64) {
         self.note_use(state, address.object);
+        if state.object(address.object).unknown_origin && self.types(state, address.object).has(C_MEMORY) {
+            // It may be the data of a long vector, so this path does not overrun where another seems to.
+            self.raise(state, Event::Index(address.object, &0.into()));
+        }
         let Some(offset) = address.offset.as_ref().filter(|_| address.interior) else { return };
         let element = self.types(state, address.object).element_size(self.context.program.pointer_size);
         if let Some(index) = element.filter(|element| *element == size).and_then(|element| offset.divided_by(element)) {
