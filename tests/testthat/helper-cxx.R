@@ -5,7 +5,7 @@ cxx_routines <- function(code, library, envir = parent.frame()) {
   if (library == "Rcpp") {
     # In one file with its glue, Rcpp's headers are compiled once.
     Rcpp::compileAttributes(root)
-    writeLines(c(code, readLines("RcppExports.cpp")), "code.cpp")
+    writeLines(c(code, '#line 1 "RcppExports.cpp"', readLines("RcppExports.cpp")), "code.cpp")
     unlink("RcppExports.cpp")
   }
   module <- readPackage(root)
@@ -15,7 +15,7 @@ cxx_routines <- function(code, library, envir = parent.frame()) {
   loadNamespace(library)
   loaded <- dyn.load(paste0("code", .Platform$dynlib.ext))
   list(
-    signatures = inferSignatures(module), parameters = inferParameters(module),
+    signatures = inferSignatures(module), parameters = inferParameters(module), findings = checkRoutines(module),
     run = function(routine, ...) .Call(getNativeSymbolInfo(routine, loaded), ...)
   )
 }
@@ -33,6 +33,7 @@ contradictions <- function(found) {
     )
   }
   single <- found$parameters[!found$parameters$routine %in% found$parameters$routine[found$parameters$position > 1], ]
+  single <- single[startsWith(single$routine, "_probe_"), ]
   allows <- function(claim, seen) anyNA(claim) || seen %in% claim
   unlist(lapply(seq_len(nrow(single)), function(row) {
     routine <- single$routine[row]
@@ -45,6 +46,8 @@ contradictions <- function(found) {
         accepts = is.null(result) || allows(single$accepts[[row]], typeof(given)),
         types = is.null(result) || allows(signature$types[[1]], typeof(result[[1]])),
         length = is.null(result) || allows(signature$length, length(result[[1]])),
+        names = is.null(result) || anyNA(signature$names[[1]]) ||
+          identical(signature$names[[1]], as.character(names(result[[1]]))),
         written = allows(single$written[row], TRUE) || identical(given, unserialize(before))
       )
       sprintf("%s: %s, given %s", routine, names(holds)[!holds], typeof(given))
@@ -58,3 +61,17 @@ claims <- function(table, column, routines) {
   as_text <- function(types) paste(sort(types, na.last = TRUE, method = "radix"), collapse = "|")
   if (is.list(cells)) vapply(cells, as_text, "") else cells
 }
+
+cxx_fixture <- function(name) readLines(test_path("fixtures", "cxx", name))
+
+# Each line of `code` that ends in a comment with the name of a check has that finding, and no other line has one.
+expect_marked_findings <- function(found, code) {
+  marked <- grep("; // [a-z-]+$", code)
+  expect_identical(
+    paste(basename(found$findings$file), found$findings$line, found$findings$check),
+    paste("code.cpp", marked, sub(".*// ", "", code[marked]))
+  )
+}
+
+# What follows the arrow in the signatures of these routines.
+results <- function(found, routines) sub(".* -> ", "", claims(found$signatures, "signature", routines))

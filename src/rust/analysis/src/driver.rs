@@ -55,14 +55,15 @@ fn analyse(
     keep_going: &dyn Fn() -> bool,
     observer: &mut dyn Observer,
 ) -> Option<Results> {
-    let api = &cxx::unwrap(&mut program, api);
+    let (api, exposed) = cxx::unwrap(&mut program, api);
+    let api = &api;
     effects::set_aside_counting_calls(&mut program, api);
     let stop = Stop::new(keep_going);
     let mut driver = Driver { context: Context::new(&program, api, &stop)?, observer };
     driver.summarise_all()?;
     let registered = entries::registered(&program, &driver.context.rows);
     let Context { effects, summaries, calls, .. } = driver.context;
-    Some(Results { program, calls, effects, summaries, registered })
+    Some(Results { program, calls, effects, summaries, registered, exposed })
 }
 
 struct Driver<'a> {

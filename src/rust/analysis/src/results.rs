@@ -19,6 +19,8 @@ pub struct Results {
     pub(crate) effects: Vec<Effects>,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) registered: Vec<Entry>,
+    /// The functions and methods of Rcpp's modules, with the names that R knows.
+    pub(crate) exposed: Vec<(FunctionId, String)>,
 }
 
 impl Results {
@@ -89,6 +91,7 @@ impl Results {
             };
             entries.extend((0..self.program.functions.len()).filter(is_entry).map(|id| self.unregistered(id)));
         }
+        entries.extend(self.exposed.iter().map(|(id, name)| Entry { name: name.clone(), ..self.unregistered(*id) }));
         let place = |entry: &Entry| self.span(self.program.functions[entry.function].location);
         entries.sort_by_cached_key(|entry| (place(entry).is_none(), place(entry)));
         entries

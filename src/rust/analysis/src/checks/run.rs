@@ -8,6 +8,7 @@ use crate::finding::{Gap, Report};
 use crate::package::Package;
 use crate::program::FunctionId;
 use crate::results::Results;
+use std::collections::BTreeMap;
 
 /// The checks that watch the engine, with what they have found.
 pub struct PathChecks {
@@ -30,6 +31,12 @@ impl PathChecks {
         for (check, running) in &self.running {
             report.findings.extend(running.drafts(&scope).into_iter().map(|draft| check.finding(draft, &scope)));
         }
+        // A C++ function is checked by itself, and again as a part of each routine that it is copied into.
+        let mut first_routine = BTreeMap::new();
+        report.findings.retain(|finding| {
+            let Some(span) = finding.span.clone() else { return true };
+            *first_routine.entry((finding.check, span)).or_insert_with(|| finding.routine.clone()) == finding.routine
+        });
         for check in self.all {
             if let Run::Package(run) = check.run {
                 let drafts = run(&scope, &mut report);

@@ -1,6 +1,6 @@
 //! Finds calls by their callees.
 
-use crate::program::{Call, Function, Instruction, Program};
+use crate::program::{Call, Function, FunctionId, Instruction, Program};
 
 /// The direct calls in a function, with their callees.
 pub(super) fn calls<'a>(
@@ -11,4 +11,10 @@ pub(super) fn calls<'a>(
         let call = instruction.as_call()?;
         Some((instruction, call, &program.functions[call.callee.function()?]))
     })
+}
+
+/// Whether the package's authors wrote a function.
+pub(super) fn is_own(program: &Program, id: FunctionId) -> bool {
+    let function = &program.functions[id];
+    function.is_defined() && !program.is_library(id) && function.name != "__clang_call_terminate"
 }

@@ -6,6 +6,15 @@ const TABLE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../
 pub(super) struct Class {
     pub result: Option<&'static str>,
     pub argument: Option<&'static str>,
+    /// Its conversions are followed, and the words only add to what their code shows.
+    pub is_followed: bool,
+}
+
+impl Class {
+    /// The types of its R object, as a row lists them.
+    pub fn types(&self) -> Option<&'static str> {
+        self.result?.split(' ').find_map(|word| word.strip_prefix("type="))
+    }
 }
 
 /// `name` is as `first_argument` gives it. A row that names a bare template stands for all its instances.
@@ -14,8 +23,12 @@ pub(super) fn look_up(library: &str, name: &str) -> Option<Class> {
     TABLE.lines().find_map(|line| {
         let [own, names, result, argument] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
         let known = |words: &'static str| (words != "?").then_some(words);
-        (own == library && names.split("; ").any(|listed| listed == name || listed == template))
-            .then(|| Class { result: known(result), argument: known(argument) })
+        let (argument, is_followed) = argument.strip_suffix(" followed").map_or((argument, false), |own| (own, true));
+        (own == library && names.split("; ").any(|listed| listed == name || listed == template)).then(|| Class {
+            result: known(result),
+            argument: known(argument),
+            is_followed,
+        })
     })
 }
 

@@ -19,9 +19,8 @@ pub(super) fn separate_calls(program: &mut Program, conversion: FunctionId, clas
             call.callee = Operand::Function(twin);
         }
     }
-    let Function { name, source_name, result, .. } = &program.functions[conversion];
-    let (name, source_name) = (format!("{name}.empty"), source_name.clone());
-    program.functions.push(Function { name, source_name, result: *result, ..Function::default() });
+    let original = &program.functions[conversion];
+    program.functions.push(Function { name: format!("{}.empty", original.name), ..original.clone() });
     Some(twin)
 }
 

@@ -1,30 +1,32 @@
 //! Simplifies the code that Rcpp and cpp11 generate around an exported function.
 
-use super::calls::calls;
+use super::calls::{calls, is_own};
 use super::conversions::{Conversions, Direction};
-use crate::program::{Call, Function, Instruction, Operand, Operation, Program, Register, Terminator};
-use rustc_hash::FxHashMap;
+use super::edit::move_to;
+use crate::program::{Call, Function, FunctionId, Operand, Program, Register, Terminator};
 
-const SEXP: &str = "SEXPREC*";
+const GENERATED: [&str; 2] = ["RcppExports.cpp", "cpp11.cpp"];
 const RESUME_RCPP: &str = "Rcpp::internal::resumeJump(SEXPREC*)";
 const CPP11_EXCEPTION: &str = "_ZTIN5cpp1116unwind_exceptionE";
 /// The `catch` clauses in `END_RCPP` and in `END_CPP11`.
 const RCPP_HANDLERS: usize = 5;
 const CPP11_HANDLERS: usize = 3;
 
-pub(super) fn simplify(program: &mut Program, conversions: &Conversions) {
+/// Gives the package's functions that lie between `BEGIN_RCPP` and `END_RCPP`, or cpp11's like macros.
+pub(super) fn simplify(program: &mut Program, conversions: &Conversions) -> Vec<FunctionId> {
+    let mut routines = Vec::new();
     for id in 0..program.functions.len() {
-        if program.is_library(id) {
-            continue;
-        }
         let function = &program.functions[id];
         let handlers = error_handlers(program, function);
-        let mut shortcuts = passed_through(program, function, conversions);
-        shortcuts.extend(returned_value(program, function));
-        let converted: Vec<Register> = calls(program, function)
-            .filter(|(_, call, _)| conversion_by(call, conversions).is_some_and(|by| by.0 == Direction::Parameter))
-            .filter_map(|(_, call, _)| argument(call, 1)?.register())
-            .collect();
+        if handlers.is_empty() {
+            continue;
+        }
+        let converts = |call: &Call| {
+            conversions.get(&call.callee.function()?).filter(|by| by.direction == Direction::Parameter)?;
+            argument(call, 1)?.register()
+        };
+        let converted: Vec<Register> = calls(program, function).filter_map(|(_, call, _)| converts(call)).collect();
+        routines.extend((!program.is_library(id)).then_some(id));
 
         let function = &mut program.functions[id];
         for block in &mut function.blocks {
@@ -32,27 +34,32 @@ pub(super) fn simplify(program: &mut Program, conversions: &Conversions) {
                 block.instructions.truncate(start);
                 block.terminator = Terminator::Unreachable;
             }
-            for instruction in &mut block.instructions {
-                if let Some(shortcut) = shortcuts.remove(&instruction.result) {
-                    instruction.operation = shortcut;
-                }
-            }
         }
         for register in converted {
             // The glue calls the parameter `x` of the exported function `xSEXP`.
-            if let Some(name) = function.parameters.get_mut(register as usize).and_then(|one| one.name.as_mut()) {
+            let parameter = function.parameters.get_mut(register as usize).and_then(|one| one.name.as_mut());
+            let variables = function.variables.iter_mut().filter(|variable| variable.0 == register);
+            for name in variables.map(|variable| &mut variable.1).chain(parameter) {
                 name.truncate(name.strip_suffix("SEXP").filter(|own| !own.is_empty()).unwrap_or(name).len());
             }
         }
+    }
+    routines
+}
+
+/// Gives generated glue the place of the function that it exports, which is what a user can change.
+pub(super) fn relocate(program: &mut Program, id: FunctionId) {
+    let is_generated = |file: &str| GENERATED.iter().any(|name| file.rsplit('/').next() == Some(name));
+    let glue = &program.functions[id];
+    let exported = glue.callees().find(|callee| is_own(program, *callee));
+    if let Some(exported) = exported.filter(|_| program.file_of(glue.location).is_some_and(is_generated)) {
+        let location = program.functions[exported].location;
+        move_to(&mut program.functions[id], location);
     }
 }
 
 fn argument(call: &Call, position: usize) -> Option<Operand> {
     Some(call.arguments.get(position)?.value)
-}
-
-fn conversion_by<'a>(call: &Call, conversions: &'a Conversions) -> Option<(Direction, &'a str)> {
-    conversions.get(&call.callee.function()?).map(|conversion| (conversion.direction, conversion.class.as_str()))
 }
 
 /// The starts of the `catch` clauses of `END_RCPP` or `END_CPP11`. They end in an R error, so the
@@ -71,55 +78,4 @@ fn error_handlers(program: &Program, function: &Function) -> Vec<Register> {
         Some(starts.map(|(start, ..)| start.result).collect::<Vec<_>>()).filter(|starts| starts.len() == count)
     });
     handlers.flatten().collect()
-}
-
-/// What stands for each conversion of a `SEXP` to itself.
-fn passed_through(program: &Program, function: &Function, conversions: &Conversions) -> FxHashMap<Register, Operation> {
-    let size = program.pointer_size;
-    let load = |address| Operation::Load { address, size, volatile: false };
-    let shortcut = |(instruction, call, callee): (&Instruction, &Call, &Function)| {
-        let first = argument(call, 0)?;
-        let operation = match conversion_by(call, conversions) {
-            Some((Direction::ToR, SEXP)) if callee.source_name.ends_with("&)") => load(first),
-            Some((Direction::FromR, SEXP)) => Operation::Copy(first),
-            Some((Direction::Parameter, SEXP)) => {
-                let kind = call.arguments.get(1)?.kind;
-                Operation::Store { address: first, value: argument(call, 1)?, kind, size }
-            }
-            _ if callee.source_name == "Rcpp::InputParameter<SEXPREC*>::operator SEXPREC*()" => load(first),
-            _ => return None,
-        };
-        Some((instruction.result, operation))
-    };
-    calls(program, function).filter_map(shortcut).collect()
-}
-
-/// In `result = wrap(...); return result;`, the `RObject` gives back what it was just given.
-fn returned_value(program: &Program, function: &Function) -> Option<(Register, Operation)> {
-    const ASSIGN: &str = "Rcpp::RObject_Impl<Rcpp::PreserveStorage>::operator=<SEXPREC*>(SEXPREC* const&)";
-    const READ: &str = "Rcpp::PreserveStorage<Rcpp::RObject_Impl<Rcpp::PreserveStorage>>::operator SEXPREC*() const";
-    let name = |call: &Call| call.callee.function().map_or("", |id| program.functions[id].source_name.as_str());
-    let (assignment, assign, _) = calls(program, function).find(|(_, call, _)| name(call).ends_with(ASSIGN))?;
-    let (holder, temporary) = (argument(assign, 0)?, argument(assign, 1)?);
-    let holds = |one: &Instruction| one.as_call().is_some_and(|call| argument(call, 0) == Some(holder));
-
-    let mut entries = vec![0; function.blocks.len()];
-    function.blocks.iter().flat_map(|block| block.successors()).for_each(|target| entries[target] += 1);
-    let (block, at) = function
-        .blocks
-        .iter()
-        .find_map(|block| Some((block, block.instructions.iter().position(|one| one.result == assignment.result)?)))?;
-    let Operation::Store { address, value, .. } = block.instructions[..at].last()?.operation else { return None };
-    let following = std::iter::successors(Some(block), |block| match block.terminator {
-        Terminator::Jump(next) if entries[next] == 1 => Some(&function.blocks[next]),
-        _ => None,
-    });
-    // Only destructors of temporaries may come between.
-    let next = following
-        .take(function.blocks.len())
-        .flat_map(|block| &block.instructions)
-        .skip(at + 1)
-        .find(|one| holds(one) || !one.as_call().is_some_and(|call| name(call).contains("::~")))?;
-    let reads = holds(next) && name(next.as_call()?) == READ;
-    (reads && address == temporary).then_some((next.result, Operation::Copy(value)))
 }

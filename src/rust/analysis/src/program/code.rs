@@ -3,6 +3,11 @@
 /// Calls through a constant table with more cells than this go to unknown code.
 const LARGEST_TABLE: usize = 64;
 
+/// The tags of `Operation::Pure` that take a field from an aggregate, and that put one in. The operands are the
+/// aggregate, any value to put in, and the position of the field.
+pub const EXTRACT_FIELD: u32 = 53;
+pub const INSERT_FIELD: u32 = 54;
+
 /// Numbers a function's parameters, then its phis and instructions.
 pub type Register = u32;
 pub type BlockId = usize;
@@ -37,7 +42,7 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     /// The symbol.
     pub name: String,
@@ -62,7 +67,7 @@ pub struct Function {
     pub returns_twice: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parameter {
     pub name: Option<String>,
     pub kind: Kind,
@@ -77,7 +82,7 @@ pub struct Declared {
     pub pointers: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub phis: Vec<Phi>,
     pub instructions: Vec<Instruction>,
@@ -90,7 +95,7 @@ pub struct Block {
     pub is_epilogue: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Phi {
     pub result: Register,
     pub kind: Kind,
@@ -98,7 +103,7 @@ pub struct Phi {
     pub incoming: Vec<(BlockId, Operand)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instruction {
     pub result: Register,
     pub kind: Kind,
@@ -121,7 +126,7 @@ pub enum Operand {
     Unknown,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Operation {
     Local,
     Load {
@@ -175,7 +180,7 @@ pub enum Operation {
     Opaque(Vec<Operand>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub callee: Operand,
     pub arguments: Vec<Argument>,
@@ -183,7 +188,7 @@ pub struct Call {
     pub unwind: Option<BlockId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Argument {
     pub value: Operand,
     pub kind: Kind,
@@ -223,7 +228,7 @@ pub enum Predicate {
     BelowOrEqual,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Terminator {
     Jump(BlockId),
     Branch {

@@ -3,22 +3,11 @@
 use super::{Function, FunctionId, Program};
 
 /// As symbols spell them. Those that start with `S` abbreviate `std` and its commonest classes.
-const NAMESPACES: [&str; 14] = [
-    "4Rcpp",
-    "5cpp11",
-    "10tinyformat",
-    "9__gnu_cxx",
-    "4arma",
-    "5Eigen",
-    "5boost",
-    "St",
-    "Sa",
-    "Sb",
-    "Ss",
-    "Si",
-    "So",
-    "Sd",
-];
+const NAMESPACES: [&str; 12] =
+    ["10tinyformat", "9__gnu_cxx", "4arma", "5Eigen", "5boost", "St", "Sa", "Sb", "Ss", "Si", "So", "Sd"];
+
+/// Starts the name of a function that the analysis adds in place of a part of a library.
+pub(crate) const STAND_IN: &str = "stand-in:";
 
 impl Program {
     /// The functions that the package itself defines.
@@ -29,9 +18,17 @@ impl Program {
     /// Library code is not interpreted. It looks after the objects that it keeps, and after the protect stack.
     pub fn is_library(&self, id: FunctionId) -> bool {
         let function = &self.functions[id];
+        NAMESPACES.iter().any(|namespace| lies_in(function, namespace))
+            || function.name.starts_with(STAND_IN)
+            || self.is_wrapper_code(id)
+    }
+
+    /// Whether a function is Rcpp's or cpp11's.
+    pub(crate) fn is_wrapper_code(&self, id: FunctionId) -> bool {
+        let function = &self.functions[id];
         // Rcpp also defines helpers outside its namespace.
         let is_in_headers = |file: &str| file.contains("/Rcpp/include/") || file.contains("/cpp11/include/");
-        NAMESPACES.iter().any(|namespace| lies_in(function, namespace))
+        ["4Rcpp", "5cpp11"].iter().any(|namespace| lies_in(function, namespace))
             || function.name.starts_with("_Z") && self.file_of(function.location).is_some_and(is_in_headers)
     }
 }

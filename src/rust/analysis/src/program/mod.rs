@@ -4,4 +4,4 @@ mod code;
 mod library;
 
 pub use code::*;
-pub(crate) use library::lies_in;
+pub(crate) use library::{STAND_IN, lies_in};

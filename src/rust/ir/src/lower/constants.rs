@@ -57,6 +57,10 @@ impl<'m> Lowering<'m> {
                     let global = self.globals.get(&base).map(|id| Operand::Global(*id, bytes));
                     global.or(self.functions.get(&base).map(|id| Operand::Function(*id))).unwrap_or(Operand::Unknown)
                 }
+                // C++ passes a pointer to a method as an integer.
+                (LLVMConstantExprValueKind, _) if LLVMGetConstOpcode(raw) == LLVMOpcode::LLVMPtrToInt => {
+                    self.functions.get(&LLVMGetOperand(raw, 0)).map_or(Operand::Unknown, |id| Operand::Function(*id))
+                }
                 _ => Operand::Unknown,
             }
         }

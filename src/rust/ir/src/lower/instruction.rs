@@ -28,6 +28,8 @@ const ARITHMETIC: [(&str, Operator); 3] =
 /// Added to an opcode's number, so that each comparison and intrinsic has a tag of its own.
 const TAG_STEP: u32 = 128;
 
+const _: () = assert!(LLVMOpcode::LLVMExtractValue as u32 == program::EXTRACT_FIELD);
+
 impl<'m> Body<'_, 'm> {
     /// `None` for an instruction that does not matter to the analysis.
     pub fn operation(&self, instruction: Instruction<'m>) -> Option<Operation> {
@@ -70,6 +72,10 @@ impl<'m> Body<'_, 'm> {
                 LLVMFCmp => Operation::Pure {
                     tag: opcode as u32 + TAG_STEP * LLVMGetFCmpPredicate(raw) as u32,
                     operands: operands(),
+                },
+                LLVMInsertValue if LLVMGetNumIndices(raw) == 1 => Operation::Pure {
+                    tag: program::INSERT_FIELD,
+                    operands: vec![operand(0), operand(1), Operand::Integer((*LLVMGetIndices(raw)).into())],
                 },
                 _ if !is_scalar => Operation::Pure { tag: opcode as u32, operands: operands() },
                 LLVMGetElementPtr => self.offset(instruction),
