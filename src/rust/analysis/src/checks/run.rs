@@ -4,11 +4,11 @@ use super::check::{Check, Run};
 use super::paths::AnyPathCheck;
 use super::routine::Scope;
 use crate::engine::event::{Event, Observer, View};
-use crate::finding::{Gap, Report};
+use crate::finding::{Finding, Gap, Report};
 use crate::package::Package;
 use crate::program::FunctionId;
 use crate::results::Results;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 /// The checks that watch the engine, with what they have found.
 pub struct PathChecks {
@@ -31,12 +31,7 @@ impl PathChecks {
         for (check, running) in &self.running {
             report.findings.extend(running.drafts(&scope).into_iter().map(|draft| check.finding(draft, &scope)));
         }
-        // A C++ function is checked by itself, and again as a part of each routine that it is copied into.
-        let mut first_routine = BTreeMap::new();
-        report.findings.retain(|finding| {
-            let Some(span) = finding.span.clone() else { return true };
-            *first_routine.entry((finding.check, span)).or_insert_with(|| finding.routine.clone()) == finding.routine
-        });
+        drop_copies(&mut report.findings);
         for check in self.all {
             if let Run::Package(run) = check.run {
                 let drafts = run(&scope, &mut report);
@@ -68,6 +63,15 @@ impl PathChecks {
         }
         unchecked
     }
+}
+
+/// A C++ function is checked by itself, and again as a part of each routine that it is copied into.
+fn drop_copies(findings: &mut Vec<Finding>) {
+    // Only a demangled name lists its parameters.
+    let is_original = |finding: &Finding| finding.routine.as_ref().is_some_and(|name| name.contains('('));
+    let place = |finding: &Finding| Some((finding.check, finding.span.clone()?));
+    let originals: BTreeSet<_> = findings.iter().filter(|finding| is_original(finding)).filter_map(place).collect();
+    findings.retain(|finding| is_original(finding) || place(finding).is_none_or(|place| !originals.contains(&place)));
 }
 
 impl Observer for PathChecks {

@@ -64,9 +64,11 @@ impl<'a> Follower<'a> {
     /// Rewrites one of the package's functions. False if it uses no wrapper.
     pub fn expand(&mut self, id: FunctionId) -> bool {
         let callees = || self.program.functions[id].callees();
-        let uses_wrappers = callees().any(|callee| self.program.is_wrapper_code(callee));
+        let takes_wrappers =
+            ["Rcpp::", "cpp11::"].iter().any(|own| self.program.functions[id].source_name.contains(own));
+        let uses_wrappers = takes_wrappers || callees().any(|callee| self.program.is_wrapper_code(callee));
         if !callees().any(|callee| self.program.is_library(callee)) {
-            return false;
+            return uses_wrappers;
         }
         let mut function = self.program.functions[id].clone();
         unwinding::drop_cleanups(self.program, &mut function);
