@@ -16,6 +16,10 @@
 #' | `written` | `TRUE` if some path changes it in place, `FALSE` if proven that none does, and otherwise `NA`. |
 #' | `minLength` | The length that every returning path tests for or reads up to. |
 #' | `fields`, `slots` | List columns: the names that it looks up in a list, and the S4 slots that it reads. |
+#' | `passed` | A list column: the types that the calls in the package's R code may pass, or `NA`. |
+#' | `passedLength` | The length that all those calls pass, or `NA`. |
+#' | `fresh` | `TRUE` if each is proven to make the vector for the call, so that no other variable shares it. |
+#' | `calls` | A list column of data frames: the `file` and `line` of each call, and the last three columns for it. |
 #'
 #' `accepts` is `NA` when the type is unconstrained, as with `asReal(x)` or an accessor that only some paths reach.
 #' When the code never reads a parameter's data, `usedAs` has the types that it tests for. For `.C` and `.Fortran`,
@@ -27,21 +31,37 @@
 #' Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
 #' one may or may not be the pointer that is written through, as in an array that holds several, `written` is `NA`.
 #' Conditions are not weighed for `.C`, so a write on a path that no input takes still counts.
+#'
+#' `passed`, `passedLength` and `fresh` describe the package's own calls, under the assumptions in `vignette("limits")`.
+#' The other columns hold for any caller.
 #' @family routines
 #' @examples
 #' inferParameters(system.file("extdata", "runs", package = "Rllvm"))
 #' @export
-inferParameters <- function(x) report_frame(rs_parameters(analysis_request(x)), "rllvm_parameters")
+inferParameters <- function(x) {
+  request <- analysis_request(x)
+  columns <- rs_parameters(request)
+  columns$calls <- lapply(columns$calls, function(calls) list2DF(with_openable_paths(calls, request$facts)))
+  report_frame(columns, "rllvm_parameters")
+}
 
 #' @export
 print.rllvm_parameters <- function(x, ...) {
   shown <- as.data.frame(x)
+  if (is.list(shown$calls)) shown$calls <- vapply(shown$calls, call_places, "")
+  about_calls <- c("passed", "passedLength", "fresh", "calls")
+  if (nrow(shown) > 0L && identical(unique(shown$calls), "")) shown <- shown[!names(shown) %in% about_calls]
   is_list <- vapply(shown, is.list, NA)
-  separators <- ifelse(names(shown) %in% c("accepts", "usedAs"), "|", ", ")
+  separators <- ifelse(names(shown) %in% c("accepts", "usedAs", "passed"), "|", ", ")
   shown[is_list] <- Map(collapse_cells, shown[is_list], separators[is_list])
   is_blank <- vapply(shown, function(column) length(column) > 0L && all(column %in% c("", NA)), NA)
-  print(shown[!(is_blank & names(shown) %in% c("minLength", "fields", "slots"))], right = FALSE, ...)
+  print(shown[!(is_blank & names(shown) %in% c("minLength", "fields", "slots", "passedLength"))], right = FALSE, ...)
   invisible(x)
+}
+
+call_places <- function(calls) {
+  if (nrow(calls) == 0L) return("")
+  paste0(basename(calls$file[1]), ":", calls$line[1], if (nrow(calls) > 1L) sprintf(" +%d", nrow(calls) - 1L))
 }
 
 collapse_cells <- function(column, separator) {

@@ -9,7 +9,7 @@ analysis_request <- function(x) {
   list(
     module = module, facts = facts, package = package_tables(facts),
     symbol = if (methods::is(x, "Function")) getName(x),
-    base_symbols = names(baseenv()),
+    r_files = facts$r_code$files, namespace = namespace_names(facts),
     table_files = files,
     tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE)
   )
@@ -20,19 +20,18 @@ package_tables <- function(facts) {
   listed <- unlist(unname(lapply(facts$dynlib, `[[`, "symbols")))
   list(
     fixes = list(prefix = vapply(fixes, `[`, "", 1L), suffix = vapply(fixes, `[`, "", 2L)),
-    listed = list(variable = as.character(names(listed)), symbol = as.character(listed)),
-    calls = own_native_calls(facts)
+    listed = list(variable = as.character(names(listed)), symbol = as.character(listed))
   )
 }
 
 # Prints the states of a Function at each call and return, for those who work on the analysis.
 dump_states <- function(fn) writeLines(rs_dump_states(analysis_request(fn)))
 
-# The calls in a package's R code that name one of its own routines.
-own_native_calls <- function(facts) {
-  calls <- facts$native_calls
-  is_own <- is.na(calls$package) | calls$package %in% c(facts$package, names(facts$dynlib))
-  calls[is_own & calls$kind != "expression" & is.na(calls$binding), ]
+namespace_names <- function(facts) {
+  list(
+    libraries = as.character(c(facts$package, names(facts$dynlib))), base = names(baseenv()),
+    exported = facts$r_code$exported, imported = facts$r_code$imported, is_partial = length(facts$r_code$failed) > 0L
+  )
 }
 
 api_table_files <- function() {

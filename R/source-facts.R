@@ -5,14 +5,14 @@
 #               NULL for a tarball.
 # sources       The lines of the files that are not on disk, by their name in the debug information.
 # files         The package's R code and sources.
-# dynlib        See read_dynlibs().
-# native_calls  See find_native_calls().
+# dynlib        See dynlibs_of().
+# r_code        See r_code_facts().
 # failed        Why a file was not read, named by the file. It is empty only if the module has all the code.
 source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
-                         native_calls = no_native_calls, failed = character()) {
+                         r_code = r_code_facts(), failed = character()) {
   list(
     package = package, root = root, sources = sources, files = files, dynlib = dynlib,
-    native_calls = native_calls, failed = failed
+    r_code = r_code, failed = failed
   )
 }
 

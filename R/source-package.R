@@ -55,7 +55,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   scratch <- new_scratch()
   on.exit(remove_scratch(scratch))
   package <- copy_package(expand_path(path), scratch)
-  dynlib <- read_dynlibs(package)
+  namespace <- read_namespace(package)
   build <- record_build(package, scratch)
   compiled <- compile_units(build$units, package, flags, optimize, scratch)
   failed <- c(failures(compiled$results), build$failed)
@@ -64,7 +64,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
 
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
-  r_code <- find_native_calls(package$copy)
+  r_code <- read_r_code(package$copy, namespace)
   failed <- c(
     failed, without_copy_path(linked$failed, package), failures_with_reason(compiled$unread, flang_advice()),
     package$failed
@@ -73,7 +73,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   facts <- source_facts(
     package = package$name, root = package$root,
     sources = sources_to_keep(c(compiled$files, code_files(package)), package), files = code_files(package),
-    dynlib = dynlib, native_calls = r_code$calls, failed = c(failed, r_code$failed)
+    dynlib = dynlibs_of(namespace), r_code = r_code, failed = c(failed, r_code$failed)
   )
   module_source(module) <- facts
   report_omissions(facts, compiled$unread, is_empty = count + length(failed) == 0)

@@ -27,7 +27,8 @@ record_package <- function(package, folder) {
   })
   findings$steps <- lapply(findings$steps, function(steps) paste0(steps$line, ":", steps$note))
   lines <- list(
-    signature = as_lines(signatures[names(signatures) != "alternatives"]), parameter = as_lines(parameters),
+    signature = as_lines(signatures[names(signatures) != "alternatives"]),
+    parameter = as_lines(parameters[names(parameters) != "calls"]),
     finding = as_lines(findings[!names(findings) %in% c("endColumn", "edits")]),
     gap = as_lines(attr(findings, "notAnalysed")), seconds = format(sum(time[1:2]))
   )

@@ -22,6 +22,10 @@ A data frame with a row for each parameter.\tabular{ll}{
    \code{written} \tab \code{TRUE} if some path changes it in place, \code{FALSE} if proven that none does, and otherwise \code{NA}. \cr
    \code{minLength} \tab The length that every returning path tests for or reads up to. \cr
    \code{fields}, \code{slots} \tab List columns: the names that it looks up in a list, and the S4 slots that it reads. \cr
+   \code{passed} \tab A list column: the types that the calls in the package's R code may pass, or \code{NA}. \cr
+   \code{passedLength} \tab The length that all those calls pass, or \code{NA}. \cr
+   \code{fresh} \tab \code{TRUE} if each is proven to make the vector for the call, so that no other variable shares it. \cr
+   \code{calls} \tab A list column of data frames: the \code{file} and \code{line} of each call, and the last three columns for it. \cr
 }
 
 
@@ -35,6 +39,9 @@ does not count. It is \code{NA} when the object reaches code that is not in the 
 Pointers are followed through structs, static variables, function pointers and the data given to a callback. When
 one may or may not be the pointer that is written through, as in an array that holds several, \code{written} is \code{NA}.
 Conditions are not weighed for \code{.C}, so a write on a path that no input takes still counts.
+
+\code{passed}, \code{passedLength} and \code{fresh} describe the package's own calls, under the assumptions in \code{vignette("limits")}.
+The other columns hold for any caller.
 }
 \description{
 Works out, for each parameter of each routine that R calls, which types it must have, what it is read as, and

@@ -11,7 +11,7 @@ test_that("a package directory gives a module that points at the user's files", 
   expect_identical(facts$root, normalizePath(example_package()))
   expect_length(facts$sources, 0)
   expect_identical(facts$dynlib, list(runs = list(registration = TRUE, fixes = c("C_", ""), symbols = character())))
-  expect_identical(facts$native_calls$arguments, c(1L, 1L, 1L, 2L, 3L))
+  expect_identical(facts$r_code$files[[1]]$file, "R/runs.R")
 })
 
 test_that("a tarball's sources are kept in memory, by their names in the debug information", {

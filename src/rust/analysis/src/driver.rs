@@ -6,7 +6,7 @@ use crate::engine::event::Observer;
 use crate::engine::{self, Context, Dump};
 use crate::finding::Report;
 use crate::graph::{Edge, Group};
-use crate::package::Package;
+use crate::package::{Classes, Package};
 use crate::program::{FunctionId, Kind, Program};
 use crate::results::Results;
 use crate::stop::Stop;
@@ -32,9 +32,9 @@ pub struct Analysis {
 
 impl Analysis {
     /// `None` if `keep_going`, which is asked every few milliseconds, says to stop.
-    pub fn new(program: Program, api: &Api, keep_going: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(program: Program, api: &Api, classes: &Classes, keep_going: &dyn Fn() -> bool) -> Option<Self> {
         let mut path_checks = PathChecks::new(checks::ALL);
-        Some(Self { results: analyse(program, api, keep_going, &mut path_checks)?, path_checks })
+        Some(Self { results: analyse(program, api, classes, keep_going, &mut path_checks)?, path_checks })
     }
 
     pub fn findings(&self, package: &Package) -> Report {
@@ -43,15 +43,22 @@ impl Analysis {
 }
 
 /// The states of one function at each call and return, for someone who works on the analysis.
-pub fn dump(program: Program, api: &Api, keep_going: &dyn Fn() -> bool, symbol: &str) -> Option<Vec<String>> {
+pub fn dump(
+    program: Program,
+    api: &Api,
+    classes: &Classes,
+    keep_going: &dyn Fn() -> bool,
+    symbol: &str,
+) -> Option<Vec<String>> {
     let mut dump = Dump::new(symbol);
-    analyse(program, api, keep_going, &mut dump)?;
+    analyse(program, api, classes, keep_going, &mut dump)?;
     Some(dump.lines)
 }
 
 fn analyse(
     mut program: Program,
     api: &Api,
+    classes: &Classes,
     keep_going: &dyn Fn() -> bool,
     observer: &mut dyn Observer,
 ) -> Option<Results> {
@@ -59,7 +66,7 @@ fn analyse(
     let api = &api;
     effects::set_aside_counting_calls(&mut program, api);
     let stop = Stop::new(keep_going);
-    let mut driver = Driver { context: Context::new(&program, api, &stop)?, observer };
+    let mut driver = Driver { context: Context::new(&program, api, classes, &stop)?, observer };
     driver.summarise_all()?;
     let registered = entries::registered(&program, &driver.context.rows);
     let Context { effects, summaries, calls, .. } = driver.context;

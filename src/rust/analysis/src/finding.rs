@@ -20,6 +20,8 @@ pub struct Finding {
     pub message: String,
     pub steps: Vec<Step>,
     pub fix: Fix,
+    /// For a fault in a helper that is held against its callers: each of them, and its call.
+    pub reached_from: Vec<(String, Option<Span>)>,
 }
 
 /// One line of an explanation.
@@ -55,6 +57,11 @@ pub struct Report {
 
 impl Report {
     pub fn keep_routines(&mut self, names: &[&str]) {
+        for finding in &mut self.findings {
+            if let Some((name, _)) = finding.reached_from.iter().find(|caller| names.contains(&caller.0.as_str())) {
+                finding.routine = Some(name.clone());
+            }
+        }
         self.findings.retain(|finding| finding.routine.as_deref().is_some_and(|name| names.contains(&name)));
         self.gaps.retain(|gap| names.contains(&gap.routine.as_str()));
         self.checked.retain(|name| names.contains(&name.as_str()));

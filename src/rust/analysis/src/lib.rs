@@ -17,6 +17,7 @@ pub mod finding;
 mod graph;
 pub mod package;
 pub mod program;
+pub mod r_code;
 pub mod report;
 pub mod results;
 pub mod source;

@@ -1,6 +1,8 @@
 //! What a package's NAMESPACE, R code and build say about its routines.
 
 use crate::source::{SourceFile, Span};
+use crate::types::TypeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Interface {
@@ -17,6 +19,8 @@ pub struct Package {
     /// The R variable and the routine, for each one that `useDynLib()` lists.
     pub listed: Vec<(String, String)>,
     pub calls: Vec<RCall>,
+    /// The routines that R code may also reach in ways that `calls` does not show.
+    pub called_indirectly: BTreeSet<String>,
     pub sources: Vec<SourceFile>,
     /// The files, or folders, that could not be read.
     pub unread: Vec<String>,
@@ -30,8 +34,53 @@ pub struct RCall {
     /// The target is a variable, rather than a string.
     pub is_variable: bool,
     pub arguments: Option<usize>,
+    /// The arguments before any `...`, or none if the call was not followed.
+    pub values: Vec<RValue>,
+    /// Its result may be dropped, or made invisible.
+    pub is_for_effect: bool,
+    /// No function that the package exports leads to it.
+    pub is_unused: bool,
     pub file: String,
     pub line: u32,
+}
+
+/// What holds of an argument whenever a call is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RValue {
+    pub types: TypeSet,
+    pub length: Option<i64>,
+    pub freshness: Freshness,
+}
+
+/// Whether an object was made for a call, so that only the variable which is passed, if any, refers to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freshness {
+    Shared,
+    /// It is fresh unless a method, or a function that has seen it, keeps it. That shows intent, and proves nothing.
+    Probable,
+    Fresh,
+}
+
+/// The types that a new object of each of the package's S4 classes may have.
+pub type Classes = BTreeMap<String, TypeSet>;
+
+impl RValue {
+    pub const UNKNOWN: Self = Self { types: TypeSet::VALUE, length: None, freshness: Freshness::Shared };
+
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            types: self.types | other.types,
+            length: self.length.filter(|_| self.length == other.length),
+            freshness: self.freshness.min(other.freshness),
+        }
+    }
+}
+
+impl RCall {
+    /// `position` counts from 0.
+    pub fn value(&self, position: usize) -> RValue {
+        self.values.get(position).copied().unwrap_or(RValue::UNKNOWN)
+    }
 }
 
 impl Interface {
@@ -69,6 +118,12 @@ impl Interface {
 impl Package {
     pub fn source(&self, span: &Span) -> Option<&SourceFile> {
         self.sources.iter().find(|file| file.name == span.file)
+    }
+
+    /// The R variables that stand for a routine.
+    pub(crate) fn variables(&self, routine: &str) -> Vec<String> {
+        let listed = self.listed.iter().filter(|pair| pair.1 == routine).map(|pair| pair.0.clone());
+        listed.chain(self.fixes.iter().map(|(before, after)| format!("{before}{routine}{after}"))).collect()
     }
 
     /// The names of the routines that a call may mean.

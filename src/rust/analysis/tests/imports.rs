@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each part may import those before it, apart from the ones beside it here.
-const ORDER: [(&str, &[&str]); 20] = [
+const ORDER: [(&str, &[&str]); 21] = [
     ("stop", &[]),
     ("program", &[]),
     ("types", &[]),
@@ -15,11 +15,12 @@ const ORDER: [(&str, &[&str]); 20] = [
     ("package", &[]),
     ("cxx", &["source"]),
     ("graph", &["source"]),
-    ("entries", &["source"]),
+    ("r_code", &["program", "api", "source", "cxx"]),
+    ("entries", &["source", "r_code"]),
     ("effects", &["source", "package", "cxx", "entries"]),
     ("domain", &["api", "source", "package", "cxx", "graph", "entries", "effects"]),
     ("summary", &["source", "package", "cxx", "graph", "entries"]),
-    ("engine", &["source", "cxx"]),
+    ("engine", &["source", "cxx", "r_code"]),
     ("wording", &["engine"]),
     ("finding", &["engine"]),
     ("results", &["engine"]),

@@ -4,7 +4,7 @@ use rllvm_analysis::Analysis;
 use rllvm_analysis::api::Api;
 use rllvm_analysis::checks;
 use rllvm_analysis::finding::{Finding, Report};
-use rllvm_analysis::package::Package;
+use rllvm_analysis::package::{Classes, Package};
 use rllvm_analysis::source::SourceFile;
 use rllvm_ir::Module;
 use std::io::Write;
@@ -33,7 +33,7 @@ fn check(code: &str) -> Report {
     let ir = output(Command::new(&*CLANG).args(flags.split(' ')).arg(&*R_HEADERS), code);
     let program = Module::parse(ir, "fixture").unwrap().lower().unwrap();
     let source = SourceFile::new("<stdin>".to_owned(), code.to_owned());
-    let analysis = Analysis::new(program, Api::built_in(), &|| true).unwrap();
+    let analysis = Analysis::new(program, Api::built_in(), &Classes::new(), &|| true).unwrap();
     analysis.findings(&Package { sources: vec![source], ..Package::default() })
 }
 

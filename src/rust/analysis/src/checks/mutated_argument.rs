@@ -1,12 +1,20 @@
 use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
-use super::paths::{PathCheck, start};
-use super::routine::{Routine, Text};
+use super::paths::AnyPathCheck;
+use super::routine::{Draft, Routine, Scope, Text};
 use crate::access::{Access, AccessPath};
-use crate::engine::event::{Event, View};
+use crate::domain::ObjectId;
+use crate::engine::event::{Event, Observer, View, object_at};
+use crate::entries::{Callers, callers};
 use crate::finding::Severity;
-use crate::program::FunctionId;
+use crate::package::{Freshness, RValue};
+use crate::program::{FunctionId, Location, Operand, Operation, Register};
+use crate::results::Results;
+use crate::types::{NIL, TypeSet};
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+const MOST_NAMED: usize = 4;
 
 pub const CHECK: Check = Check {
     name: "mutated-argument",
@@ -15,7 +23,12 @@ pub const CHECK: Check = Check {
     help: "A `.Call` or `.External` routine writes into an argument, and has neither copied it nor asked whether it is \
         shared. Every R variable that shares the object then changes. `coerceVector()` is no copy when the type already \
         matches. Environments and external pointers are exempt, and so is a write in a large helper that takes an \
-        integer flag and asks about sharing on some path.",
+        integer flag and asks about sharing on some path.\n\n\
+        In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew, as \
+        `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, or \
+        some call drops or hides its result; or no R code that users can reach calls the routine.\n\n\
+        A write in a helper is one finding, at the write, which names the routines that reach it. To suppress it, put the \
+        comment there, or at the call in each of those routines.",
     faulty: "SEXP first_to_one(SEXP x) {
     x = coerceVector(x, REALSXP);
     REAL(x)[0] = 1;
@@ -26,18 +39,30 @@ pub const CHECK: Check = Check {
     REAL(x)[0] = 1;
     return x;
 }",
-    run: Run::Paths(start::<MutatedArgument>),
+    run: Run::Paths(|| Box::new(MutatedArgument { verdicts: Verdicts::new(), call: None })),
 };
 
-#[derive(Default)]
 struct MutatedArgument {
-    reported: FxHashSet<(FunctionId, AccessPath)>,
+    verdicts: Verdicts<Mutation>,
+    /// The latest call: its register, its callee, and the objects that it passes.
+    call: Option<(Register, FunctionId, Vec<Option<ObjectId>>)>,
 }
 
 struct Mutation {
     input: AccessPath,
     /// It is the result of a conversion, which may be the input itself.
     is_converted: bool,
+    /// The innermost place in the package's own code that the engine saw.
+    place: Location,
+    /// The helper that is called there and makes the write, and the position at which it takes the object.
+    helper: Option<(FunctionId, usize)>,
+}
+
+/// A routine's first write to one of its arguments.
+struct Reach<'a> {
+    routine: &'a Routine<'a>,
+    argument: AccessPath,
+    fault: &'a Fault<Mutation>,
 }
 
 impl Detail for Mutation {
@@ -51,33 +76,193 @@ impl Detail for Mutation {
     }
 }
 
-impl PathCheck for MutatedArgument {
-    type Detail = Mutation;
-
-    fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Mutation>) {
-        let Event::Write { object, unasked } = *event else { return };
-        for input in unasked.iter().cloned() {
-            let is_converted = at.state.object(object).alias_set.is_some() && !at.state.object(object).exact;
-            verdicts.fault(at, Fault::new(at, Some(object), Mutation { input, is_converted }), Evidence::OnePath);
+impl Observer for MutatedArgument {
+    fn on(&mut self, at: &View, event: &Event) {
+        match *event {
+            Event::Call(call) if at.context.program.functions[call.callee].is_defined() => {
+                let objects = (0..call.arguments.len()).map(|position| object_at(call.arguments, position));
+                self.call = Some((at.site.register, call.callee, objects.collect()));
+            }
+            Event::Call(_) => self.call = None,
+            Event::Write { object, unasked } => {
+                for input in unasked.iter().cloned() {
+                    let fault = Fault::new(at, Some(object), self.mutation(at, object, input));
+                    self.verdicts.fault(at, fault, Evidence::OnePath);
+                }
+            }
+            _ => {}
         }
     }
 
-    fn applies(&mut self, fault: &Fault<Mutation>, routine: &Routine) -> bool {
-        let argument = argument_of(&fault.detail.input, routine).filter(|_| routine.takes_objects());
-        argument.is_some_and(|argument| self.reported.insert((routine.id, argument)))
+    fn end_run(&mut self, function: FunctionId, is_complete: bool) {
+        self.verdicts.end_run(function, is_complete);
+    }
+}
+
+impl AnyPathCheck for MutatedArgument {
+    fn drafts(&self, scope: &Scope) -> Vec<Draft> {
+        let callers = callers(&scope.entries, scope.package);
+        let routines: Vec<Routine> =
+            scope.own_functions.iter().map(|id| scope.routine(*id)).filter(Routine::takes_objects).collect();
+        let mut by_line: BTreeMap<_, (Location, Vec<Reach>)> = BTreeMap::new();
+        for routine in &routines {
+            let mut reported = FxHashSet::default();
+            for fault in self.verdicts.of(routine.id) {
+                let Some(argument) = argument_of(&fault.detail.input, routine) else { continue };
+                let reach = Reach { routine, argument, fault };
+                if !reach.is_meant(&callers[&routine.id]) && reported.insert(reach.argument.clone()) {
+                    let place = self.place_of_write(scope.results, &fault.detail);
+                    // Without debug info, nothing tells one write from another.
+                    let apart = (place.line == 0).then(|| (routine.id, reach.argument.clone()));
+                    by_line.entry((place.file, place.line, apart)).or_insert((place, Vec::new())).1.push(reach);
+                }
+            }
+        }
+        by_line.into_values().map(|(place, reaches)| describe(place, &reaches)).collect()
     }
 
-    fn describe(same: &[&Fault<Mutation>], routine: &Routine) -> Text {
-        let (fault, Mutation { input, is_converted }) = (same[0], &same[0].detail);
-        let argument = argument_of(input, routine).unwrap_or_else(|| input.clone());
-        let part = if argument == *input { "" } else { "a part of " };
-        let conversions = fault.made().into_iter().filter(|_| *is_converted);
-        let earlier = conversions.map(|(location, _)| (location, "may be the argument itself".to_owned())).collect();
-        Text {
-            message: format!("{part}the caller's `{}` is changed in place", routine.wording.input(&argument)),
-            steps: fault.steps(earlier, "written here"),
-            fix: "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.".into(),
+    fn gap(&self, _: &Routine) -> Option<&'static str> {
+        None
+    }
+}
+
+impl MutatedArgument {
+    fn mutation(&self, at: &View, object: ObjectId, input: AccessPath) -> Mutation {
+        let program = at.context.program;
+        let mut sites = at.callers.iter().chain([&at.site]).rev();
+        let own = sites.find(|site| !program.is_library(site.function)).unwrap_or(&at.site);
+        let call = self
+            .call
+            .as_ref()
+            .filter(|call| call.0 == at.site.register && *own == at.site && !program.is_library(call.1));
+        let helper = call.and_then(|(_, callee, objects)| {
+            let is_written = |position: usize| at.context.effects[*callee].written.get(position) != Some(&Some(false));
+            Some((*callee, (0..objects.len()).find(|at| objects[*at] == Some(object) && is_written(*at))?))
+        });
+        let is_converted = at.state.object(object).alias_set.is_some() && !at.state.object(object).exact;
+        Mutation { input, is_converted, place: own.location, helper }
+    }
+
+    /// Goes down through the helpers that were replaced by their summaries.
+    fn place_of_write(&self, results: &Results, mutation: &Mutation) -> Location {
+        let (mut place, mut next, mut seen) = (mutation.place, mutation.helper, FxHashSet::default());
+        while let Some((helper, position)) = next.filter(|step| seen.insert(*step)) {
+            let own = self.verdicts.of(helper).iter().find(|fault| fault.detail.input.parameter == position);
+            let found = own
+                .map(|fault| (fault.detail.place, fault.detail.helper))
+                .or_else(|| first_write(results, helper, position));
+            let Some(inner) = found.filter(|inner| inner.0.line > 0) else { break };
+            (place, next) = inner;
         }
+        place
+    }
+}
+
+/// Where numerical code, which is not interpreted, stores through a parameter or hands it to a helper that does.
+fn first_write(results: &Results, id: FunctionId, position: usize) -> Option<(Location, Option<(FunctionId, usize)>)> {
+    let mut derived = FxHashSet::from_iter([position as Register]);
+    for block in &results.program.functions[id].blocks {
+        let is_in = |derived: &FxHashSet<Register>, operand: Operand| {
+            operand.register().is_some_and(|it| derived.contains(&it))
+        };
+        for phi in &block.phis {
+            if phi.incoming.iter().any(|edge| is_in(&derived, edge.1)) {
+                derived.insert(phi.result);
+            }
+        }
+        for instruction in &block.instructions {
+            match &instruction.operation {
+                Operation::Offset { base, .. } | Operation::Copy(base) if is_in(&derived, *base) => {
+                    derived.insert(instruction.result);
+                }
+                Operation::Store { address, .. } if is_in(&derived, *address) => {
+                    return Some((instruction.location, None));
+                }
+                Operation::Call(call) => {
+                    let Some(callee) = call.callee.function() else { continue };
+                    let is_written = |at: &usize| results.effects[callee].written.get(*at) == Some(&Some(true));
+                    if let Some(at) = (0..call.arguments.len())
+                        .filter(is_written)
+                        .find(|at| is_in(&derived, call.arguments[*at].value))
+                    {
+                        return Some((
+                            instruction.location,
+                            (!results.program.is_library(callee)).then_some((callee, at)),
+                        ));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+impl Reach<'_> {
+    /// Whether the package's R code shows that it expects the write.
+    fn is_meant(&self, callers: &Callers) -> bool {
+        let (scope, input) = (self.routine.scope, &self.fault.detail.input);
+        if scope.package.calls.is_empty() {
+            return false;
+        }
+        let position = self.routine.wording.external(&self.argument).map_or(input.parameter, |external| external.0 - 1);
+        let used = callers.calls.iter().map(|call| call.1).filter(|call| !call.is_unused);
+        let unseen = callers.is_partial.then_some(RValue::UNKNOWN);
+        let values = used.clone().map(|call| call.value(position)).chain(unseen);
+        let Some(value) = values.reduce(RValue::join) else { return true };
+        // The elements and attributes of a new object may be old.
+        let is_whole = *input == self.argument
+            || value.types.within(TypeSet::PLAIN)
+                && !input.steps.iter().any(|step| matches!(step, Access::Attribute(_)));
+        let exits = &scope.results.summaries[self.routine.id].exits;
+        let returns_nothing = exits.iter().all(|exit| {
+            exit.value
+                .as_ref()
+                .and_then(|value| value.shape())
+                .is_some_and(|shape| shape.types() == TypeSet::of(&[NIL]))
+        });
+        is_whole && value.freshness >= Freshness::Probable
+            || returns_nothing
+            || used.clone().any(|call| call.is_for_effect)
+    }
+
+    fn subject(&self) -> String {
+        let part = if self.argument == self.fault.detail.input { "" } else { "a part of " };
+        format!("{part}the caller's `{}`", self.routine.wording.input(&self.argument))
+    }
+}
+
+fn describe(place: Location, reaches: &[Reach]) -> Draft {
+    let Reach { routine, fault, .. } = reaches[0];
+    let by_routine: Vec<&[Reach]> = reaches.chunk_by(|a, b| a.routine.id == b.routine.id).collect();
+    let conversions = fault.made().into_iter().filter(|_| fault.detail.is_converted);
+    let mut steps: Vec<_> =
+        conversions.map(|(location, _)| (location, "may be the argument itself".to_owned())).collect();
+    let indirect = reaches.iter().filter(|reach| reach.fault.location != place);
+    steps.extend(indirect.map(|reach| (reach.fault.location, "through this call".to_owned())));
+    steps.push((place, "written here".to_owned()));
+
+    let subjects: Vec<String> = by_routine[0].iter().map(Reach::subject).collect();
+    let mut message =
+        format!("{} {} changed in place", listed(&subjects), if subjects.len() == 1 { "is" } else { "are" });
+    if by_routine.len() > 1 || fault.location != place {
+        let names =
+            by_routine.iter().map(|same| same[0].routine.function.source_name.split('(').next().unwrap_or_default());
+        message = format!("{message}, through {}", listed(&names.map(|name| format!("{name}()")).collect::<Vec<_>>()));
+    }
+    let fix = "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.".into();
+    let call =
+        |reach: &Reach| (reach.routine.function.source_name.clone(), routine.scope.results.span(reach.fault.location));
+    Draft { reached_from: reaches.iter().map(call).collect(), ..routine.draft(place, Text { message, steps, fix }) }
+}
+
+fn listed(items: &[String]) -> String {
+    match items {
+        _ if items.len() > MOST_NAMED => {
+            format!("{} and {} more", items[..MOST_NAMED - 1].join(", "), items.len() + 1 - MOST_NAMED)
+        }
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
     }
 }
 

@@ -71,6 +71,7 @@ fn table_draft(scope: &Scope, entry: &Entry) -> Option<Draft> {
         message: format!("`{}` is registered for {} {problem}", entry.name, entry.interface.name()),
         fix: Fix { edits: edit.into_iter().collect(), .."Make the table agree with the definition.".into() },
         steps: [Step { span: row, note: "registered here".to_owned() }].into_iter().chain(defined).collect(),
+        ..Draft::default()
     })
 }
 
@@ -96,9 +97,9 @@ fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>
     let mut draft = Draft {
         routine: meanings.first().map(|name| (*name).to_owned()),
         span: here.clone(),
-        message: String::new(),
         fix: "Make the call agree with the routine.".into(),
         steps: vec![Step { span: here, note: "called here".to_owned() }],
+        ..Draft::default()
     };
     let Some(entry) = entry else {
         // Any other variable must come from R code that is not followed, such as an import.

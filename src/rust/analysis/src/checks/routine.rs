@@ -34,12 +34,14 @@ pub struct Routine<'a> {
 }
 
 /// A finding, apart from its check.
+#[derive(Default)]
 pub struct Draft {
     pub routine: Option<String>,
     pub span: Option<Span>,
     pub message: String,
     pub steps: Vec<Step>,
     pub fix: Fix,
+    pub reached_from: Vec<(String, Option<Span>)>,
 }
 
 /// What is wrong, the lines that lead there, and what to do.
@@ -83,6 +85,7 @@ impl Routine<'_> {
             steps: steps.map(|(at, note)| self.scope.step(*at, note)).collect(),
             message: text.message,
             fix: text.fix,
+            ..Draft::default()
         }
     }
 

@@ -3,6 +3,7 @@ use super::routine::{Draft, Scope};
 use crate::finding::{Finding, Report, Severity, Step};
 use crate::program::FunctionId;
 use crate::source::{Ignore, SourceFile, Span};
+use rustc_hash::FxHashSet;
 
 pub const CHECK: Check = Check {
     name: "suppression",
@@ -25,7 +26,7 @@ pub const CHECK: Check = Check {
 fn suppress(scope: &Scope, report: &mut Report) -> Vec<Draft> {
     let is_check = |name: &str| scope.check_names.contains(&name);
     let mut idle = Vec::new();
-    let mut suppressed = vec![false; report.findings.len()];
+    let mut covered = FxHashSet::default();
     for file in &scope.package.sources {
         for ignore in file.ignores(is_check) {
             let mut complain = |message: String, fix: &str| idle.push(complaint(scope, file, &ignore, message, fix));
@@ -35,9 +36,10 @@ fn suppress(scope: &Scope, report: &mut Report) -> Vec<Draft> {
             for name in &ignore.names {
                 let is_meant = |finding: &Finding| {
                     let is_here = |at: &Span| at.file == file.name && at.line == ignore.target;
-                    finding.check == name && finding.span.as_ref().is_some_and(is_here)
+                    let calls = finding.reached_from.iter().map(|caller| &caller.1);
+                    finding.check == name && calls.chain([&finding.span]).flatten().any(is_here)
                 };
-                suppressed.iter_mut().zip(&report.findings).for_each(|(flag, finding)| *flag |= is_meant(finding));
+                covered.insert((name.to_string(), file.name.clone(), ignore.target));
                 if !is_check(name) {
                     complain(format!("`{name}` is not a check"), "Choose a name from ?Rllvm::checks.");
                 } else if !report.findings.iter().any(is_meant) && was_checked(scope, file, &ignore) {
@@ -47,8 +49,14 @@ fn suppress(scope: &Scope, report: &mut Report) -> Vec<Draft> {
             }
         }
     }
-    let mut suppressed = suppressed.into_iter();
-    report.findings.retain(|_| suppressed.next() == Some(false));
+    report.findings.retain(|finding| {
+        let is_covered = |span: &Option<Span>| {
+            span.as_ref().is_some_and(|at| covered.contains(&(finding.check.to_owned(), at.file.clone(), at.line)))
+        };
+        let is_covered_at_calls =
+            !finding.reached_from.is_empty() && finding.reached_from.iter().all(|call| is_covered(&call.1));
+        !is_covered(&finding.span) && !is_covered_at_calls
+    });
     idle
 }
 
@@ -78,5 +86,6 @@ fn complaint(scope: &Scope, file: &SourceFile, ignore: &Ignore, message: String,
         span,
         message,
         fix: fix.into(),
+        ..Draft::default()
     }
 }

@@ -4,6 +4,7 @@ use crate::access::Name;
 use crate::api::{Api, Contract, Source, Word, Writes};
 use crate::effects::{self, Effects, GlobalUse};
 use crate::graph::{CallGraph, Flow};
+use crate::package::Classes;
 use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operand, Operation, Program};
 use crate::stop::Stop;
 use crate::summary::Summary;
@@ -13,6 +14,7 @@ use std::cell::OnceCell;
 pub struct Context<'a> {
     pub program: &'a Program,
     pub api: &'a Api,
+    pub classes: &'a Classes,
     pub stop: &'a Stop<'a>,
     pub rows: Vec<Option<&'a Contract>>,
     pub effects: Vec<Effects>,
@@ -30,7 +32,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// `None` if it is told to stop.
-    pub fn new(program: &'a Program, api: &'a Api, stop: &'a Stop<'a>) -> Option<Self> {
+    pub fn new(program: &'a Program, api: &'a Api, classes: &'a Classes, stop: &'a Stop<'a>) -> Option<Self> {
         let count = program.functions.len();
         let rows = program.functions.iter().map(|function| api.row(&function.name).filter(|_| !function.is_defined()));
         let rows: Vec<_> = rows.collect();
@@ -47,6 +49,7 @@ impl<'a> Context<'a> {
         let mut context = Self {
             program,
             api,
+            classes,
             stop,
             rows,
             summaries: program

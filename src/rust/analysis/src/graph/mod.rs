@@ -6,4 +6,5 @@ mod flow;
 mod liveness;
 
 pub use calls::{CallGraph, Edge, Group};
+pub use components::components;
 pub use flow::{Counter, DEEPEST_LOOP, Flow, Stop};

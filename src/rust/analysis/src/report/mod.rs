@@ -2,6 +2,7 @@
 
 mod explanation;
 mod parameters;
+mod r_calls;
 mod signature;
 
 pub use parameters::Parameter;

@@ -1,10 +1,11 @@
 //! What each routine takes.
 
 use crate::access::{AccessPath, Name};
-use crate::entries::{Entry, passed_as, registered_types};
-use crate::package::Interface;
+use crate::entries::{Callers, Entry, callers, passed_as, registered_types};
+use crate::package::{Interface, Package, RValue};
 use crate::program::Declared;
 use crate::results::Results;
+use crate::source::Span;
 use crate::summary::Usage;
 use crate::types::TypeSet;
 use crate::wording::Wording;
@@ -25,13 +26,18 @@ pub struct Parameter {
     pub least_length: Option<i64>,
     pub fields: Vec<Name>,
     pub slots: Vec<Name>,
+    /// What all the calls in the package's R code pass, and what each does.
+    pub passed: RValue,
+    pub calls: Vec<(Span, RValue)>,
 }
 
 impl Results {
-    pub fn parameters(&self, entries: &[Entry]) -> Vec<Parameter> {
+    pub fn parameters(&self, entries: &[Entry], package: &Package) -> Vec<Parameter> {
+        let callers = &callers(entries, package);
         let mut seen = FxHashSet::default();
         let distinct = entries.iter().filter(|entry| seen.insert((entry.function, entry.interface)));
-        distinct.flat_map(|entry| (1..=self.arity(entry)).map(|position| self.parameter(entry, position))).collect()
+        let row = |entry: &Entry, position| self.parameter(entry, position, &callers[&entry.function]);
+        distinct.flat_map(|entry| (1..=self.arity(entry)).map(move |position| row(entry, position))).collect()
     }
 
     fn arity(&self, entry: &Entry) -> usize {
@@ -43,7 +49,7 @@ impl Results {
         registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.visible_parameters().len())
     }
 
-    fn parameter(&self, entry: &Entry, position: usize) -> Parameter {
+    fn parameter(&self, entry: &Entry, position: usize, callers: &Callers) -> Parameter {
         let wording = Wording::new(&self.program, entry);
         let (function, summary) = (wording.function, &self.summaries[entry.function]);
         let declared = function.parameters.get(position - 1).filter(|_| wording.pairlist.is_none());
@@ -58,6 +64,12 @@ impl Results {
             least_length: None,
             fields: Vec::new(),
             slots: Vec::new(),
+            passed: callers.value(position - 1).unwrap_or(RValue::UNKNOWN),
+            calls: callers
+                .calls
+                .iter()
+                .map(|(_, call)| (Span::line(&call.file, call.line), call.value(position - 1)))
+                .collect(),
         };
         if !entry.interface.passes_objects() {
             let checked =

@@ -8,7 +8,8 @@ use rllvm_analysis::Analysis;
 use rllvm_analysis::api::Api;
 use rllvm_analysis::entries::Entry;
 use rllvm_analysis::finding::Step;
-use rllvm_analysis::package::Package;
+use rllvm_analysis::package::{Classes, Package};
+use rllvm_analysis::r_code::{Namespace, ParsedFile, RCode};
 use rllvm_analysis::source::Span;
 use rllvm_ir::{Error, ErrorKind, Module, Result, interrupt};
 
@@ -24,14 +25,17 @@ pub struct Request {
     pub is_for_function: bool,
 }
 
-/// A module's analysis, with the text of the user's API tables from which it follows.
-type Cache = RefCell<Option<(Vec<String>, Rc<Analysis>)>>;
+/// A module's analysis, with the text of the user's API tables and the classes from which it follows.
+type Cache = RefCell<Option<((Vec<String>, Classes), Rc<Analysis>)>>;
 
 impl FromR<'_> for Request {
     fn from_r(request: Arg) -> Result<Self> {
         let module = request.element("module");
-        let analysis = analyse(Arg::new("x", &module).get()?, request)?;
-        let package = request.field("package")?;
+        let (files, namespace) = r_code(request)?;
+        let code = RCode::new(&files, &namespace);
+        let analysis = analyse(Arg::new("x", &module).get()?, request, code.classes())?;
+        let mut package = request.field("package")?;
+        analysis.results.add_calls(&mut package, &code);
         let symbol: Option<String> = request.field("symbol")?;
         let entries = match &symbol {
             Some(symbol) => analysis.results.entries_for(&package, symbol),
@@ -41,22 +45,26 @@ impl FromR<'_> for Request {
     }
 }
 
-fn analyse(module: &Module, request: Arg) -> Result<Rc<Analysis>> {
-    let tables: Vec<String> = request.field("tables")?;
+fn r_code(request: Arg) -> Result<(Vec<ParsedFile>, Namespace)> {
+    Ok((request.field("r_files")?, request.field("namespace")?))
+}
+
+fn analyse(module: &Module, request: Arg, classes: Classes) -> Result<Rc<Analysis>> {
+    let inputs: (Vec<String>, _) = (request.field("tables")?, classes);
     let cache: Rc<Cache> = module.cached(|| Ok(Cache::default()))?;
-    if let Some((_, analysis)) = cache.borrow().as_ref().filter(|known| known.0 == tables) {
+    if let Some((_, analysis)) = cache.borrow().as_ref().filter(|known| known.0 == inputs) {
         return Ok(analysis.clone());
     }
-    let analysis = Analysis::new(module.lower()?, &api(request)?, &|| !interrupt::is_pending());
+    let analysis = Analysis::new(module.lower()?, &api(request)?, &inputs.1, &|| !interrupt::is_pending());
     let analysis = Rc::new(analysis.ok_or_else(interrupt::error)?);
-    cache.replace(Some((tables, analysis.clone())));
+    cache.replace(Some((inputs, analysis.clone())));
     Ok(analysis)
 }
 
 fn api(request: Arg) -> Result<Api> {
     let (files, tables): (Vec<String>, Vec<String>) = (request.field("table_files")?, request.field("tables")?);
     let mut api = Api::built_in().clone();
-    api.add_symbols(request.field::<Vec<String>>("base_symbols")?);
+    api.add_symbols(request.field::<Namespace>("namespace")?.base);
     for (file, table) in files.iter().zip(&tables) {
         api.add_rows(table).map_err(|error| Error::new(ErrorKind::ApiTable, format!("'{file}', {error}.")))?;
     }
@@ -66,7 +74,10 @@ fn api(request: Arg) -> Result<Api> {
 fn dump_states(request: Arg) -> Result<Vec<String>> {
     let (module, symbol) = (request.element("module"), request.field::<String>("symbol")?);
     let program = Arg::new("x", &module).get::<&Module>()?.lower()?;
-    rllvm_analysis::dump(program, &api(request)?, &|| !interrupt::is_pending(), &symbol).ok_or_else(interrupt::error)
+    let (files, namespace) = r_code(request)?;
+    let classes = RCode::new(&files, &namespace).classes();
+    rllvm_analysis::dump(program, &api(request)?, &classes, &|| !interrupt::is_pending(), &symbol)
+        .ok_or_else(interrupt::error)
 }
 
 /// The columns `file` and `line`.

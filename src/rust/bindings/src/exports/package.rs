@@ -1,6 +1,8 @@
 //! Reads the tables of R's `package_tables()`.
 
-use rllvm_analysis::package::{Interface, Package, RCall};
+use extendr_api::Conversions;
+use rllvm_analysis::package::Package;
+use rllvm_analysis::r_code::{Namespace, ParsedFile};
 use rllvm_ir::Result;
 
 use crate::boundary::from_r::{Arg, FromR};
@@ -15,27 +17,36 @@ impl FromR<'_> for Package {
         Ok(Self {
             fixes: pairs("fixes", "prefix", "suffix")?,
             listed: pairs("listed", "variable", "symbol")?,
-            calls: calls(Arg::new("calls", &tables.element("calls")))?,
             ..Self::default()
         })
     }
 }
 
-fn calls(table: Arg) -> Result<Vec<RCall>> {
-    let texts = |name| table.field::<Vec<String>>(name);
-    let (interfaces, targets, kinds, files) = (texts("interface")?, texts("target")?, texts("kind")?, texts("file")?);
-    let (counts, lines): (Vec<i32>, Vec<i32>) = (table.field("arguments")?, table.field("line")?);
-    let call = |row: usize| {
-        let (interface, is_variable) = (Interface::named(&interfaces[row])?, kinds[row] == "symbol");
-        Some(RCall {
-            interface,
-            target: if is_variable { targets[row].clone() } else { interface.looked_up(&targets[row]) },
-            is_variable,
-            // NA is negative.
-            arguments: usize::try_from(counts[row]).ok(),
-            file: files[row].clone(),
-            line: u32::try_from(lines[row]).unwrap_or(0),
+impl FromR<'_> for Namespace {
+    fn from_r(names: Arg) -> Result<Self> {
+        Ok(Self {
+            libraries: names.field("libraries")?,
+            exported: names.field("exported")?,
+            imported: names.field("imported")?,
+            base: names.field("base")?,
+            is_partial: names.field("is_partial")?,
         })
-    };
-    Ok((0..targets.len()).filter_map(call).collect())
+    }
+}
+
+impl FromR<'_> for Vec<ParsedFile> {
+    fn from_r(files: Arg) -> Result<Self> {
+        let file = |rows: Arg| {
+            let (parents, lines): (Vec<i32>, Vec<i32>) = (rows.field("parent")?, rows.field("line")?);
+            Ok(ParsedFile {
+                name: rows.field("file")?,
+                texts: rows.field("text")?,
+                // NA is negative.
+                parents: parents.into_iter().map(|row| usize::try_from(row).ok()?.checked_sub(1)).collect(),
+                lines: lines.into_iter().map(i32::unsigned_abs).collect(),
+            })
+        };
+        let list = files.object.as_list().ok_or_else(|| files.mismatch("a list"))?;
+        list.values().map(|rows| file(Arg::new(files.name, &rows))).collect()
+    }
 }

@@ -1,6 +1,7 @@
 //! The columns of `inferSignatures()`, `inferParameters()` and `explainType()`.
 
 use extendr_api::Robj;
+use rllvm_analysis::package::{Freshness, RValue};
 use rllvm_analysis::report::{Alternative, Parameter, Signature};
 use rllvm_analysis::types::TypeSet;
 use rllvm_ir::{Error, Result};
@@ -48,12 +49,17 @@ fn alternative(one: &Alternative) -> Robj {
 }
 
 fn parameters(request: Request) -> Result<Robj> {
-    let rows = request.analysis.results.parameters(&request.entries);
+    let rows = request.analysis.results.parameters(&request.entries, &request.package);
     let types =
         |cell: fn(&Parameter) -> Option<TypeSet>| list_of(&rows, |row| strings_or_na(cell(row).map(TypeSet::names)));
     let positions: Vec<i32> = rows.iter().map(|row| row.position as i32).collect();
     let written: Vec<Option<bool>> = rows.iter().map(|row| row.written).collect();
     let lengths: Vec<Option<f64>> = rows.iter().map(|row| row.least_length.map(|length| length as f64)).collect();
+    let calls = |row: &Parameter| {
+        let places = place_columns(row.calls.iter().map(|call| Some(&call.0)));
+        named_list(places.into_iter().chain(passed_columns(row.calls.iter().map(|call| call.1))))
+    };
+    let [passed, passed_length, fresh] = passed_columns(rows.iter().map(|row| row.passed));
     Ok(named_list([
         ("routine", strings(rows.iter().map(|row| Some(&row.routine)))),
         ("interface", strings(rows.iter().map(|row| Some(row.interface.name())))),
@@ -65,7 +71,19 @@ fn parameters(request: Request) -> Result<Robj> {
         ("minLength", lengths.into()),
         ("fields", list_of(&rows, |row| strings_or_na(Some(&row.fields)))),
         ("slots", list_of(&rows, |row| strings_or_na(Some(&row.slots)))),
+        passed,
+        passed_length,
+        fresh,
+        ("calls", list_of(&rows, calls)),
     ]))
+}
+
+fn passed_columns(values: impl Iterator<Item = RValue> + Clone) -> [(&'static str, Robj); 3] {
+    let types = |value: RValue| strings_or_na(value.types.is_informative().then(|| value.types.names()));
+    let lengths: Vec<Option<f64>> = values.clone().map(|value| value.length.map(|length| length as f64)).collect();
+    let is_fresh = |value: RValue| value.freshness == Freshness::Fresh && value.types.overlaps(TypeSet::VECTOR);
+    let fresh: Vec<bool> = values.clone().map(is_fresh).collect();
+    [("passed", list_of(values, types)), ("passedLength", lengths.into()), ("fresh", fresh.into())]
 }
 
 fn explanation(request: Request) -> Result<Robj> {

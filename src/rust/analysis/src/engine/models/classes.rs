@@ -1,5 +1,6 @@
 //! Objects of a class, and tests of one.
 
+use super::class_names::{is_basic, types_by_spelling};
 use crate::access::{Access, Aspect};
 use crate::domain::{Key, Linear, Object, ObjectId, Origin, Pointer, Range, Rooting, State};
 use crate::engine::Interpreter;
@@ -7,13 +8,12 @@ use crate::summary::Part;
 use crate::types::{NIL, TypeSet};
 
 impl Interpreter<'_> {
-    /// The type follows from the class's prototype, which only R code knows.
+    /// The type is that of the class's prototype, which the package's R code gives.
     pub(super) fn new_object(&mut self, state: &mut State, definition: ObjectId, origin: Origin) -> ObjectId {
-        let mut object = Object { rooting: Rooting::Unrooted, ..Object::new(self.kind_among(TypeSet::OBJECT), origin) };
-        // An object of a basic class has no class attribute.
-        let is_basic = |name: &str| {
-            TypeSet::named(name).is_some() || ["numeric", "matrix", "array", "name", "call"].contains(&name)
-        };
+        let context = self.context;
+        let named = state.object(definition).text().and_then(|name| context.classes.get(&**name).copied());
+        let types = named.or_else(|| types_by_spelling(context, &self.callers, self.site)).unwrap_or(TypeSet::OBJECT);
+        let mut object = Object { rooting: Rooting::Unrooted, ..Object::new(self.kind_among(types), origin) };
         if let Some(name) = state.object(definition).text().filter(|name| !is_basic(name)).cloned() {
             let class = self.strings(state, Some(vec![name]), origin);
             state.object_mut(class).all_attributes = false;

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod choose;
+mod class_names;
 mod classes;
 mod vectors;
 mod wrappers;
