@@ -4,7 +4,7 @@ destination: target/site
 reference:
   - title: Routines of a package
     desc: What native routines take and return, and what is wrong with them.
-    contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, checkPackages]
+    contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, blindSpots, checkPackages]
   - title: Getting a module
     contents: [readPackage, compileIR, parseIR, Module, clone]
   - title: Exploring IR

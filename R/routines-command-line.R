@@ -3,9 +3,11 @@
 command_line_usage <-
   "Usage: rllvm check      [--format text|json|sarif] [--checks NAME,...] [--allow-incomplete] [PATH ...]
        rllvm signatures [--format text|json] [--allow-incomplete] [PATH ...]
+       rllvm blind-spots [--format text|json] [--allow-incomplete] [PATH ...]
 
   check        Find misuses of R's C API.
   signatures   Show what each native routine returns.
+  blind-spots  List where the checks lose sight of an unprotected object.
 
 PATH is a package's directory or .tar.gz, or C or C++ files. The default is the current directory.
 A package's build scripts are run.
@@ -66,15 +68,15 @@ run_command <- function(command) {
     writeLines(command_line_usage)
     return(0L)
   }
-  formats <- switch(verb, check = c("text", "json", "sarif"), signatures = c("text", "json"),
-    rllvm_abort("argument", "the command must be check or signatures. See rllvm --help.")
+  formats <- switch(verb, check = c("text", "json", "sarif"), signatures = , `blind-spots` = c("text", "json"),
+    rllvm_abort("argument", "the command must be check, signatures or blind-spots. See rllvm --help.")
   )
   if (!command$format %in% formats) rllvm_abort("argument", "the formats of ", verb, " are ", toString(formats), ".")
   paths <- if (length(command$words) > 1L) command$words[-1] else "."
   checks <- if (!is.null(command$checks)) chosen_checks(strsplit(command$checks, ",", fixed = TRUE)[[1]])
   module <- as_module(paths)
   is_refused <- length(module_source(module)$failed) > 0L && !command$allow_incomplete
-  result <- if (verb == "check") checkRoutines(module, checks) else inferSignatures(module)
+  result <- switch(verb, check = checkRoutines(module, checks), signatures = inferSignatures(module), blindSpots(module))
   switch(command$format,
     text = print(result),
     json = write_json(if (verb == "check") findings_as_data(result) else as.data.frame(result), unbox = FALSE),

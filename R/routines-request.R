@@ -10,6 +10,7 @@ analysis_request <- function(x) {
     module = module, facts = facts, package = package_tables(facts),
     symbol = if (methods::is(x, "Function")) getName(x),
     r_files = facts$r_code$files, namespace = namespace_names(facts),
+    is_whole = !is.null(facts$package) && length(facts$failed) == 0,
     table_files = files,
     tables = vapply(files, function(file) paste(read_text(file), collapse = "\n"), "", USE.NAMES = FALSE)
   )

@@ -12,11 +12,5 @@ kept_module <- function(folder, package) {
     Rllvm::writeBitcode(module, kept[1])
     saveRDS(rllvm$module_source(module), kept[2])
   }
-  facts <- readRDS(kept[2])
-  # A module that an earlier version kept lacks the R code, which is quick to read.
-  if (is.null(facts$r_code) && !is.null(rllvm$read_r_code)) {
-    namespace <- parseNamespaceFile(package, folder, mustExist = FALSE)
-    facts$r_code <- rllvm$read_r_code(file.path(folder, package), namespace)
-  }
-  rllvm$`module_source<-`(Rllvm::parseIR(kept[1]), facts)
+  rllvm$`module_source<-`(Rllvm::parseIR(kept[1]), readRDS(kept[2]))
 }

@@ -26,6 +26,7 @@ checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-pack
 }
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{explainType}()},

@@ -33,7 +33,7 @@ The attribute \code{checked} is the number of functions that were.
 \description{
 Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
 \link{checks} explains each kind with an example. A fault is reported only on evidence, and once. What could not be
-followed is listed apart.
+followed is listed apart, and \code{\link[=blindSpots]{blindSpots()}} lists where an object dropped out of view.
 }
 \section{When the result is incomplete}{
 
@@ -61,6 +61,7 @@ SEXP labelled(void) {
 }
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checks}},
 \code{\link{explainType}()},

@@ -259,6 +259,7 @@ This does not:
 
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{explainType}()},

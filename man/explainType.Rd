@@ -23,6 +23,7 @@ explainType(module$find_runs)
 }
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{checks}},

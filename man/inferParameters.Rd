@@ -52,6 +52,7 @@ inferParameters(system.file("extdata", "runs", package = "Rllvm"))
 }
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{checks}},

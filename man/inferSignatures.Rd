@@ -84,6 +84,7 @@ signatures[c("routine", "types", "length")]
 }
 \seealso{
 Other routines: 
+\code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{checks}},

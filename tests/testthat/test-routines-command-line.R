@@ -69,7 +69,7 @@ test_that("JSON and SARIF carry the findings", {
   expect_identical(c(result$ruleId, result$level), c("protect-imbalance", "error"))
   expect_identical(
     result$locations[[1]]$physicalLocation,
-    list(artifactLocation = list(uri = "a%20b%25.c"), region = list(startLine = 4L))
+    list(artifactLocation = list(uri = "a%20b%25.c"), region = list(startLine = 4L, startColumn = 3L, endColumn = 9L))
   )
   expect_length(result$codeFlows[[1]]$threadFlows[[1]]$locations, 2)
 })

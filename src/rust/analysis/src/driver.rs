@@ -12,6 +12,7 @@ use crate::results::Results;
 use crate::stop::Stop;
 use crate::summary::Summary;
 use crate::{cxx, effects, entries};
+use rustc_hash::FxHashSet;
 
 /// A helper that costs no more than this many instructions is interpreted anew at each call, which
 /// keeps everything that its arguments imply. Larger ones are replaced by their summaries.
@@ -66,7 +67,10 @@ fn analyse(
     let api = &api;
     effects::set_aside_counting_calls(&mut program, api);
     let stop = Stop::new(keep_going);
-    let mut driver = Driver { context: Context::new(&program, api, classes, &stop)?, observer };
+    let context = Context::new(&program, api, classes, &stop)?;
+    let allocators = program.own_functions().filter(|id| context.effects[*id].allocates);
+    let serves_allocator = context.calls.reached_from(allocators, Edge::CALL);
+    let mut driver = Driver { storers: context.globals.storers().collect(), context, observer, serves_allocator };
     driver.summarise_all()?;
     let registered = entries::registered(&program, &driver.context.rows);
     let Context { effects, summaries, calls, .. } = driver.context;
@@ -76,14 +80,44 @@ fn analyse(
 struct Driver<'a> {
     context: Context<'a>,
     observer: &'a mut dyn Observer,
+    /// A function that allocates calls it, and so needs to know when it raises an error.
+    serves_allocator: Vec<bool>,
+    storers: FxHashSet<FunctionId>,
 }
 
 impl Driver<'_> {
     fn summarise_all(&mut self) -> Option<()> {
-        let groups = self.context.calls.groups(self.context.program, Edge::CALL | Edge::ARGUMENT);
+        let Context { program, ref calls, ref globals, .. } = self.context;
+        let groups = calls.groups_in_order_of_use(program);
+        let is_early =
+            calls.reached_from(globals.storers().chain(globals.stored_functions()), Edge::CALL | Edge::ARGUMENT);
+        self.summarise_groups(groups.iter().filter(|group| is_early[group.members[0]]))?;
+        self.context.globals.learn(program, &self.context.summaries);
+
+        let mut is_due = vec![false; is_early.len()];
+        for Group { members, .. } in &groups {
+            let is_outdated = |id: &FunctionId| {
+                !is_early[*id]
+                    || self.context.globals.is_read_by(&program.functions[*id])
+                    || self.context.calls.targets(*id, Edge::all()).any(|target| is_due[target])
+            };
+            let is_any = members.iter().any(is_outdated);
+            members.iter().for_each(|id| is_due[*id] = is_any);
+        }
+        self.summarise_groups(groups.iter().filter(|group| is_due[group.members[0]]))?;
+        // Seldom, a function turns out to change an object that was taken to stay as it was stored.
+        while self.context.globals.allow_for_changes(program, &self.context.summaries) {
+            program.own_functions().for_each(|id| self.context.forget_summary(id));
+            self.summarise_groups(groups.iter())?;
+        }
+        Some(())
+    }
+
+    fn summarise_groups<'g>(&mut self, groups: impl Iterator<Item = &'g Group>) -> Option<()> {
         for Group { members, is_recursive } in groups {
-            if is_recursive {
-                self.summarise_recursive(&members);
+            members.iter().for_each(|id| self.context.forget_summary(*id));
+            if *is_recursive {
+                self.summarise_recursive(members);
             } else {
                 self.summarise(members[0]);
             }
@@ -93,6 +127,7 @@ impl Driver<'_> {
             // A function that calls itself is interpreted in place once, and its inner calls use its summary.
             if let [id] = members[..] {
                 self.context.inlined[id] = self.inline_cost(id);
+                self.context.specialised.allow(id, !is_recursive && self.context.summaries[id].has_alternatives());
             }
         }
         Some(())
@@ -106,7 +141,8 @@ impl Driver<'_> {
         // A routine can return R_NilValue, or its argument, without any call.
         let may_return_object =
             function.result == Kind::Pointer && function.declared_result.as_ref().is_none_or(|result| result.is_sexp());
-        effects.handles_objects || may_return_object || effects.allocates && effects.raises
+        let may_leak = effects.raises && (effects.allocates || self.serves_allocator[id]);
+        effects.handles_objects || may_return_object || may_leak || self.storers.contains(&id)
     }
 
     fn summarise(&mut self, id: FunctionId) {

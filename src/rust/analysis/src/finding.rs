@@ -20,7 +20,8 @@ pub struct Finding {
     pub message: String,
     pub steps: Vec<Step>,
     pub fix: Fix,
-    /// For a fault in a helper that is held against its callers: each of them, and its call.
+    /// For a fault in a helper that is held against its callers: each of them, and its call. So too for
+    /// the functions that are made from one line.
     pub reached_from: Vec<(String, Option<Span>)>,
 }
 

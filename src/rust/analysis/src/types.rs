@@ -71,6 +71,8 @@ impl TypeSet {
     pub const OBJECT: Self = Self((1 << C_MEMORY) - 1);
     /// Every pointer.
     pub const POINTER: Self = Self((1 << UNINITIALISED) - 1);
+    /// A global that has not been set is a null pointer too.
+    pub const NULL_POINTER: Self = Self::of(&[C_NULL, UNINITIALISED]);
     /// What R code can hold in a variable.
     pub const VALUE: Self = Self(Self::OBJECT.0 & !UNUSED.0 & !Self::of(&[PROMISE, CHAR, DOTS, ANY]).0);
     /// Vectors whose data holds no pointers.

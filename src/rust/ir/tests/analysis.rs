@@ -57,6 +57,19 @@ fn each_fixture_has_the_findings_that_it_marks() {
     }
 }
 
+/// Each file has a correct `good()` that is easily taken for faulty, and a `bad()` that is marked with its check.
+#[test]
+fn only_the_faulty_twin_has_a_finding() {
+    for file in std::fs::read_dir(format!("{FIXTURES}/../twins")).unwrap().map(|entry| entry.unwrap().path()) {
+        let code = std::fs::read_to_string(&file).unwrap();
+        let marked = code.lines().find(|line| line.starts_with("SEXP bad(")).unwrap().split(' ').rev().nth(1).unwrap();
+        let report = check(&code);
+        let found: Vec<_> = report.findings.iter().map(|one| (one.routine.as_deref().unwrap(), one.check)).collect();
+        assert_eq!(found, [("bad", marked)], "{file:?}");
+        assert!(report.gaps.is_empty(), "{file:?}: {:?}", report.gaps);
+    }
+}
+
 #[test]
 fn an_edit_removes_its_finding_and_adds_none() {
     let mut mended = 0;

@@ -11,6 +11,8 @@ pub struct Contract {
     /// It runs R code, and returns.
     pub evaluates: bool,
     pub never_returns: bool,
+    /// An error in one of its callbacks goes no further.
+    pub catches: bool,
     pub is_variable: bool,
     pub model: Option<Model>,
     pub result: Outcome,
@@ -40,6 +42,9 @@ pub enum Model {
     SetMemory,
     CompareText,
     Inherits,
+    FindClass,
+    Evaluate,
+    TryEvaluate,
     Register,
     Wrapper(Wrapper),
 }
@@ -53,6 +58,8 @@ pub struct Outcome {
     pub bare: bool,
     pub nullable: bool,
     pub text: Option<Word>,
+    /// The argument that is its one integer or logical value.
+    pub value: Option<usize>,
 }
 
 /// Where a result comes from. Arguments count from 0.
@@ -79,6 +86,8 @@ pub enum Source {
         of: usize,
         yes: TypeSet,
         maybe: TypeSet,
+        /// The class that decides for the `maybe` types, and the answer for an object that has it.
+        class: Option<(Name, bool)>,
     },
     Number(i64),
 }
@@ -126,6 +135,8 @@ pub struct Use {
     /// It may be changed, or the cells or environments that follow it, though no call is known to do so.
     pub changeable: bool,
     pub stored: bool,
+    /// The call may give what this callback gave.
+    pub gives_result: bool,
     /// The argument that takes it in, or `None` for the result, and where.
     pub into: Option<(Option<usize>, Vec<Place>)>,
     pub index: Option<usize>,

@@ -15,6 +15,7 @@ pub fn row(effects: &str, result: &str, arguments: &str) -> Parsed<Contract> {
         collects: words.flag("collects"),
         raises: words.flag("raises"),
         never_returns: words.flag("noreturn"),
+        catches: words.flag("catches"),
         evaluates: words.flag("evaluates"),
         is_variable: words.flag("variable"),
         model: words.value("model").map(model).transpose()?,
@@ -93,6 +94,7 @@ impl Reader {
                 .collect::<Parsed<_>>()?,
             bare: words.flag("bare"),
             nullable: words.flag("nullable"),
+            value: words.value("value").map(|text| self.position(text.trim_start_matches('$'))).transpose()?,
             text: words.value("text").map(|text| self.word(text)).transpose()?,
         };
         words.finish().map(|()| outcome)
@@ -123,6 +125,9 @@ impl Reader {
                 of: of()?,
                 yes: words.types("yes")?.unwrap_or_default(),
                 maybe: words.types("maybe")?.unwrap_or_default(),
+                class: [("if", true), ("unless", false)]
+                    .into_iter()
+                    .find_map(|(key, has)| Some((words.value(key)?.into(), has))),
             },
             "number" => Source::Number(number(value)?),
             _ => return Err(format!("a result cannot start with `{first}`")),
@@ -151,6 +156,7 @@ impl Reader {
             writes: if words.flag("written") { Writes::CONTENTS } else { writes },
             changeable,
             stored: words.flag("stored"),
+            gives_result: words.flag("gives_result"),
             into: match words.value("into") {
                 None => None,
                 Some("result") => Some((None, self.places(&mut words)?)),
@@ -230,6 +236,9 @@ fn model(name: &str) -> Parsed<Model> {
         "set_memory" => Model::SetMemory,
         "compare_text" => Model::CompareText,
         "inherits" => Model::Inherits,
+        "find_class" => Model::FindClass,
+        "evaluate" => Model::Evaluate,
+        "try_evaluate" => Model::TryEvaluate,
         "register" => Model::Register,
         _ => {
             let (own, listed) = name.split_once(':').map_or((name, None), |(own, listed)| (own, Some(listed)));

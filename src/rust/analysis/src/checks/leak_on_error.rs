@@ -33,6 +33,8 @@ struct LeakOnError;
 
 struct Leak {
     acquired: Location,
+    /// A variable that is grown by `realloc()` holds a new block each time.
+    name: Option<String>,
     raiser: Origin,
 }
 
@@ -50,27 +52,32 @@ impl PathCheck for LeakOnError {
         for held in
             at.state.resources.held().filter(|held| !released.contains(&held.object) && !at.state.may_be_infeasible)
         {
-            let leak = Leak { acquired: held.acquired, raiser: at.site.outermost_call(at.callers, by) };
+            let name = at.variable_name(held.object).map(str::to_owned);
+            let leak = Leak { acquired: held.acquired, name, raiser: at.site.outermost_call(at.callers, by) };
             verdicts.fault(at, Fault::new(at, Some(held.object), leak), Evidence::OnePath);
         }
     }
 
     fn goes_with(first: &Fault<Leak>, fault: &Fault<Leak>) -> bool {
-        first.location == fault.location
+        let has_one_name = || first.detail.name.is_some() && first.detail.name == fault.detail.name;
+        first.location == fault.location || has_one_name()
     }
 
     fn describe(same: &[&Fault<Leak>], routine: &Routine) -> Text {
         let raiser = same[0].detail.raiser;
         let made = same.iter().flat_map(|fault| fault.subject.origins.iter().take(1));
         let made = made.map(|origin| (origin.location, "allocated here".to_owned()));
-        let others = match same.len() {
-            1 => "is".to_owned(),
-            count => format!("and {} are", count_of(count as i64 - 1, "other block")),
+        let is_other = |fault: &&&Fault<Leak>| fault.detail.name.is_none() || fault.detail.name != same[0].detail.name;
+        let others = match same[1..].iter().filter(is_other).count() {
+            0 => "is".to_owned(),
+            count => format!("and {} are", count_of(count as i64, "other block")),
         };
         let (name, call) = (routine.name(&same[0].subject), routine.described(raiser.kind));
         Text {
             message: format!("{name} {others} never freed if {call} jumps out"),
-            steps: made.chain([(raiser.location, "may jump out".to_owned())]).collect(),
+            steps: made
+                .chain(same.iter().map(|fault| (fault.detail.raiser.location, "may jump out".to_owned())))
+                .collect(),
             fix: "Allocate with R_alloc(), which R reclaims, or free the memory before the error.".into(),
         }
     }

@@ -46,6 +46,10 @@ impl PathCheck for UnprotectedArguments {
         }
     }
 
+    fn goes_with(first: &Fault<Race>, fault: &Fault<Race>) -> bool {
+        (first.detail.callee, first.detail.collector.kind) == (fault.detail.callee, fault.detail.collector.kind)
+    }
+
     fn describe(same: &[&Fault<Race>], routine: &Routine) -> Text {
         let fault = same[0];
         let [call, other] = [OriginKind::Call(fault.detail.callee), fault.detail.collector.kind]
@@ -55,7 +59,10 @@ impl PathCheck for UnprotectedArguments {
                 "{} may be collected by {other} in another argument of {call}",
                 routine.name(&fault.subject)
             ),
-            steps: vec![(fault.location, "C evaluates these arguments in any order".to_owned())],
+            steps: same
+                .iter()
+                .map(|fault| (fault.location, "C evaluates these arguments in any order".to_owned()))
+                .collect(),
             fix: "Compute the arguments in separate statements, and PROTECT() each new object.".into(),
         }
     }

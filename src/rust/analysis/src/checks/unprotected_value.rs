@@ -2,7 +2,7 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
-use crate::domain::{ObjectId, Origin, Rooting, Variable};
+use crate::domain::{ObjectId, Origin, Rooting};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
 use crate::program::Location;
@@ -86,7 +86,7 @@ impl PathCheck for UnprotectedValue {
         };
         let is_own =
             |made: &Location| made.line > 0 && routine.function.instructions().any(|one| one.location == *made);
-        let protect = match fault.subject.origins.iter().map(|origin| origin.location).find(is_own) {
+        let protect = match fault.made().into_iter().map(|step| step.0).find(is_own) {
             Some(made) => format!("Wrap line {} in PROTECT()", made.line),
             None => "PROTECT() it".to_owned(),
         };
@@ -96,6 +96,5 @@ impl PathCheck for UnprotectedValue {
 
 /// Tells apart the objects that one instruction uses. Each assignment to a variable has a register of its own.
 fn variable_of(at: &View, id: ObjectId) -> usize {
-    let name = |(function, register): Variable| at.context.program.functions[function].variable(register);
-    FxBuildHasher.hash_one(at.state.object(id).variable.and_then(name)) as usize
+    FxBuildHasher.hash_one(at.variable_name(id)) as usize
 }

@@ -5,6 +5,7 @@ use super::routine::{Routine, Text};
 use crate::domain::Origin;
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
+use crate::program::FunctionId;
 use crate::types::{NIL, TypeSet};
 
 pub const CHECK: Check = Check {
@@ -54,7 +55,8 @@ impl PathCheck for WrongAccessor {
         }
         // Code that has an accessor for this type too is choosing between them, by some test that is not followed.
         let chooses = has_accessor_for(at, found);
-        if chooses && !at.callers.is_empty() {
+        let last_choice = at.ledger.trace.branches(at.state.trace).next();
+        if chooses && !at.callers.is_empty() && last_choice.is_some_and(|branch| branch.depth > 0) {
             return;
         }
         // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
@@ -76,7 +78,11 @@ impl PathCheck for WrongAccessor {
     }
 }
 
+/// Whether the running function, or a helper that called it, has one. It may be behind a wrapper.
 fn has_accessor_for(at: &View, types: TypeSet) -> bool {
-    let mut firsts = at.function().callees().filter_map(|callee| at.context.rows[callee]?.parameters.first());
+    let callees = |id: FunctionId| at.context.program.functions[id].callees();
+    let direct = at.callers.iter().skip(1).chain([&at.site]).flat_map(|site| callees(site.function));
+    let all = direct.flat_map(|id| callees(id).filter(move |_| at.context.is_inlined(id)).chain([id]));
+    let mut firsts = all.filter_map(|callee| at.context.rows[callee]?.parameters.first());
     firsts.any(|first| first.accepts.is_some() && first.used_as.overlaps(types))
 }

@@ -1,5 +1,6 @@
 //! What one path has learnt about symbols.
 
+use super::exclusions::Exclusions;
 use super::linear::Terms;
 use super::{Definition, Lattice, Linear, Range, Symbol, Symbols};
 use smallvec::smallvec;
@@ -8,21 +9,28 @@ use std::rc::Rc;
 /// Facts that no live value mentions are kept, up to this many, in case a test is repeated.
 const MOST_SPARE: usize = 48;
 
-/// The range of each sum of terms, sorted by terms.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Facts(Rc<Vec<(Terms, Range)>>);
+pub struct Facts {
+    /// The range of each sum of terms, sorted by terms.
+    ranges: Rc<Vec<(Terms, Range)>>,
+    pub(super) exclusions: Exclusions,
+}
 
 impl Facts {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.ranges.len()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(Terms, Range)> {
+        self.ranges.iter()
     }
 
     fn get(&self, terms: &[(Symbol, i32)]) -> Option<&Range> {
-        self.0.binary_search_by(|fact| fact.0[..].cmp(terms)).ok().map(|at| &self.0[at].1)
+        self.ranges.binary_search_by(|fact| fact.0[..].cmp(terms)).ok().map(|at| &self.ranges[at].1)
     }
 
     fn set(&mut self, terms: Terms, range: Range) {
-        let facts = Rc::make_mut(&mut self.0);
+        let facts = Rc::make_mut(&mut self.ranges);
         match facts.binary_search_by(|fact| fact.0.cmp(&terms)) {
             Ok(at) => facts[at].1 = range,
             Err(at) => facts.insert(at, (terms, range)),
@@ -109,7 +117,12 @@ impl Facts {
         }
         self.set(terms.clone(), range.clone());
         match terms[..] {
-            [(symbol, _)] => self.assume_definition(symbols, symbol, &range),
+            [(symbol, _)] => {
+                let exclusions = self.exclusions.clone();
+                let mut ruled_out = exclusions.ruled_out(symbol, &range);
+                self.assume_definition(symbols, symbol, &range)
+                    && ruled_out.all(|(other, values)| self.assume(symbols, &(*other).into(), &values.complement()))
+            }
             [a, b] => [(a, b), (b, a)].into_iter().all(|(own, other)| {
                 let rest = self.range_of_symbol(symbols, other.0).affine(-i64::from(other.1), 0);
                 self.assume(symbols, &own.0.into(), &range.plus(&rest).divided_by(i64::from(own.1)))
@@ -140,11 +153,29 @@ impl Facts {
         }
     }
 
+    /// Splits the latest fact of the form "not both" about inputs, such as that `isInteger()` failed, into its two cases.
+    pub fn cases(&self, symbols: &Symbols) -> Vec<Self> {
+        let is_open = |value: &Linear| self.range(symbols, value).contains(1);
+        let either = self.iter().rev().find_map(|(terms, range)| match symbols.definition(terms[0].0) {
+            Definition::Both(a, b)
+                if terms.len() == 1 && !range.contains(1) && symbols.unknowns(terms[0].0).is_empty() =>
+            {
+                (is_open(a) && is_open(b)).then_some([a, b])
+            }
+            _ => None,
+        });
+        let case = |failed: &Linear| {
+            let mut facts = self.clone();
+            facts.assume_truth(symbols, failed, false).then_some(facts)
+        };
+        either.map_or_else(|| vec![self.clone()], |either| either.into_iter().filter_map(case).collect())
+    }
+
     /// What holds on both paths, about the sums whose unknowns are all `alive`.
     pub fn join(&self, other: &Self, symbols: &Symbols, widen: bool, alive: impl Fn(Symbol) -> bool) -> Self {
-        let mut joined = Vec::with_capacity(self.0.len());
+        let mut joined = Vec::with_capacity(self.ranges.len());
         let (mut spare, anything) = (0, Range::all());
-        for (terms, range) in self.0.iter().rev() {
+        for (terms, range) in self.ranges.iter().rev() {
             if !terms.iter().all(|term| symbols.unknowns(term.0).iter().all(|unknown| alive(*unknown))) {
                 continue;
             }
@@ -168,6 +199,6 @@ impl Facts {
             }
         }
         joined.reverse();
-        Self(Rc::new(joined))
+        Self { ranges: Rc::new(joined), exclusions: Exclusions::default() }
     }
 }

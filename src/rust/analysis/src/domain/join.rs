@@ -3,10 +3,12 @@
 //! Objects are matched by the registers and slots that reach them. Numbers that differ become new
 //! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
 
+use super::exclusions::{Exclusion, MOST_PAIRED};
 use super::{
-    Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource, Resources,
-    Rooting, State, Symbol, Value,
+    Definition, Facts, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason,
+    Resource, Resources, Rooting, State, Symbol, Value,
 };
+use crate::access::Aspect;
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -18,16 +20,33 @@ pub type LoopSymbols = Vec<Symbol>;
 
 /// At a loop's head, `old` is the state so far and ranges are widened.
 pub fn join(ledger: &mut Ledger, old: State, new: State, loop_symbols: Option<&mut LoopSymbols>) -> State {
+    join_sides(ledger, old, new, loop_symbols, false)
+}
+
+/// For states that would be kept apart if there were room. What told an argument from its copy may be lost.
+pub fn join_unlike(ledger: &mut Ledger, old: State, new: State, loop_symbols: Option<&mut LoopSymbols>) -> State {
+    join_sides(ledger, old, new, loop_symbols, true)
+}
+
+fn join_sides(
+    ledger: &mut Ledger,
+    old: State,
+    new: State,
+    loop_symbols: Option<&mut LoopSymbols>,
+    are_unlike: bool,
+) -> State {
     let objects = old.heap.len();
     let joiner = Joiner {
         ledger,
         sides: [old, new],
         loop_symbols,
+        are_unlike,
         pairs: Vec::with_capacity(objects),
         paired: FxHashMap::with_capacity_and_hasher(objects, FxBuildHasher),
         variables: Vec::new(),
         alive: FxHashSet::with_capacity_and_hasher(objects, FxBuildHasher),
         lost: Default::default(),
+        detached: Vec::new(),
     };
     joiner.run()
 }
@@ -44,6 +63,7 @@ struct Joiner<'a> {
     ledger: &'a mut Ledger,
     sides: [State; 2],
     loop_symbols: Option<&'a mut LoopSymbols>,
+    are_unlike: bool,
     /// The object on each side that each joined object stands for.
     pairs: Vec<[ObjectId; 2]>,
     paired: FxHashMap<[ObjectId; 2], ObjectId>,
@@ -51,6 +71,8 @@ struct Joiner<'a> {
     alive: FxHashSet<Symbol>,
     /// Pointers on each side that the joined state does not follow.
     lost: [Vec<Value>; 2],
+    /// The objects that a side keeps alive through a part which the joined state lacks.
+    detached: Vec<(usize, ObjectId)>,
 }
 
 impl Joiner<'_> {
@@ -78,11 +100,77 @@ impl Joiner<'_> {
         let alive = |symbol| self.alive.contains(&symbol);
         joined.facts =
             self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
+        let mut exclusions = self.surviving_exclusions();
+        if self.loop_symbols.is_none() {
+            let ours = self.lost_facts(0, &joined.facts);
+            let theirs = if ours.is_empty() { Vec::new() } else { self.lost_facts(1, &joined.facts) };
+            let pairs = ours.iter().flat_map(|a| theirs.iter().filter(|b| a.0 != b.0).map(|b| [a.clone(), b.clone()]));
+            exclusions.extend(pairs.rev());
+        }
+        joined.facts.exclusions = exclusions.into();
         for variable in self.variables.into_iter().filter(|_| self.loop_symbols.is_some()) {
             joined.facts.restrict(variable.symbol, variable.range);
         }
         joined.tidy_size = joined.size();
         joined
+    }
+
+    /// The exclusions of either side that hold on the other too, in terms of the joined state's symbols.
+    fn surviving_exclusions(&self) -> Vec<Exclusion> {
+        let mut kept: Vec<Exclusion> = Vec::new();
+        // A loop settles only if its exclusions never grow.
+        let is_loop = self.loop_symbols.is_some();
+        for side in if is_loop { 0..1 } else { 0..2 } {
+            let other = &self.sides[1 - side].facts;
+            // The symbol in the joined state, and its value on the other side.
+            let successor = |symbol: Symbol| {
+                if self.is_alive(symbol) {
+                    return Some((symbol, symbol.into()));
+                }
+                let variable =
+                    self.variables.iter().find(|one| !is_loop && one.values[side].as_symbol() == Some(symbol))?;
+                Some((variable.symbol, variable.values[1 - side].clone()))
+            };
+            for own in self.sides[side].facts.exclusions.iter() {
+                let Some((a, b)) = successor(own[0].0).zip(successor(own[1].0)) else { continue };
+                let is_outside = |value, range| other.range(&self.ledger.symbols, value).meet(range).is_empty();
+                let joined = [(a.0, own[0].1.clone()), (b.0, own[1].1.clone())];
+                let is_shared = || joined == *own && other.exclusions.iter().any(|theirs| theirs == own);
+                if (is_shared() || is_outside(&a.1, &own[0].1) || is_outside(&b.1, &own[1].1))
+                    && !kept.contains(&joined)
+                {
+                    kept.push(joined);
+                }
+            }
+        }
+        kept
+    }
+
+    /// Some symbols, each with the values that the joined state allows it and one side does not.
+    fn lost_facts(&self, side: usize, joined: &Facts) -> Vec<(Symbol, Range)> {
+        let (symbols, facts) = (&self.ledger.symbols, &self.sides[side].facts);
+        let is_basic = |symbol| match symbols.definition(symbol) {
+            Definition::Input(_, aspect) => *aspect != Aspect::LengthNeeded,
+            definition => *definition == Definition::Unknown && self.alive.contains(&symbol),
+        };
+        let lost = |(symbol, own): (Symbol, &Range)| {
+            let both = joined.range(symbols, &symbol.into());
+            (both != *own).then(|| (symbol, both.meet(&own.complement()))).filter(|lost| !lost.1.is_empty())
+        };
+        let variables =
+            self.variables.iter().filter_map(|one| lost((one.symbol, &facts.range(symbols, &one.values[side]))));
+        let tested = facts.iter().rev().filter_map(|(terms, range)| match terms[..] {
+            [(symbol, 1)] if is_basic(symbol) => lost((symbol, range)),
+            _ => None,
+        });
+        // What was tested explains the variables, so neither may crowd out the other.
+        let mut all: Vec<_> = tested.take(MOST_PAIRED - 1).collect();
+        all.extend(variables.take(MOST_PAIRED));
+        all
+    }
+
+    fn is_alive(&self, symbol: Symbol) -> bool {
+        self.ledger.symbols.unknowns(symbol).iter().all(|unknown| self.alive.contains(unknown))
     }
 
     fn roots(&mut self) -> State {
@@ -92,6 +180,7 @@ impl Joiner<'_> {
             depth: self.number([&a.depth, &b.depth], true),
             collected: a.collected || b.collected,
             may_be_infeasible: a.may_be_infeasible || b.may_be_infeasible,
+            is_out_of_memory: a.is_out_of_memory && b.is_out_of_memory,
             trace: self.ledger.trace.common(a.trace, b.trace),
             ..State::default()
         };
@@ -121,14 +210,18 @@ impl Joiner<'_> {
         joined
     }
 
-    /// What both sides hold.
+    /// What both sides hold. A side that has run out of memory has no say.
     fn resources(&self) -> Resources {
+        let side = usize::from(self.sides[0].is_out_of_memory);
+        let other = &self.sides[1 - side];
         let joined = |ours: &Resource| {
-            let is_held = |object| self.sides[1].resources.held().any(|held| *held == Resource { object, ..*ours });
-            let object = self.pairs.iter().position(|pair| pair[0] == ours.object && is_held(pair[1]))?;
+            let is_held = |object| {
+                other.is_out_of_memory || other.resources.held().any(|held| *held == Resource { object, ..*ours })
+            };
+            let object = self.pairs.iter().position(|pair| pair[side] == ours.object && is_held(pair[1 - side]))?;
             Some(Resource { object, ..*ours })
         };
-        self.sides[0].resources.held().filter_map(joined).collect()
+        self.sides[side].resources.held().filter_map(joined).collect()
     }
 
     /// Joins the values of two sorted lists by key. `dropped` is told of the others, and says
@@ -171,6 +264,8 @@ impl Joiner<'_> {
             // What an escaped object holds has escaped already.
             !objects[side].escaped
         });
+        self.detached
+            .extend(parts.iter().filter(|part| self.sides[part.0].object(part.1).rooting == Rooting::Unrooted));
         parts.into_iter().for_each(|(side, id)| self.sides[side].assume_rooted(self.ledger, id, Reason::Merged));
         let types = elements.into_iter().map(|(side, id)| self.sides[side].types(&self.ledger.symbols, id));
         (slots, types.fold(objects[0].rest | objects[1].rest, |rest, types| rest | types), all_attributes)
@@ -181,13 +276,20 @@ impl Joiner<'_> {
         let mut inputs = a.inputs.clone();
         inputs.extend(b.inputs.iter().filter(|path| !a.inputs.contains(path)).cloned());
         let is_knowing = |object: &Object| object.sharing_tested || object.inputs.is_empty();
-        let same_label = a.label == b.label;
-        let names_a_global = !same_label && [&a, &b].iter().any(|side| matches!(side.label, Label::Global(_)));
+        let is_confused = self.are_unlike && a.inputs.is_empty() != b.inputs.is_empty();
+        let is_null = |object: &Object| matches!(object.kind.as_constant(), Some(C_NULL | UNINITIALISED));
+        let label = match (&a.label, &b.label) {
+            (Label::Functions(_), _) if is_null(&b) => a.label.clone(),
+            (_, Label::Functions(_)) if is_null(&a) => b.label.clone(),
+            (Label::Entry(_, offset), _) if !self.keep(offset) => Label::None,
+            _ => a.label.or(&b.label),
+        };
+        let names_a_global = a.label != b.label && [&a, &b].iter().any(|side| matches!(side.label, Label::Global(_)));
         Object {
             kind: self.number([&a.kind, &b.kind], false),
             length: a.length.as_ref().zip(b.length.as_ref()).map(|(a, b)| self.number([a, b], false)),
             address: self.common([&a.address, &b.address]),
-            label: if same_label { a.label.clone() } else { Label::None },
+            label,
             slots: Vec::new(),
             rest: TypeSet::OBJECT,
             all_attributes: false,
@@ -196,7 +298,7 @@ impl Joiner<'_> {
             data_escaped: a.data_escaped || b.data_escaped,
             alias_set: None,
             exact: a.exact && b.exact && inputs.len() == 1,
-            sharing_tested: !inputs.is_empty() && is_knowing(&a) && is_knowing(&b),
+            sharing_tested: !inputs.is_empty() && (is_knowing(&a) && is_knowing(&b) || is_confused),
             inputs,
             rooting: a.rooting.join(&b.rooting),
             origins: a.origins.join(&b.origins),
@@ -228,8 +330,10 @@ impl Joiner<'_> {
     /// A finding needs evidence, so an object whose protection did not survive the merge is trusted.
     fn keep_protected(&mut self, joined: &mut State, survivors: &[Vec<bool>; 2]) {
         let alive = joined.survivors(&[]);
-        for (id, pair) in self.pairs.iter().enumerate().filter(|(id, _)| !alive[*id]) {
-            if (0..2).any(|side| survivors[side][pair[side]] && !is_nothing(self.sides[side].object(pair[side]))) {
+        for (id, pair) in self.pairs.iter().enumerate() {
+            let survived =
+                |side: usize| survivors[side][pair[side]] && !is_nothing(self.sides[side].object(pair[side]));
+            if self.detached.iter().any(|(side, part)| pair[*side] == *part) || !alive[id] && (0..2).any(survived) {
                 joined.assume_rooted(self.ledger, id, Reason::Merged);
             }
         }
@@ -277,7 +381,11 @@ impl Joiner<'_> {
         let range_on = |side: usize| self.sides[side].facts.range(&self.ledger.symbols, values[side]);
         let (old, new) = (range_on(0), range_on(1));
         let codes = Range::between(0, UNINITIALISED);
-        let is_code = !is_number && old.within(&codes) && new.within(&codes);
+        let are_codes = old.within(&codes) && new.within(&codes);
+        if let Some(input) = (are_codes && self.loop_symbols.is_none()).then(|| self.same_type(values)).flatten() {
+            return input;
+        }
+        let is_code = !is_number && are_codes;
         let range = if self.loop_symbols.is_some() && !is_code { old.widen(&new) } else { old.join(&new) };
         if let Some(same) = self.variables.iter_mut().find(|known| [&known.values[0], &known.values[1]] == values) {
             same.range = same.range.meet(&range);
@@ -301,6 +409,17 @@ impl Joiner<'_> {
         };
         self.variables.push(Variable { symbol, values: values.map(Linear::clone), range, is_number });
         symbol.into()
+    }
+
+    /// The type of an input that equals the value on each side, as after `switch (TYPEOF(x))`.
+    fn same_type(&self, values: [&Linear; 2]) -> Option<Linear> {
+        let symbols = &self.ledger.symbols;
+        let types = self.sides[0].facts.iter().map(|fact| fact.0[0].0);
+        let types = types.filter(|symbol| matches!(symbols.definition(*symbol), Definition::Input(_, Aspect::Type)));
+        let is_zero = |side: usize, difference| self.sides[side].facts.range(symbols, &difference) == Range::point(0);
+        types
+            .map(Linear::from)
+            .find(|kind| (0..2).all(|side| values[side].minus(kind).is_some_and(|rest| is_zero(side, rest))))
     }
 
     /// `values` as a multiple of an earlier variable plus a part that both sides share.

@@ -47,6 +47,12 @@ impl State {
             // A variable whose address is taken lives in memory.
             let is_local = !self.object(id).escaped && self.object(id).kind.as_constant() == Some(C_MEMORY);
             let cells = self.object(id).slots.iter().filter(|_| is_local).filter_map(|slot| slot.1.object());
+            // A local struct or string may hold flags.
+            for (key, value) in self.object(id).slots.iter().filter(|_| is_local && numbers) {
+                if let Some(constant) = value.number().and_then(Linear::as_constant) {
+                    (key.position(), constant).hash(&mut flags);
+                }
+            }
             for id in std::iter::once(id).chain(cells) {
                 let object = self.object(id);
                 if !alive[id] {
@@ -56,8 +62,13 @@ impl State {
                 if kind.is_some_and(|kind| !object.unknown_origin || kind == NIL || kind == C_NULL) {
                     let length = object.length.as_ref().and_then(Linear::as_constant);
                     (register, kind, length, object.inputs.is_empty()).hash(&mut objects);
-                } else if object.exact && numbers {
-                    (register, object.inputs[0].parameter).hash(&mut flags);
+                } else if let Some(input) = object.exact_input() {
+                    // Whether a variable is still the argument, or now a copy, is worth a round of a loop.
+                    if numbers {
+                        (register, input.parameter).hash(&mut flags);
+                    } else if input.is_root() {
+                        register.hash(&mut flags);
+                    }
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! The abstract values of the interpreter, from integers up to whole states.
 
+mod exclusions;
 mod facts;
 mod join;
 mod lattice;
@@ -16,7 +17,7 @@ mod symbols;
 mod trace;
 
 pub use facts::Facts;
-pub use join::{LoopSymbols, join};
+pub use join::{LoopSymbols, join, join_unlike};
 pub use lattice::Lattice;
 pub use ledger::{Ledger, Reason};
 pub use linear::{Linear, Symbol};

@@ -5,6 +5,8 @@ use crate::access::{AccessPath, Name};
 use crate::program::{FunctionId, GlobalId, Location, Register};
 use crate::types::{C_MEMORY, TypeSet};
 use smallvec::{SmallVec, smallvec};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 pub type ObjectId = usize;
 
@@ -67,7 +69,10 @@ pub enum Label {
     /// The spelling of a symbol or CHARSXP, or the class that a class definition describes.
     Text(Name),
     Global(GlobalId),
-    Function(FunctionId),
+    /// One of these, which are sorted.
+    Functions(Rc<[FunctionId]>),
+    /// The string to which a constant table points at this offset.
+    Entry(GlobalId, Linear),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,6 +118,31 @@ pub enum OriginKind {
 /// The first few origins, in source order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origins(SmallVec<[Origin; 1]>);
+
+impl Label {
+    /// A pointer to any of more functions than this is not followed.
+    const MOST_FUNCTIONS: usize = 24;
+
+    pub fn function(id: FunctionId) -> Self {
+        Self::Functions([id].into())
+    }
+
+    pub fn functions(&self) -> &[FunctionId] {
+        if let Self::Functions(all) = self { all } else { &[] }
+    }
+
+    /// The label of a pointer that has either.
+    pub fn or(&self, other: &Self) -> Self {
+        match (self, other) {
+            _ if self == other => self.clone(),
+            (Self::Functions(ours), Self::Functions(theirs)) => {
+                let all: BTreeSet<FunctionId> = ours.iter().chain(theirs.iter()).copied().collect();
+                if all.len() <= Self::MOST_FUNCTIONS { Self::Functions(all.into_iter().collect()) } else { Self::None }
+            }
+            _ => Self::None,
+        }
+    }
+}
 
 impl Origins {
     const MOST: usize = 6;

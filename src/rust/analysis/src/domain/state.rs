@@ -23,6 +23,8 @@ pub struct State {
     pub collected: bool,
     /// Paths that differ in protection were merged, so not every path from here is feasible.
     pub may_be_infeasible: bool,
+    /// An allocation has failed.
+    pub is_out_of_memory: bool,
     pub trace: TraceEnd,
     /// The size when it last held nothing dead.
     pub(super) tidy_size: usize,
@@ -159,7 +161,11 @@ impl State {
             let id = pointer.object;
             ledger.escaped.extend(self.object(id).inputs.iter().cloned());
             self.resources.forget(id);
-            let holds_pointers = || self.types(&ledger.symbols, id).overlaps(TypeSet::VECTOR - TypeSet::PLAIN);
+            let holds_pointers = || {
+                let mut cells = self.object(id).slots.iter().filter(|slot| matches!(slot.0, Key::Cell(..)));
+                self.types(&ledger.symbols, id).overlaps(TypeSet::OF_OBJECTS)
+                    || cells.any(|cell| cell.1.object().is_some())
+            };
             let only_data = pointer.interior && !holds_pointers();
             if !only_data {
                 self.assume_rooted(ledger, id, reason);

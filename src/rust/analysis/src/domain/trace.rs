@@ -6,6 +6,8 @@ use crate::program::Location;
 pub struct Branch {
     pub from: Location,
     pub to: Location,
+    /// How many helpers were being interpreted in place.
+    pub depth: usize,
 }
 
 /// A tree of branches, each after the one that it follows.
@@ -54,7 +56,7 @@ mod tests {
 
     #[test]
     fn a_merge_keeps_the_branches_that_both_sides_took() {
-        let to = |line| Branch { from: Location::default(), to: Location { line, ..Location::default() } };
+        let to = |line| Branch { from: Location::default(), to: Location { line, ..Location::default() }, depth: 0 };
         let mut trace = Trace::default();
         let shared = trace.extend(TraceEnd::default(), to(1));
         let [left, right] = [2, 3].map(|line| trace.extend(shared, to(line)));

@@ -1,22 +1,17 @@
 //! Applies a callee's summary at a call.
 
-use super::arguments::{Arguments, number_at, object_at, pointer_at, pointers};
+use super::arguments::{Arguments, pointers};
+use super::rebuild::Binding;
 use super::{Event, Interpreter};
-use crate::access::{Access, AccessPath, Aspect};
+use crate::access::{Access, AccessPath};
 use crate::api::Writes;
-use crate::domain::{Key, Label, Linear, Object, ObjectId, Origin, Pointer, Range, Reason, Rooting, State, Value};
+use crate::domain::{Facts, ObjectId, Origin, Pointer, Reason, State, Value};
 use crate::program::FunctionId;
-use crate::summary::{Part, Shape, Size, Summary, Usage, add_name};
+use crate::summary::{Exit, Summary, Usage, add_name};
+use std::collections::BTreeMap;
 
-/// What a summary's inputs stand for at one call.
-struct Binding<'a> {
-    arguments: &'a Arguments,
-    /// The state before the call.
-    before: State,
-    /// The state once the callee's writes are allowed for. It may have read an argument after any of them.
-    after: State,
-    origin: Origin,
-}
+/// For each input that a callee writes only under a condition, the caller's facts then. `None` if that is never.
+pub(super) type WriteFacts<'a> = BTreeMap<&'a AccessPath, Option<Facts>>;
 
 impl Interpreter<'_> {
     /// A state and a result for each way in which the callee returns.
@@ -28,9 +23,9 @@ impl Interpreter<'_> {
         origin: Origin,
     ) -> Vec<(State, Option<Value>)> {
         let context = self.context;
-        let (function, summary, effects) =
-            (&context.program.functions[callee], &context.summaries[callee], &context.effects[callee]);
-        if !function.is_defined() {
+        let specialised = self.specialised(&state, callee, arguments);
+        let summary = specialised.as_deref().unwrap_or(&context.summaries[callee]);
+        if !context.program.functions[callee].is_defined() {
             return self
                 .call_external(state, callee, arguments, origin)
                 .into_iter()
@@ -46,23 +41,28 @@ impl Interpreter<'_> {
                 return Vec::new();
             }
         }
-        let before = state.clone();
-        if effects.raises {
-            // A callee that frees what it is given may do so before it jumps.
-            let frees =
-                pointers(arguments).any(|(position, _)| inputs_of(summary, position).any(|entry| entry.1.freed));
-            let freed: Vec<ObjectId> = state.resources.held().map(|held| held.object).filter(|_| frees).collect();
-            self.raise(&state, Event::Jump { by: origin, released: &freed });
-        }
-        if summary.collects {
+        // Each condition is on the arguments as they are given.
+        let mut binding = Binding::new(arguments, &state, origin);
+        let exits: Vec<(&Exit, Facts)> = summary
+            .exits_for_callers()
+            .iter()
+            .filter_map(|exit| Some((exit, self.facts_when(&exit.when, &binding)?)))
+            .collect();
+        let is_conditional = |entry: &(&AccessPath, &Usage)| !entry.1.written_when.always_holds();
+        let written = summary.usage.iter().filter(is_conditional);
+        let written = written.map(|(path, usage)| (path, self.facts_when(&usage.written_when, &binding))).collect();
+        self.apply_jumps(&state, summary, &binding);
+        if exits.iter().any(|exit| exit.0.collects) {
             self.collect_in_callee(&mut state, summary, arguments, origin);
         }
-        self.apply_side_effects(&mut state, callee, arguments);
+        self.apply_side_effects(&mut state, callee, summary, arguments, &written);
 
-        let binding = Binding { arguments, before, after: state.clone(), origin };
+        binding.after = Some(state.clone());
         let mut outcomes = Vec::new();
-        for exit in summary.exits_for_callers() {
+        for (exit, facts) in exits {
             let mut state = state.clone();
+            state.facts = facts;
+            state.is_out_of_memory |= exit.is_out_of_memory;
             match exit.balance {
                 Some(released @ ..0) => self.unprotect(&mut state, &(-released).into()),
                 Some(held) => state.depth = state.depth.shifted(held),
@@ -78,7 +78,7 @@ impl Interpreter<'_> {
                 .value
                 .as_ref()
                 .filter(|_| self.result_is_used())
-                .map(|part| self.rebuild(&mut state, part, &binding, None));
+                .map(|part| self.rebuild(&mut state, part, &binding));
             if value != Some(None) {
                 outcomes.push((state, value.flatten()));
             }
@@ -86,18 +86,38 @@ impl Interpreter<'_> {
         outcomes
     }
 
+    fn apply_jumps(&mut self, state: &State, summary: &Summary, binding: &Binding) {
+        // A callee that frees what it is given may do so before it jumps.
+        let frees = |(position, _)| inputs_of(summary, position).any(|entry| entry.1.freed);
+        let is_freeing = !summary.jumps.is_empty() && pointers(binding.arguments).any(frees);
+        let freed: Vec<ObjectId> = state.resources.held().map(|held| held.object).filter(|_| is_freeing).collect();
+        for when in &summary.jumps {
+            if let Some(facts) = self.facts_when(when, binding) {
+                let mut state = state.clone();
+                state.facts = facts;
+                self.jump(&state, binding.origin, &freed);
+            }
+        }
+    }
+
     /// What a callee with a body writes and lets escape, however it ends.
-    pub(super) fn apply_side_effects(&mut self, state: &mut State, callee: FunctionId, arguments: &Arguments) {
+    pub(super) fn apply_side_effects(
+        &mut self,
+        state: &mut State,
+        callee: FunctionId,
+        summary: &Summary,
+        arguments: &Arguments,
+        written: &WriteFacts,
+    ) {
         let context = self.context;
-        let (function, summary, effects) =
-            (&context.program.functions[callee], &context.summaries[callee], &context.effects[callee]);
+        let (function, effects) = (&context.program.functions[callee], &context.effects[callee]);
         let reason = if summary.is_interpreted || !context.program.is_library(callee) {
             Reason::Escaped
         } else {
             Reason::Library
         };
         for (position, pointer) in pointers(arguments) {
-            self.apply_writes(state, summary, arguments, position, pointer);
+            self.apply_writes(state, summary, written, position, pointer);
             for path in summary.escaped.iter().filter(|path| path.parameter == position) {
                 match path.is_root() {
                     true => state.escape_for(&mut self.ledger, &Value::Pointer(pointer.clone()), reason),
@@ -138,6 +158,9 @@ impl Interpreter<'_> {
         origin: Origin,
     ) -> Option<State> {
         let function = &self.context.program.functions[callee];
+        if self.callback_raises(&state, arguments) {
+            self.jump(&state, origin, &[]);
+        }
         if self.callback_collects(&state, arguments) {
             let given: Vec<ObjectId> = pointers(arguments).map(|(_, pointer)| pointer.object).collect();
             self.collect(&mut state, &given, origin);
@@ -199,20 +222,16 @@ impl Interpreter<'_> {
         &mut self,
         state: &mut State,
         summary: &Summary,
-        arguments: &Arguments,
+        written: &WriteFacts,
         position: usize,
         pointer: &Pointer,
     ) {
         let id = pointer.object;
         for (path, usage) in inputs_of(summary, position).filter(|entry| !entry.1.writes.is_empty()) {
-            let mut facts = state.facts.clone();
-            let may_hold = |(flag, range): &(usize, Range)| {
-                number_at(arguments, *flag).is_none_or(|given| facts.assume(&self.ledger.symbols, given, range))
+            self.facts_at_write = match written.get(path) {
+                Some(None) => continue,
+                facts => facts.cloned().flatten(),
             };
-            if !usage.written_when.iter().all(may_hold) {
-                continue;
-            }
-            self.facts_at_write = Some(facts);
             let was_tested = state.object(id).sharing_tested;
             state.object_mut(id).sharing_tested |= !usage.is_written_unasked;
             if path.is_root() {
@@ -244,135 +263,6 @@ impl Interpreter<'_> {
                 self.raise(state, Event::Write { object: id, unasked: std::slice::from_ref(&written) });
             }
             self.usage.entry(written).or_default().note_write(usage.as_write(), object.sharing_tested, &when);
-        }
-    }
-
-    /// `None` when the callee cannot return this, given the arguments. `rooting` is that of the holder.
-    fn rebuild(
-        &mut self,
-        state: &mut State,
-        part: &Part,
-        binding: &Binding,
-        rooting: Option<Rooting>,
-    ) -> Option<Value> {
-        let shape = match part {
-            Part::Object(shape) => shape,
-            Part::Number(size, range) => {
-                return self.rebuild_number(state, size.as_ref(), range, binding).map(Value::from);
-            }
-        };
-        let mut pointer = match shape
-            .inputs
-            .first()
-            .filter(|path| shape.exact && path.is_root())
-            .and_then(|path| pointer_at(binding.arguments, path.parameter))
-        {
-            Some(given) => self.require(state, given.object, shape.kinds).then(|| given.clone())?,
-            None => self.rebuild_object(state, shape, binding, rooting)?.into(),
-        };
-        let id = pointer.object;
-        let rooting =
-            Some(if state.object(id).rooting == Rooting::Rooted { Rooting::Rooted } else { Rooting::Unrooted });
-        for (key, part) in &shape.slots {
-            // An argument may be known better here than in the callee.
-            if state.object(id).slot(key).is_none()
-                && !(shape.interior && matches!(key, Key::Cell(..)))
-                && pointer.offset == Some(0.into())
-            {
-                let value = self.rebuild(state, part, binding, rooting)?;
-                if state.object(id).escaped {
-                    state.escape(&mut self.ledger, &value);
-                }
-                state.object_mut(id).set_slot(key.clone(), value);
-            }
-        }
-        if shape.interior {
-            pointer.interior |= !shape.kinds.has(crate::types::C_MEMORY);
-            pointer.offset = None;
-        }
-        Some(Value::Pointer(pointer))
-    }
-
-    fn rebuild_object(
-        &mut self,
-        state: &mut State,
-        shape: &Shape,
-        binding: &Binding,
-        rooting: Option<Rooting>,
-    ) -> Option<ObjectId> {
-        let kind = self.rebuild_number(state, shape.kind.as_ref(), &shape.kinds.into(), binding)?;
-        let mut object = Object {
-            length: shape.length.as_ref().and_then(|length| self.evaluate(length, binding)),
-            label: shape.text.clone().map_or(Label::None, Label::Text),
-            rest: shape.rest,
-            all_attributes: shape.all_attributes,
-            escaped: shape.escaped,
-            unknown_origin: shape.escaped,
-            sharing_tested: shape.sharing_tested,
-            rooting: if shape.is_unrooted { rooting.unwrap_or(Rooting::Unrooted) } else { Rooting::Rooted },
-            origins: shape.origins.clone(),
-            ..Object::new(kind, binding.origin)
-        };
-        for path in &shape.inputs {
-            let Some(given) = object_at(binding.arguments, path.parameter) else { continue };
-            if path.is_root() {
-                let may_match = self.types(state, given).overlaps(shape.kinds);
-                if may_match {
-                    state.escape(&mut self.ledger, &given.into());
-                    object.inputs.extend(state.object(given).inputs.iter().cloned());
-                    object.sharing_tested |= state.object(given).sharing_tested;
-                }
-            } else {
-                self.escape_parts(state, given, |_| true);
-                object.inputs.extend(state.object(given).inputs.iter().map(|own| own.then(Access::Anywhere)));
-            }
-        }
-        object.inputs.dedup();
-        let id = state.add(object);
-        if shape.owned {
-            state.resources.acquire(binding.origin.location, id);
-        }
-        Some(id)
-    }
-
-    fn rebuild_number(
-        &mut self,
-        state: &mut State,
-        size: Option<&Size>,
-        range: &Range,
-        binding: &Binding,
-    ) -> Option<Linear> {
-        match size.and_then(|size| self.evaluate(size, binding)) {
-            Some(number) => {
-                self.assume(state, &number, range).then(|| state.facts.simplify(&self.ledger.symbols, &number))
-            }
-            None => Some(self.ledger.symbols.unknown(range.clone())),
-        }
-    }
-
-    fn evaluate(&mut self, size: &Size, binding: &Binding) -> Option<Linear> {
-        match size {
-            Size::Sum(terms, constant) => terms.iter().try_fold(Linear::checked(*constant)?, |sum, (factor, term)| {
-                sum.plus_times(*factor, &self.evaluate(term, binding)?)
-            }),
-            Size::Product(a, b) => {
-                let (a, b) = (self.evaluate(a, binding)?, self.evaluate(b, binding)?);
-                Some(self.ledger.symbols.product(&a, &b))
-            }
-            Size::Input(path, Aspect::Number) => number_at(binding.arguments, path.parameter).cloned(),
-            Size::Input(path, aspect) => {
-                let (id, before) = (object_at(binding.arguments, path.parameter)?, &binding.before);
-                match aspect {
-                    Aspect::Type if path.is_root() => Some(before.object(id).kind.clone()),
-                    Aspect::Length if path.is_root() => self.known_length(before, id),
-                    Aspect::Rows | Aspect::Columns if path.is_root() => {
-                        Some(self.extent(&binding.after, id, i64::from(*aspect == Aspect::Columns)))
-                    }
-                    _ => {
-                        self.unchanged_input(before, id).map(|own| self.ledger.symbols.input(&own.join(path), *aspect))
-                    }
-                }
-            }
         }
     }
 }

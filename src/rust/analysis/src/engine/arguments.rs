@@ -1,6 +1,7 @@
 //! The values passed to a call.
 
-use crate::domain::{Linear, ObjectId, Pointer, Value};
+use crate::domain::{Linear, ObjectId, Pointer, State, Value};
+use crate::program::FunctionId;
 
 /// A floating-point number is usually not tracked.
 pub type Arguments = [Option<Value>];
@@ -22,4 +23,9 @@ pub fn object_at(arguments: &Arguments, position: usize) -> Option<ObjectId> {
 
 pub fn number_at(arguments: &Arguments, position: usize) -> Option<&Linear> {
     arguments.get(position)?.as_ref()?.number()
+}
+
+/// The functions that may be among the arguments.
+pub fn callbacks<'a>(state: &'a State, arguments: &'a Arguments) -> impl Iterator<Item = FunctionId> + 'a {
+    pointers(arguments).flat_map(|(_, pointer)| state.object(pointer.object).label.functions()).copied()
 }

@@ -5,10 +5,10 @@ use super::instruction::{ARITHMETIC, COMPARISON, TRUNCATION, ZERO_EXTENSION, ran
 use crate::access::Aspect;
 use crate::domain::{Definition, Label, Lattice, Linear, ObjectId, Pointer, Range, State};
 use crate::program::{Kind, Operand, Operation, Operator, Predicate};
-use crate::types::{C_NULL, NIL, SYMBOL, TypeSet};
+use crate::types::{C_NULL, CHAR, NIL, SYMBOL, TypeSet};
 
 /// A symbol with no more values than this, such as a type, is followed through any arithmetic.
-const MOST_TABULATED: i64 = 32;
+const MOST_TABULATED: i64 = 64;
 /// A larger multiple of a length is more likely a hash than a size.
 const LARGEST_SCALE: i32 = 64;
 
@@ -186,8 +186,17 @@ impl Interpreter<'_> {
             // There is one NULL and one null pointer, so comparing with them tests the type.
             if let Some(kind @ (NIL | C_NULL)) = state.object(fixed.object).kind.as_constant() {
                 let other = state.object(other.object).kind.clone();
-                return Some(self.lies_in(state, &other, Range::point(kind)));
+                let same = if kind == NIL { TypeSet::of(&[NIL]) } else { TypeSet::NULL_POINTER };
+                return Some(self.lies_in(state, &other, same.into()));
             }
+        }
+        let types = pointers.map(|pointer| self.types(state, pointer.object));
+        if (types[0] | types[1]).within(TypeSet::OBJECT) && !types[0].overlaps(types[1]) {
+            return Some(0.into());
+        }
+        if a.object == b.object && types[0] == TypeSet::of(&[CHAR]) {
+            // Text that may have been re-encoded is compared with the original to learn whether it is a copy.
+            state.object_mut(a.object).sharing_tested = true;
         }
         if !is_start(a) || !is_start(b) {
             return None;
@@ -205,7 +214,7 @@ impl Interpreter<'_> {
         Some(self.lies_in(state, &difference, Range::point(0)))
     }
 
-    fn address(&mut self, state: &mut State, id: ObjectId) -> Linear {
+    pub(super) fn address(&mut self, state: &mut State, id: ObjectId) -> Linear {
         if let Some(address) = &state.object(id).address {
             return address.clone();
         }

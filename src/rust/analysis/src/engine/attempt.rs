@@ -4,7 +4,7 @@ use super::interpreter::Effort;
 use super::{Context, Interpreter, Observer};
 use crate::access::{AccessPath, Aspect};
 use crate::domain::{Object, OriginKind, Reason, State, Value};
-use crate::program::{FunctionId, Kind};
+use crate::program::{FunctionId, Kind, Operand};
 use crate::summary::Summary;
 
 const EFFORTS: [Effort; 3] = [
@@ -14,6 +14,16 @@ const EFFORTS: [Effort; 3] = [
 ];
 
 pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId) -> Summary {
+    summarise_for(context, observer, id, &[])
+}
+
+/// For calls whose first arguments are `constants`, apart from those that are `Operand::Unknown`.
+pub(super) fn summarise_for(
+    context: &Context,
+    observer: &mut dyn Observer,
+    id: FunctionId,
+    constants: &[Operand],
+) -> Summary {
     let function = &context.program.functions[id];
     let give_up = |reason| Summary { problem: Some(reason), ..Summary::from_effects(function, &context.effects[id]) };
     if context.flow(id).is_none() {
@@ -24,7 +34,7 @@ pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId)
     }
     let attempt = |effort: Effort| {
         let mut interpreter = Interpreter::new(context, observer, id, effort);
-        let start = interpreter.start();
+        let start = interpreter.start(constants);
         let exits = interpreter.run(id, vec![start]);
         let summary = (interpreter.fuel > 0).then(|| interpreter.summary(id, exits));
         observer.end_run(id, summary.is_some());
@@ -34,21 +44,23 @@ pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId)
 }
 
 impl Interpreter<'_> {
-    fn start(&mut self) -> State {
+    fn start(&mut self, constants: &[Operand]) -> State {
         let mut state = State::default();
         state.push_frame();
         for (register, parameter) in (0..).zip(&self.context.program.functions[self.site.function].parameters) {
             let path = AccessPath::root(register as usize);
-            let value: Value = match parameter.kind {
-                Kind::Pointer => {
+            let value: Value = match (parameter.kind, constants.get(register as usize)) {
+                (Kind::Integer(_), Some(constant @ Operand::Integer(_)))
+                | (Kind::Pointer, Some(constant @ (Operand::Global(..) | Operand::Function(_)))) => {
+                    self.value(&mut state, *constant, parameter.kind)
+                }
+                (Kind::Pointer, _) => {
                     let object = self.input_object(path, self.origin(OriginKind::Parameter));
                     state.add(Object { variable: Some((self.site.function, register)), ..object }).into()
                 }
                 _ => self.ledger.symbols.input(&path, Aspect::Number).into(),
             };
-            if let (Kind::Integer(_), Value::Number(flag), true) = (parameter.kind, &value, self.is_helper()) {
-                self.flags.push((register as usize, flag.clone()));
-            }
+            self.takes_flags |= matches!(parameter.kind, Kind::Integer(_)) && self.is_helper();
             state.set(register, value);
         }
         state

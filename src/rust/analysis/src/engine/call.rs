@@ -4,7 +4,7 @@ use super::arguments::{Arguments, object_at, pointers};
 use super::event::CallView;
 use super::{Event, Interpreter, RESULT};
 use crate::api::Writes;
-use crate::domain::{Label, Origin, OriginKind, Reason, Rooting, State, Value};
+use crate::domain::{Origin, OriginKind, Reason, Rooting, State, Value};
 use crate::program::{Call, FunctionId, Instruction, Kind, Operand, Register};
 use crate::summary::Reshapes;
 use crate::types::TypeSet;
@@ -17,17 +17,37 @@ impl Interpreter<'_> {
         let mut after = Vec::new();
         for mut state in states {
             let target = self.pointer(&mut state, call.callee);
-            if let Label::Function(callee) = state.object(target.object).label {
-                after.extend(self.call_function(instruction, call, callee, vec![state]));
-            } else {
-                let arguments = self.arguments(&mut state, call);
-                self.call_unknown(&mut state, &arguments);
-                self.call_own_unknown(&mut state, Some(arguments.len()));
-                self.finish(&mut state, instruction, None, OriginKind::IndirectCall);
-                after.push(state);
+            match *state.object(target.object).label.clone().functions() {
+                [] => {
+                    let arguments = self.arguments(&mut state, call);
+                    self.call_unknown(&mut state, &arguments);
+                    self.call_own_unknown(&mut state, Some(arguments.len()));
+                    self.finish(&mut state, instruction, None, OriginKind::IndirectCall);
+                    after.push(state);
+                }
+                [callee] => after.extend(self.call_function(instruction, call, callee, vec![state])),
+                ref callees => after.extend(self.call_any(instruction, call, callees, state)),
             }
         }
         after
+    }
+
+    fn call_any(
+        &mut self,
+        instruction: &Instruction,
+        call: &Call,
+        callees: &[FunctionId],
+        mut state: State,
+    ) -> Vec<State> {
+        // What chose the callee may have chosen the arguments too.
+        let was_doubtful = std::mem::replace(&mut state.may_be_infeasible, true);
+        let mut after = Vec::new();
+        for callee in callees {
+            after.extend(self.call_function(instruction, call, *callee, vec![state.clone()]));
+        }
+        let is_even = after.iter().all(|one| one.depth == state.depth);
+        after.iter_mut().for_each(|state| state.may_be_infeasible = was_doubtful || !is_even);
+        self.merge(after)
     }
 
     /// A callee that is not known may be one of the package's own, which can reach objects through globals.
@@ -57,7 +77,7 @@ impl Interpreter<'_> {
             let arguments = self.arguments(&mut state, call);
             self.begin_call(&mut state, call, callee, &arguments);
             let outcomes = match self.context.rows[callee] {
-                Some(row) => self.apply_row(state, row, &arguments, origin).into_iter().collect(),
+                Some(row) => self.apply_row(state, row, &arguments, origin),
                 None => self.apply_summary(state, callee, &arguments, origin),
             };
             for (mut state, value) in outcomes {
@@ -101,7 +121,7 @@ impl Interpreter<'_> {
         let callee = call.callee.function()?;
         let name = || context.program.text_at(call.arguments.first()?.value);
         let collects =
-            context.rows[callee].map_or(context.effects[callee].collects, |row| context.api.collects(row, name));
+            context.rows[callee].map_or(context.summaries[callee].collects, |row| context.api.collects(row, name));
         collects.then_some(Origin { location: instruction.location, kind: OriginKind::Call(callee) })
     }
 
@@ -182,10 +202,9 @@ impl Interpreter<'_> {
             if object.exposes_objects() {
                 writes |= Writes::CONTENTS;
             }
-            if let Label::Function(callback) = object.label
-                && self.context.effects[callback].may_change_objects()
-            {
-                writes |= Writes::CONTENTS | self.context.effects[callback].reshapes;
+            let callbacks = object.label.functions().iter().map(|callback| &self.context.effects[*callback]);
+            for callback in callbacks.filter(|callback| callback.may_change_objects()) {
+                writes |= Writes::CONTENTS | callback.reshapes;
             }
         }
         self.write_anywhere(state, writes - Writes::SHAPE);

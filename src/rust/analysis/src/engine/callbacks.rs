@@ -2,8 +2,9 @@
 
 use super::Interpreter;
 use super::arguments::{Arguments, pointer_at, pointers};
+use super::rebuild::Binding;
 use crate::api::{Contract, Role};
-use crate::domain::{Label, Origin, Pointer, State, Value};
+use crate::domain::{Origin, Pointer, State, Value};
 use crate::program::{Function, FunctionId, Kind};
 use crate::types::C_MEMORY;
 
@@ -30,10 +31,8 @@ impl Interpreter<'_> {
         }
         for (position, callback) in with_role(Role::Callback) {
             let data = row.data_of(position).and_then(|position| pointer_at(arguments, position));
-            match state.object(callback.object).label {
-                Label::Function(id) if self.context.program.functions[id].is_defined() => {
-                    self.call_known(state, id, data, origin)
-                }
+            match self.defined_functions(state, callback) {
+                Some(all) => all.into_iter().for_each(|id| self.call_known(state, id, data, origin)),
                 _ if self.types(state, callback.object).has(C_MEMORY) => {
                     self.call_unknown(state, &[data.cloned().map(Value::Pointer)]);
                     self.call_own_unknown(state, None);
@@ -41,6 +40,37 @@ impl Interpreter<'_> {
                 _ => {}
             }
         }
+    }
+
+    fn defined_functions(&self, state: &State, pointer: &Pointer) -> Option<Vec<FunctionId>> {
+        let all = state.object(pointer.object).label.functions();
+        let is_defined = |id: &FunctionId| self.context.program.functions[*id].is_defined();
+        (!all.is_empty() && all.iter().all(is_defined)).then(|| all.to_vec())
+    }
+
+    /// The outcomes of a call that gives what one of its callbacks gave. `None` unless all of them are known.
+    pub(super) fn results_of_callbacks(
+        &mut self,
+        state: &State,
+        row: &Contract,
+        arguments: &Arguments,
+        origin: Origin,
+    ) -> Option<Vec<(State, Option<Value>)>> {
+        let givers = row.parameters.iter().enumerate().filter(|parameter| parameter.1.gives_result);
+        let mut outcomes = Vec::new();
+        for (position, _) in givers.filter(|_| self.result_is_used()).collect::<Vec<_>>() {
+            for id in self.defined_functions(state, pointer_at(arguments, position)?)? {
+                for exit in self.context.summaries[id].exits_for_callers() {
+                    // The arguments of a callback are not known, so neither are its sizes.
+                    let (mut state, binding) = (state.clone(), Binding::new(&[], state, origin));
+                    let value = self.rebuild(&mut state, exit.value.as_ref()?, &binding)?;
+                    // Another callback may run after it.
+                    self.forget_escaped_from(&mut state, binding.before.objects().end);
+                    outcomes.push((state, Some(value)));
+                }
+            }
+        }
+        (!outcomes.is_empty()).then_some(outcomes)
     }
 
     fn call_known(&mut self, state: &mut State, id: FunctionId, data: Option<&Pointer>, origin: Origin) {
@@ -58,7 +88,7 @@ impl Interpreter<'_> {
         for (position, pointer) in pointers(&arguments) {
             self.inherit_usage(state, &self.context.summaries[id], position, pointer.object);
         }
-        self.apply_side_effects(state, id, &arguments);
+        self.apply_side_effects(state, id, &self.context.summaries[id], &arguments, &Default::default());
         // The library may hand on what the callback returns.
         if let Some(data) = data.filter(|_| callback.result == Kind::Pointer && self.result_is_used()) {
             state.escape(&mut self.ledger, &data);

@@ -2,10 +2,9 @@
 
 use super::merge::LoopHead;
 use super::{Interpreter, RESULT, Site};
-use crate::domain::{Branch, Linear, Range, Resources, State, Value};
-use crate::graph::{Counter, Flow, Stop};
+use crate::domain::{Branch, Linear, Range, State, Value};
+use crate::graph::{Counter, Fixed, Flow, Stop};
 use crate::program::{BlockId, Function, FunctionId, Instruction, Kind, Location, Operand, Operation, Terminator};
-use crate::types::{C_NULL, TypeSet};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -50,6 +49,10 @@ impl Interpreter<'_> {
             let (block, states) = match call.flow.stops[position] {
                 Stop::Block(block) => match call.flow.loop_headed_by(block) {
                     Some(id) => (block, self.enter_loop(&mut call, id, states)),
+                    // The value of `a && b` is tested at once, and a merge would forget what made it true.
+                    None if call.function.blocks[block].tests_own_phi() && states.len() <= 2 * self.effort.states => {
+                        (block, states)
+                    }
                     // Inside a loop that only computes, a constant is no flag.
                     None if call.flow.loop_of[block].is_some_and(|id| call.flow.loops[id].is_numeric) => {
                         (block, self.merge_numbers(states))
@@ -115,6 +118,9 @@ impl Interpreter<'_> {
     fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
         let block = &call.function.blocks[id];
         self.ends_in_error = call.ends_in_error || !call.flow.can_return[id];
+        if !call.flow.can_return[id] && self.reports_want_of_memory(block) {
+            states.iter_mut().for_each(|state| state.is_out_of_memory = true);
+        }
         let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
         // An epilogue is run at once, before the rest of the loop that returns.
         if !matches!(block.terminator, Terminator::Return(_)) {
@@ -165,6 +171,29 @@ impl Interpreter<'_> {
             let value = self.number(state, if counter.step > 0 { left } else { right }, kind);
             let bound = self.number(state, counter.bound, kind);
             self.counters.count(self.site.function, looped, counter, &value, &bound);
+            self.bound_counter(state, counter, &value, &bound);
+        }
+    }
+
+    /// A counter that starts before its end stops exactly there, which `UNPROTECT(n)` after a loop relies on.
+    fn bound_counter(&mut self, state: &mut State, counter: Counter, value: &Linear, bound: &Linear) {
+        let is_fixed = match counter.fixed {
+            Fixed::No => false,
+            Fixed::Yes => true,
+            Fixed::IfLengthsAre => bound.symbols().all(|symbol| self.ledger.symbols.unknowns(symbol).is_empty()),
+        };
+        let end = bound.shifted(counter.last + counter.step);
+        let left = |from: &Linear| end.minus(from)?.times(counter.step);
+        let start = self.counters.start(self.site.function, counter).and_then(left);
+        // A negative count of objects to release is beyond the model.
+        let counts_protections = || value.symbols().any(|own| state.depth.symbols().any(|other| own == other));
+        if let Some((start, left)) = start.zip(left(value)).filter(|_| is_fixed && !value.terms.is_empty())
+            && (self.range(state, &start).lowest() >= Some(0) || counts_protections())
+        {
+            let mut facts = state.facts.clone();
+            if facts.assume(&self.ledger.symbols, &left, &Range::at_least(0)) {
+                state.facts = facts;
+            }
         }
     }
 
@@ -197,13 +226,11 @@ impl Interpreter<'_> {
         let possible = self.range(&state, &value);
         let mut taken = Vec::new();
         edges.retain(|edge| !edge.1.meet(&possible).is_empty());
+        let forks = edges.len() > 1;
         // The last edge gets the state itself, which it can then change in place.
         for (mut state, (target, range)) in std::iter::repeat_n(state, edges.len()).zip(edges) {
             if self.assume(&mut state, &value, &range) {
-                // Once an allocation has failed, a leak is the least of the trouble.
-                if state.resources.held().any(|held| self.types(&state, held.object) == TypeSet::of(&[C_NULL])) {
-                    state.resources = Resources::default();
-                }
+                state.is_out_of_memory |= forks && self.has_failed_to_allocate(&state, &value);
                 taken.push((target, state));
             }
         }
@@ -218,7 +245,8 @@ impl Interpreter<'_> {
         for (target, mut state) in taken {
             self.site = site;
             if forks {
-                let branch = Branch { from: site.location, to: call.function.blocks[target].start() };
+                let branch =
+                    Branch { from: site.location, to: call.function.blocks[target].start(), depth: self.callers.len() };
                 state.trace = self.ledger.trace.extend(state.trace, branch);
             }
             self.follow(call, id, target, state);

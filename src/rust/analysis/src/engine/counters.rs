@@ -31,6 +31,10 @@ impl Counters {
         self.starts.insert((function, counter.test), first.cloned());
     }
 
+    pub(super) fn start(&self, function: FunctionId, counter: Counter) -> Option<&Linear> {
+        self.starts.get(&(function, counter.test))?.as_ref()
+    }
+
     /// Notes that a loop tests its counter, which is now `value`, against `bound`.
     pub(super) fn count(
         &mut self,
@@ -43,7 +47,7 @@ impl Counters {
         let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| counter.runs_to_the_end) else {
             return;
         };
-        let first = self.starts.get(&(function, counter.test)).cloned().flatten();
+        let first = self.start(function, counter).cloned();
         // In its first round, a counter is still some other variable.
         if first.as_ref().is_some_and(|first| first.terms == value.terms) {
             return;

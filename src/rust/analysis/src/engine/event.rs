@@ -87,6 +87,11 @@ impl View<'_> {
         self.site.register == Register::MAX
     }
 
+    pub fn variable_name(&self, object: ObjectId) -> Option<&str> {
+        let (function, register) = self.state.object(object).variable?;
+        self.context.program.functions[function].variable(register)
+    }
+
     pub fn types(&self, object: ObjectId) -> TypeSet {
         self.state.types(&self.ledger.symbols, object)
     }

@@ -13,6 +13,8 @@ pub(super) const ZERO_EXTENSION: u32 = FLOAT_CONSTANT + 2;
 pub(super) const TRUNCATION: u32 = FLOAT_CONSTANT + 3;
 pub(super) const ARITHMETIC: u32 = FLOAT_CONSTANT + 4;
 pub(super) const COMPARISON: u32 = FLOAT_CONSTANT + 5;
+pub(super) const TABLE_ENTRY: u32 = FLOAT_CONSTANT + 6;
+pub(super) const INHERITANCE: u32 = FLOAT_CONSTANT + 7;
 
 impl Interpreter<'_> {
     pub(super) fn execute(&mut self, instruction: &Instruction, mut states: Vec<State>) -> Vec<State> {
@@ -175,7 +177,7 @@ impl Interpreter<'_> {
             Operand::Null => state.add(constant(C_NULL, self)).into(),
             Operand::Undefined if kind == Kind::Pointer => state.add(constant(UNINITIALISED, self)).into(),
             Operand::Function(id) => {
-                state.add(Object { label: Label::Function(id), ..constant(C_MEMORY, self) }).into()
+                state.add(Object { label: Label::function(id), ..constant(C_MEMORY, self) }).into()
             }
             Operand::Global(id, offset) => {
                 Value::Pointer(Pointer { offset: Linear::checked(offset), ..self.global(state, id) })

@@ -4,8 +4,8 @@ use super::{Context, Counters, Event, Observer, Site, View};
 use crate::access::{AccessPath, Aspect};
 use crate::api::Writes;
 use crate::domain::{Facts, Ledger, Linear, Object, ObjectId, Origin, OriginKind, Range, State};
-use crate::program::{Function, FunctionId, Register};
-use crate::summary::{Reshapes, Usage};
+use crate::program::{Function, FunctionId, GlobalId, Register};
+use crate::summary::{Condition, GlobalCell, Kept, Reshapes, Usage};
 use crate::types::TypeSet;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -51,8 +51,11 @@ pub(super) struct Interpreter<'a> {
     /// It runs R code.
     pub evaluates: bool,
     pub writes_input: bool,
-    /// The integer parameters of a helper, by position.
-    pub flags: Vec<(usize, Linear)>,
+    /// It is a helper with an integer parameter.
+    pub takes_flags: bool,
+    pub jumps: Vec<Condition>,
+    pub stores: BTreeMap<GlobalCell, Kept>,
+    pub changes_kept: BTreeMap<GlobalId, Writes>,
     /// The facts under which a callee makes the write that is being applied.
     pub facts_at_write: Option<Facts>,
     /// How often it has relied on an input's being as it was given.
@@ -83,7 +86,10 @@ impl<'a> Interpreter<'a> {
             reshapes_escaped: Reshapes::default(),
             evaluates: false,
             writes_input: false,
-            flags: Vec::new(),
+            takes_flags: false,
+            jumps: Vec::new(),
+            stores: BTreeMap::new(),
+            changes_kept: BTreeMap::new(),
             facts_at_write: None,
             inputs_trusted: Cell::new(0),
             moves_protect_stack: false,
@@ -130,6 +136,11 @@ impl<'a> Interpreter<'a> {
 
     pub fn assume(&self, state: &mut State, value: &Linear, range: &Range) -> bool {
         state.facts.assume(&self.ledger.symbols, value, range)
+    }
+
+    /// Only a function that the module calls needs conditions.
+    pub fn condition(&self, facts: &Facts) -> Condition {
+        if self.is_helper() { Condition::of(&self.ledger.symbols, facts) } else { Condition::default() }
     }
 
     pub fn types(&self, state: &State, id: ObjectId) -> TypeSet {

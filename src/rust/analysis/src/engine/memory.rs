@@ -3,9 +3,10 @@
 use super::{Event, Interpreter};
 use crate::access::{Access, AccessPath, Aspect, Name};
 use crate::api::Writes;
-use crate::domain::{Key, Label, Linear, Object, ObjectId, OriginKind, Pointer, Range, State, Value};
-use crate::program::{GlobalId, Kind, Operand};
-use crate::types::{C_MEMORY, C_NULL, INTEGER, LOGICAL, SYMBOL, TypeSet};
+use crate::domain::{Key, Label, Linear, ObjectId, OriginKind, Pointer, Range, State, Value};
+use crate::program::{Kind, Operand};
+use crate::summary::GlobalCell;
+use crate::types::{C_MEMORY, INTEGER, LOGICAL, TypeSet};
 
 /// An object stops remembering cells beyond this many.
 const MOST_CELLS: usize = 256;
@@ -19,8 +20,8 @@ impl Interpreter<'_> {
         size: i64,
         volatile: bool,
     ) -> Option<Value> {
-        if let Operand::Global(global, 0) = address
-            && let Some(value) = self.known_variable(state, global, kind)
+        if let Operand::Global(global, offset) = address
+            && let Some(value) = self.known_variable(state, (global, offset), kind)
         {
             return Some(value);
         }
@@ -61,17 +62,14 @@ impl Interpreter<'_> {
         function.parameters[path.parameter].declared.as_ref().is_some_and(|declared| declared.is_sexp())
     }
 
-    /// One of R's variables, or one in which the package keeps a symbol.
-    fn known_variable(&mut self, state: &mut State, id: GlobalId, kind: Kind) -> Option<Value> {
-        let context = self.context;
+    /// One of R's variables, or one in which the package keeps a name. States need not remember those.
+    fn known_variable(&mut self, state: &mut State, cell: GlobalCell, kind: Kind) -> Option<Value> {
+        let (context, id) = (self.context, cell.0);
         let origin = self.origin(OriginKind::Global(id));
-        if let Some(name) = context.symbol_in(id).filter(|_| kind == Kind::Pointer) {
-            let kind = self.kind_among(TypeSet::of(&[SYMBOL, C_NULL]));
-            return Some(
-                state.add(Object { label: Label::Text(name.clone()), ..Object::unknown(kind, origin) }).into(),
-            );
+        if kind == Kind::Pointer && context.globals.get(cell).is_some_and(|kept| matches!(kept.label, Label::Text(_))) {
+            return self.load_kept(state, cell);
         }
-        let row = context.api.row(&context.program.globals[id].name).filter(|row| row.is_variable)?;
+        let row = context.api.row(&context.program.globals[id].name).filter(|row| row.is_variable && cell.1 == 0)?;
         let value = self.produce(state, row, &[], origin)?;
         if let Some(object) = value.object().filter(|_| row.result.source == crate::api::Source::Permanent) {
             state.object_mut(object).address = Some(self.address_in(id, 1));
@@ -118,7 +116,10 @@ impl Interpreter<'_> {
             (Some(path), Some(offset), Kind::Integer(32)) => {
                 self.ledger.symbols.input(&path, Aspect::Item(offset / 4)).into()
             }
-            _ => self.unknown(state, kind, source),
+            _ => {
+                let cell = self.global_cell(state, address).filter(|_| kind == Kind::Pointer);
+                cell.and_then(|cell| self.load_kept(state, cell)).unwrap_or_else(|| self.unknown(state, kind, source))
+            }
         };
         if let Some(loaded) = value.object() {
             state.object_mut(loaded).inputs =
@@ -126,21 +127,6 @@ impl Interpreter<'_> {
         }
         self.remember(state, id, key, &value);
         value
-    }
-
-    fn read_constant(&mut self, state: &mut State, address: &Pointer, kind: Kind, size: i64) -> Option<Value> {
-        let Label::Global(global) = state.object(address.object).label else { return None };
-        let contents =
-            self.context.program.globals[global].contents.as_ref().filter(|_| self.context.is_fixed(global))?;
-        let offset = address.offset.as_ref()?;
-        if let Some(offset) = self.range(state, offset).as_point() {
-            return Some(self.value(state, contents.cell(offset, size)?, kind));
-        }
-        // The optimiser turns a `switch` that picks constants into such a table.
-        let entry = |known: &[i64]| {
-            if let Operand::Integer(entry) = contents.cell(known[0], size)? { Some(entry) } else { None }
-        };
-        self.tabulate(state, &[offset], entry).map(Value::from)
     }
 
     fn cell(&self, state: &State, address: &Pointer, size: i64) -> Option<Key> {
@@ -211,6 +197,7 @@ impl Interpreter<'_> {
             }
         }
         let Some(value) = value.filter(|_| kind != Kind::Float) else { return };
+        self.note_kept(state, address, &value);
         if !self.remember(state, id, key, &value) || state.object(id).escaped || state.object(id).alias_set.is_some() {
             state.escape(&mut self.ledger, &value);
         }
@@ -239,6 +226,9 @@ impl Interpreter<'_> {
                 self.context.program.text_at(Operand::Global(*global, offset)).map(Name::from)
             }
             Label::Text(text) => (offset == 0).then(|| text.clone()),
+            Label::Entry(table, entry) => {
+                self.texts_in_table(state, *table, entry).filter(|texts| texts.len() == 1 && offset == 0)?.pop()
+            }
             _ if object.length == Some(1.into()) && !pointer.interior => {
                 state.object(object.slot(&Key::Element(0.into()))?.object()?).text().cloned()
             }

@@ -1,7 +1,7 @@
 //! Decides which states to keep apart.
 
 use super::Interpreter;
-use crate::domain::{LoopSymbols, MergeKey, State, Value, join};
+use crate::domain::{LoopSymbols, MergeKey, State, Value, join, join_unlike};
 use crate::graph::Counter;
 use crate::program::{Kind, Phi};
 
@@ -38,7 +38,7 @@ impl Interpreter<'_> {
                 match kept.iter_mut().find(|other| surplus > 0 && other.0.likeness(&key) >= compared) {
                     Some(other) => {
                         surplus -= 1;
-                        other.1 = self.join(std::mem::take(&mut other.1), state, None);
+                        other.1 = self.join_by_keys(std::mem::take(&mut other.1), state, None, other.0 == key);
                         other.1.may_be_infeasible |= is_diverse && other.0 != key;
                     }
                     None => kept.push((key, state)),
@@ -50,8 +50,12 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn join(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>) -> State {
+        self.join_by_keys(old, new, symbols, true)
+    }
+
+    fn join_by_keys(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>, are_alike: bool) -> State {
         self.fuel = self.fuel.saturating_sub(1 + old.size() / 4);
-        join(&mut self.ledger, old, new, symbols)
+        (if are_alike { join } else { join_unlike })(&mut self.ledger, old, new, symbols)
     }
 
     /// Drops dead objects and facts once they have piled up.
@@ -143,7 +147,8 @@ impl LoopHead {
             };
             let differs_in_protection = likeness(&self.variants[at]) < MergeKey::SAME_PROTECTION;
             let variant = &mut self.variants[at];
-            let mut joined = interpreter.join(variant.state.clone(), state, Some(&mut variant.symbols));
+            let mut joined =
+                interpreter.join_by_keys(variant.state.clone(), state, Some(&mut variant.symbols), variant.key == key);
             joined.may_be_infeasible |= differs_in_protection;
             if joined != variant.state {
                 variant.state = joined;

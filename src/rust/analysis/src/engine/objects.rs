@@ -4,7 +4,7 @@ use super::Interpreter;
 use crate::access::{Access, AccessPath, Aspect};
 use crate::api::Writes;
 use crate::domain::{Definition, Key, Linear, Object, ObjectId, Origin, Range, Rooting, State, Value};
-use crate::types::{C_MEMORY, CHAR, DOUBLE, ENVIRONMENT, INTEGER, LIST, NIL, STRING, TypeSet};
+use crate::types::{C_MEMORY, C_NULL, CHAR, DOUBLE, ENVIRONMENT, INTEGER, LIST, NIL, STRING, TypeSet};
 
 const NULL: TypeSet = TypeSet::of(&[NIL]);
 const MOST_COPIED_PARTS: usize = 200;
@@ -29,6 +29,7 @@ impl Interpreter<'_> {
     /// Keeps the paths on which the object has one of these types. False if there are none.
     pub(super) fn require(&mut self, state: &mut State, id: ObjectId, accepted: TypeSet) -> bool {
         let kind = state.object(id).kind.clone();
+        let accepted = if accepted.has(C_NULL) { accepted | TypeSet::NULL_POINTER } else { accepted };
         // Memory that is passed as an object is beyond the model, and no reason to end the path.
         kind.as_constant() == Some(C_MEMORY) || self.assume(state, &kind, &accepted.into())
     }

@@ -4,9 +4,12 @@ use super::Interpreter;
 use super::arguments::{Arguments, number_at, object_at, pointer_at};
 use crate::access::{Access, Aspect, Name};
 use crate::api::{Contract, Extent, Outcome, Place, Source, TypeSource, Word};
-use crate::domain::{Key, Label, Linear, Object, ObjectId, Origin, OriginKind, Pointer, Range, Rooting, State, Value};
+use crate::domain::{
+    Key, Label, Lattice, Linear, Object, ObjectId, Origin, OriginKind, Pointer, Range, Rooting, State, Value,
+};
+use crate::program::FunctionId;
 use crate::summary::add_name;
-use crate::types::{C_MEMORY, C_NULL, CHAR, INTEGER, NIL, PAIRLIST, STRING, TypeSet};
+use crate::types::{C_MEMORY, C_NULL, CHAR, INTEGER, LOGICAL, NIL, PAIRLIST, STRING, TypeSet};
 
 impl Interpreter<'_> {
     /// `None` when nothing is known of the result.
@@ -29,6 +32,7 @@ impl Interpreter<'_> {
                 object(*position)?.into()
             }
             Source::Copy(position) => {
+                self.record(state, object(*position)?, |usage| usage.is_copied = true);
                 let copy = self.copy(state, object(*position)?, origin);
                 state.add(copy).into()
             }
@@ -59,8 +63,18 @@ impl Interpreter<'_> {
             Source::LengthOf(position) => self.length(state, object(*position)?).into(),
             Source::RowsOf(position) => self.extent(state, object(*position)?, 0).into(),
             Source::ColumnsOf(position) => self.extent(state, object(*position)?, 1).into(),
-            Source::ValueOf(position) => self.property(state, object(*position)?, origin).into(),
-            Source::Test { of, yes, maybe } => self.test(state, object(*of)?, *yes, *maybe, origin).into(),
+            Source::ValueOf(position) => {
+                let id = object(*position)?;
+                let known = if let OriginKind::Call(function) = origin.kind {
+                    self.scalar_through(state, id, function)
+                } else {
+                    None
+                };
+                known.unwrap_or_else(|| self.property(state, id, origin)).into()
+            }
+            Source::Test { of, yes, maybe, class } => {
+                self.test(state, object(*of)?, *yes, *maybe, class.as_ref(), origin).into()
+            }
         })
     }
 
@@ -76,6 +90,16 @@ impl Interpreter<'_> {
         Some(Value::Pointer(pointer))
     }
 
+    /// What `asInteger()`, `asLogical()` or their like give for a vector whose first value is known.
+    pub(super) fn scalar_through(&self, state: &State, id: ObjectId, function: FunctionId) -> Option<Linear> {
+        let row = self.context.rows[function].filter(|row| matches!(row.result.source, Source::ValueOf(_)))?;
+        let first = state.object(id).slot(&Key::Cell(0.into(), 4))?.number()?;
+        let wanted = row.parameters.first()?.used_as;
+        let is_unchanged = wanted == TypeSet::of(&[INTEGER])
+            || wanted == TypeSet::of(&[LOGICAL]) && self.range(state, first).within(&Range::boolean());
+        (is_unchanged && self.types(state, id).within(TypeSet::of(&[INTEGER, LOGICAL]))).then(|| first.clone())
+    }
+
     /// A number that the function called in `origin` derives from the object alone.
     fn property(&mut self, state: &State, id: ObjectId, origin: Origin) -> Linear {
         match (self.unchanged_input(state, id), origin.kind) {
@@ -84,7 +108,15 @@ impl Interpreter<'_> {
         }
     }
 
-    fn test(&mut self, state: &mut State, id: ObjectId, yes: TypeSet, maybe: TypeSet, origin: Origin) -> Linear {
+    fn test(
+        &mut self,
+        state: &mut State,
+        id: ObjectId,
+        yes: TypeSet,
+        maybe: TypeSet,
+        class: Option<&(Name, bool)>,
+        origin: Origin,
+    ) -> Linear {
         self.type_evidence(state, id, origin);
         self.record(state, id, |usage| {
             usage.tested |= if (yes | maybe).count() <= 3 { yes | maybe } else { TypeSet::NONE }
@@ -95,8 +127,14 @@ impl Interpreter<'_> {
             return certain;
         }
         let possible = self.lies_in(state, &kind, (yes | maybe).into());
-        let property = self.property(state, id, origin);
-        let has_property = self.lies_in(state, &property, Range::point(0).complement());
+        let by_class = class.filter(|_| self.types(state, id).overlaps(maybe)).map(|(name, answer)| {
+            let inherits = self.has_class(state, id, name);
+            if *answer { inherits } else { inherits.negated_truth() }
+        });
+        let has_property = by_class.unwrap_or_else(|| {
+            let property = self.property(state, id, origin);
+            self.lies_in(state, &property, Range::point(0).complement())
+        });
         let suffices = self.ledger.symbols.either(&certain, &has_property);
         self.ledger.symbols.both(&possible, &suffices)
     }
@@ -127,6 +165,12 @@ impl Interpreter<'_> {
         } else if outcome.text.is_some() {
             let element = Object { label, rooting: object.rooting, ..Object::unknown(CHAR.into(), origin) };
             object.set_slot(Key::Element(0.into()), state.add(element).into());
+        }
+        // R turns any other number into TRUE.
+        let is_kept =
+            |value: &&Linear| object.kind == INTEGER.into() || self.range(state, value).within(&Range::boolean());
+        if let Some(value) = outcome.value.and_then(|position| number_at(arguments, position)).filter(is_kept) {
+            object.set_slot(Key::Cell(0.into(), 4), value.clone().into());
         }
         if !dim.is_empty() {
             let slots = (0..)

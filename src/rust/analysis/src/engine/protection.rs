@@ -2,6 +2,7 @@
 
 use super::{Event, Interpreter};
 use crate::domain::{Linear, ObjectId, Origin, Protection, Range, Reason, Rooting, State};
+use crate::types::{NIL, SYMBOL, TypeSet};
 
 /// Older entries of the protect stack are trusted to stay there, which bounds the size of a state.
 const MOST_FOLLOWED: usize = 64;
@@ -27,6 +28,12 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn unprotect(&mut self, state: &mut State, count: &Linear) {
+        // A count of objects is not negative, though the loop that protected them would allow that.
+        if let Some(rounds) = count.shifted(-count.constant).as_symbol().map(Linear::from)
+            && self.range(state, &rounds) == Range::at_most(0)
+        {
+            self.assume(state, &rounds, &Range::point(0));
+        }
         let depth = state.depth.minus(count).unwrap_or_else(|| self.ledger.symbols.any());
         state.depth = state.facts.simplify(&self.ledger.symbols, &depth);
         while let Some(top) = state.stack.last() {
@@ -76,7 +83,8 @@ impl Interpreter<'_> {
         }
         let alive = state.survivors(guarded);
         for id in state.objects().filter(|id| !alive[*id]) {
-            if state.object(id).rooting == Rooting::Unrooted {
+            let is_permanent = || self.types(state, id).within(TypeSet::of(&[NIL, SYMBOL]) | TypeSet::NULL_POINTER);
+            if state.object(id).rooting == Rooting::Unrooted && !is_permanent() {
                 state.object_mut(id).rooting = Rooting::Collected(call);
             }
         }

@@ -1,14 +1,26 @@
 //! Applies a row of the API table at a call.
 
-use super::arguments::{Arguments, number_at, object_at, pointer_at, pointers};
+use super::arguments::{Arguments, callbacks, number_at, object_at, pointer_at, pointers};
 use super::{Event, Interpreter};
-use crate::api::{Contract, Guard, Place, Role, Source, Use, Writes};
-use crate::domain::{Key, Label, ObjectId, Origin, Pointer, State, Value};
+use crate::api::{Contract, Guard, Model, Place, Role, Source, Use, Writes};
+use crate::domain::{Key, ObjectId, Origin, Pointer, State, Value};
 use crate::types::{CHAR, NIL, PROMISE, SYMBOL, TypeSet};
 
 impl Interpreter<'_> {
-    /// `None` when the call does not return.
+    /// A state and a result for each way in which the call returns.
     pub(super) fn apply_row(
+        &mut self,
+        state: State,
+        row: &Contract,
+        arguments: &Arguments,
+        origin: Origin,
+    ) -> Vec<(State, Option<Value>)> {
+        let Some((state, value)) = self.apply_words(state, row, arguments, origin) else { return Vec::new() };
+        self.results_of_callbacks(&state, row, arguments, origin).unwrap_or_else(|| vec![(state, value)])
+    }
+
+    /// `None` when the call does not return.
+    fn apply_words(
         &mut self,
         mut state: State,
         row: &Contract,
@@ -22,14 +34,15 @@ impl Interpreter<'_> {
                 self.raise(&state, Event::Demand { object: pointer.object, wanted, by: origin, position });
             }
             if parameter.into.is_some() {
+                self.take_as_set(&mut state, pointer.object);
                 self.raise(&state, Event::Store { object: pointer.object, by: origin, position });
             }
             self.inspect(&mut state, pointer, parameter, arguments, origin).then_some(())?;
         }
         self.moves_protect_stack |= self.callers.is_empty() && row.moves_protect_stack();
         self.hand_over_data(&mut state, row, arguments);
-        if row.raises {
-            self.raise(&state, Event::Jump { by: origin, released: &[] });
+        if row.raises || !row.catches && self.callback_raises(&state, arguments) {
+            self.jump(&state, origin, &[]);
         }
         let name = || self.text(&state, pointer_at(arguments, 0)?);
         if self.context.api.collects(row, name) || self.callback_collects(&state, arguments) {
@@ -42,7 +55,7 @@ impl Interpreter<'_> {
                 self.note_use(&mut state, pointer.object);
             }
         }
-        if row.never_returns {
+        if row.never_returns || row.model == Some(Model::Evaluate) && self.is_call_of_stop(&state, arguments) {
             return None;
         }
         if let Some(value) = row.model.and_then(|model| self.apply_model(&mut state, model, arguments, origin)) {
@@ -79,6 +92,9 @@ impl Interpreter<'_> {
         }
         let value = self.produce(&mut state, row, arguments, origin);
         let made = value.as_ref().and_then(Value::object);
+        if let (Some(Model::TryEvaluate), Some(made), Some(flag)) = (row.model, made, pointer_at(arguments, 2)) {
+            self.report_failure(&mut state, made, flag);
+        }
         // The value of a promise or a variable is kept where it was found.
         let is_lookup = |id| self.types(&state, id).within(TypeSet::of(&[PROMISE, SYMBOL]));
         if let Some(made) = made.filter(|_| row.raises && object_at(arguments, 0).is_some_and(is_lookup)) {
@@ -104,9 +120,11 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn callback_collects(&self, state: &State, arguments: &Arguments) -> bool {
-        let collects =
-            |id| matches!(state.object(id).label, Label::Function(callback) if self.context.effects[callback].collects);
-        pointers(arguments).any(|(_, pointer)| collects(pointer.object))
+        callbacks(state, arguments).any(|callback| self.context.effects[callback].collects)
+    }
+
+    pub(super) fn callback_raises(&self, state: &State, arguments: &Arguments) -> bool {
+        callbacks(state, arguments).any(|callback| !self.context.summaries[callback].jumps.is_empty())
     }
 
     /// What the callee demands of an argument. False if the argument cannot meet it.
@@ -150,7 +168,8 @@ impl Interpreter<'_> {
             // SET_REAL_ELT and its like change only data.
             let is_plain = parameter.index.is_some() && self.types(state, pointer.object).within(TypeSet::PLAIN);
             // R changes environments and external pointers in place, so the caller expects it.
-            state.object_mut(pointer.object).sharing_tested |= parameter.used_as.overlaps(TypeSet::REFERENCE);
+            state.object_mut(pointer.object).sharing_tested |=
+                parameter.used_as.overlaps(TypeSet::REFERENCE) || parameter.role == Role::Freed;
             self.write(state, pointer, if is_plain { Writes::DATA } else { parameter.writes });
         }
         if parameter.role == Role::Freed {

@@ -3,7 +3,7 @@
 use super::control::Returned;
 use super::{Event, Interpreter, RESULT, Site};
 use crate::access::{AccessPath, Aspect};
-use crate::domain::{Range, State};
+use crate::domain::{Range, State, Value};
 use crate::program::{FunctionId, Location};
 use crate::summary::{Exit, Part, Summary};
 use crate::types::TypeSet;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A caller follows up to this many ways of returning separately.
-const MOST_EXITS: usize = 4;
+const MOST_EXITS: usize = 6;
 
 impl Interpreter<'_> {
     pub(super) fn summary(&mut self, id: FunctionId, returned: Vec<Returned>) -> Summary {
@@ -33,30 +33,16 @@ impl Interpreter<'_> {
         let balances = self.balances(&returned);
         for ((state, location), balance) in returned.iter().zip(&balances) {
             let exit = self.exit(state, *balance, [*location].into());
-            let absorbs = |known: &mut &mut Exit| match (&mut known.value, &exit.value) {
-                _ if known.balance != exit.balance => false,
-                (Some(own), Some(other)) => own.absorb(other),
-                (own, other) => own.is_none() && other.is_none(),
-            };
-            match exits.iter_mut().find_map(|mut known| absorbs(&mut known).then_some(known)) {
-                Some(known) => known.returns.insert(*location),
-                None => {
-                    exits.push(exit);
-                    true
-                }
-            };
+            if !exits.iter_mut().any(|known| known.absorb(&exit)) {
+                exits.push(exit);
+            }
         }
-        let mut by_balance: BTreeMap<Option<i64>, State> = BTreeMap::new();
-        for ((state, _), balance) in returned.into_iter().zip(balances).filter(|_| exits.len() > MOST_EXITS) {
-            let merged =
-                by_balance.remove(&balance).into_iter().fold(state, |state, known| self.join(known, state, None));
-            by_balance.insert(balance, merged);
-        }
+        let states = returned.into_iter().map(|exit| exit.0).zip(balances);
         Summary {
-            merged_exits: by_balance
-                .iter()
-                .map(|(balance, state)| self.exit(state, *balance, BTreeSet::new()))
-                .collect(),
+            merged_exits: if exits.len() > MOST_EXITS { self.merged_exits(states.collect()) } else { Vec::new() },
+            jumps: std::mem::take(&mut self.jumps),
+            stores: std::mem::take(&mut self.stores),
+            changes_kept: std::mem::take(&mut self.changes_kept),
             exits,
             usage,
             escaped: std::mem::take(&mut self.ledger.escaped),
@@ -72,6 +58,29 @@ impl Interpreter<'_> {
             gave_up: std::mem::take(&mut self.ledger.gave_up),
             problem: None,
         }
+    }
+
+    /// Keeps apart as many as it can of: the balance, which argument is returned, and the type.
+    fn merged_exits(&mut self, states: Vec<(State, Option<i64>)>) -> Vec<Exit> {
+        let key = |(state, balance): &(State, Option<i64>), detail: usize| {
+            let result = state.get(RESULT).and_then(Value::object);
+            let inputs = result
+                .filter(|_| detail > 0)
+                .map(|id| state.object(id).inputs.iter().filter(|path| path.is_root()).cloned().collect::<Vec<_>>());
+            let holds_input = result
+                .filter(|_| detail > 1)
+                .map(|id| state.object(id).parts().any(|part| !state.object(part).inputs.is_empty()));
+            (*balance, inputs, holds_input, result.filter(|_| detail > 2).map(|id| self.types(state, id)))
+        };
+        let count = |detail: &usize| states.iter().map(|state| key(state, *detail)).collect::<BTreeSet<_>>().len();
+        let detail = (1..=3).rev().find(|detail| count(detail) <= MOST_EXITS).unwrap_or(0);
+        let keys: Vec<_> = states.iter().map(|state| key(state, detail)).collect();
+        let mut merged = BTreeMap::new();
+        for (key, (state, _)) in keys.into_iter().zip(states) {
+            let state = merged.remove(&key).into_iter().fold(state, |state, known| self.join(known, state, None));
+            merged.insert(key, state);
+        }
+        merged.iter().map(|(key, state)| self.exit(state, key.0, BTreeSet::new())).collect()
     }
 
     /// The change in the protect stack with which callers should reckon, for each state.
@@ -99,6 +108,8 @@ impl Interpreter<'_> {
         if let Some(id) = value.and_then(|value| value.object()) {
             self.escape_parts(&mut state.clone(), id, |_| true);
         }
-        Exit { value: part, balance, returns }
+        let (when, collects, is_out_of_memory) =
+            (self.condition(&state.facts), state.collected, state.is_out_of_memory);
+        Exit { when, collects, is_out_of_memory, value: part, balance, returns }
     }
 }

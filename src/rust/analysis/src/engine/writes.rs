@@ -2,8 +2,8 @@
 
 use super::{Event, Interpreter};
 use crate::access::AccessPath;
-use crate::api::Writes;
-use crate::domain::{Key, Label, Object, ObjectId, Pointer, Range, Reason, State, Value};
+use crate::api::{Model, Writes};
+use crate::domain::{Key, Label, Object, ObjectId, Pointer, Reason, State, Value};
 use crate::summary::{Condition, Reshapes};
 use crate::types::{C_MEMORY, ENVIRONMENT, EXTERNAL_POINTER, TypeSet};
 
@@ -35,21 +35,26 @@ impl Interpreter<'_> {
         if object.escaped {
             self.writes_escaped |= writes - Writes::DOUBTFUL;
             self.writes_unknown |= object.unknown_origin;
+            self.note_change_of_kept(state, id, writes);
         }
         self.writes_input |= !object.inputs.is_empty();
         // A helper that takes flags and asks about sharing has a policy on copying, which merges may have hidden.
         let is_asked_about = |path: &AccessPath| {
             self.usage.get(&AccessPath::root(path.parameter)).is_some_and(|usage| usage.sharing_tested)
         };
+        // Code that copies an object on one path and converts it on another knows that the conversion copies.
+        let is_conversion = |origin| self.context.row_of(origin).is_some_and(|row| row.model == Some(Model::Coerce));
+        let is_copied = |path: &AccessPath| self.usage.get(path).is_some_and(|usage| usage.is_copied);
         let is_knowing = object.sharing_tested
+            || object.origins.iter().any(is_conversion) && object.inputs.iter().all(is_copied)
             || writes.contains(Writes::DOUBTFUL)
             || object.inputs.is_empty()
             || self.types(state, id).within(TypeSet::REFERENCE)
-            || !self.flags.is_empty() && object.inputs.iter().all(is_asked_about);
+            || self.takes_flags && object.inputs.iter().all(is_asked_about);
         // A copy of an environment or external pointer is the original.
         if let Some(original) = self.type_source(state, id).filter(|_| self.types(state, id).within(TypeSet::REFERENCE))
         {
-            self.usage.entry(original).or_default().note_write(writes, true, &Condition::new());
+            self.usage.entry(original).or_default().note_write(writes, true, &Condition::default());
         }
         self.raise(state, Event::Write { object: id, unasked: if is_knowing { &[] } else { &object.inputs } });
         if !object.inputs.is_empty() {
@@ -59,9 +64,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn write_condition(&self, state: &State) -> Condition {
-        let facts = self.facts_at_write.as_ref().unwrap_or(&state.facts);
-        let ranges = self.flags.iter().map(|(position, flag)| (*position, facts.range(&self.ledger.symbols, flag)));
-        ranges.filter(|entry| entry.1 != Range::all()).collect()
+        self.condition(self.facts_at_write.as_ref().unwrap_or(&state.facts))
     }
 
     pub(super) fn escape_parts(&mut self, state: &mut State, id: ObjectId, chosen: impl Fn(&Key) -> bool) {
@@ -193,6 +196,15 @@ impl Interpreter<'_> {
         for id in state.objects().filter(|_| !writes.is_empty()) {
             if state.object(id).escaped {
                 self.forget(state, id, writes);
+            }
+        }
+    }
+
+    /// Forgets the contents of the escaped objects that were added from `first` on.
+    pub(super) fn forget_escaped_from(&mut self, state: &mut State, first: ObjectId) {
+        for id in first..state.objects().end {
+            if state.object(id).escaped {
+                self.forget(state, id, Writes::CONTENTS);
             }
         }
     }

@@ -73,6 +73,28 @@ impl CallGraph {
         groups.filter(|members| program.functions[members[0]].is_defined()).map(group).collect()
     }
 
+    /// The groups that calls and callbacks make, each also after the functions whose address it has where that can be.
+    pub fn groups_in_order_of_use(&self, program: &Program) -> Vec<Group> {
+        let mut rank = vec![0; self.edges.len()];
+        for (position, group) in self.groups(program, Edge::all()).iter().enumerate() {
+            group.members.iter().for_each(|id| rank[*id] = position);
+        }
+        let mut groups = self.groups(program, Edge::CALL | Edge::ARGUMENT);
+        groups.sort_by_key(|group| rank[group.members[0]]);
+        groups
+    }
+
+    /// For each function, whether it is one of `first`, or such edges lead to it from there.
+    pub fn reached_from(&self, first: impl Iterator<Item = FunctionId>, kinds: Edge) -> Vec<bool> {
+        let (mut is_reached, mut waiting) = (vec![false; self.edges.len()], Vec::from_iter(first));
+        while let Some(id) = waiting.pop() {
+            if !std::mem::replace(&mut is_reached[id], true) {
+                waiting.extend(self.targets(id, kinds));
+            }
+        }
+        is_reached
+    }
+
     /// Whether the module may call it through a pointer.
     pub fn is_pointed_to(&self, id: FunctionId) -> bool {
         self.incoming[id].intersects(Edge::ARGUMENT | Edge::ADDRESS) || self.is_in_global_that_is_read[id]

@@ -3,7 +3,8 @@
 use super::components::components;
 use super::liveness::Liveness;
 use crate::program::{
-    BlockId, Function, Instruction, Kind, Operand, Operation, Operator, Predicate, Register, Terminator,
+    Block, BlockId, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Predicate, Register,
+    Terminator,
 };
 use rustc_hash::FxHashMap;
 
@@ -52,11 +53,25 @@ pub struct Counter {
     pub last: i64,
     /// Nothing but the test, or an error, ends the loop.
     pub runs_to_the_end: bool,
+    pub fixed: Fixed,
+}
+
+/// Whether a counter's bound is the same in each round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fixed {
+    No,
+    /// Each round asks anew for the length of the same object.
+    IfLengthsAre,
+    Yes,
 }
 
 impl Flow {
     /// `None` when loops nest too deeply.
-    pub fn new(function: &Function, is_numeric: impl Fn(&Instruction) -> bool) -> Option<Self> {
+    pub fn new(
+        function: &Function,
+        is_numeric: impl Fn(&Instruction) -> bool,
+        gives_length: impl Fn(FunctionId) -> bool,
+    ) -> Option<Self> {
         let successors: Vec<Vec<BlockId>> = function.blocks.iter().map(|block| block.successors()).collect();
         let mut predecessors = vec![Vec::new(); successors.len()];
         for (from, targets) in successors.iter().enumerate() {
@@ -89,7 +104,7 @@ impl Flow {
                 phi.kind == Kind::Pointer && !repeated.all(|edge| is_stepped(edge.1))
             });
             let is_numeric = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_numeric);
-            let counter = flow.counter(id, function, &definitions);
+            let counter = flow.counter(id, function, &definitions, &gives_length);
             (flow.loops[id].is_numeric, flow.loops[id].counter) = (is_numeric, counter);
         }
         Some(flow)
@@ -153,6 +168,7 @@ impl Flow {
         id: usize,
         function: &Function,
         definitions: &FxHashMap<Register, &Operation>,
+        gives_length: &dyn Fn(FunctionId) -> bool,
     ) -> Option<Counter> {
         let head = self.loops[id].head;
         let Terminator::Branch { condition, yes, no } = function.blocks[head].terminator else { return None };
@@ -194,8 +210,33 @@ impl Flow {
             bound,
             last: if is_strict { -step } else { 0 },
             runs_to_the_end: !self.blocks_of(id).any(|block| block != head && leaves(block)),
+            fixed: fixedness(&function.blocks[head], bound, gives_length),
         })
     }
+}
+
+/// Of a value that is used in a loop's head. Whatever the head does not define comes from before the loop.
+fn fixedness(head: &Block, value: Operand, gives_length: &dyn Fn(FunctionId) -> bool) -> Fixed {
+    let mut known: FxHashMap<Register, Fixed> = head
+        .phis
+        .iter()
+        .map(|phi| phi.result)
+        .chain(head.omitted.iter().copied())
+        .map(|own| (own, Fixed::No))
+        .collect();
+    let of = |known: &FxHashMap<Register, Fixed>, value: Operand| {
+        value.register().and_then(|register| known.get(&register).copied()).unwrap_or(Fixed::Yes)
+    };
+    for instruction in &head.instructions {
+        let mut fixed = match &instruction.operation {
+            Operation::Copy(_) | Operation::Arithmetic { .. } => Fixed::Yes,
+            Operation::Call(call) if call.callee.function().is_some_and(gives_length) => Fixed::IfLengthsAre,
+            _ => Fixed::No,
+        };
+        instruction.for_each_operand(|operand| fixed = fixed.min(of(&known, operand)));
+        known.insert(instruction.result, fixed);
+    }
+    of(&known, value)
 }
 
 fn definition<'a>(definitions: &FxHashMap<Register, &'a Operation>, value: Operand) -> Option<&'a Operation> {

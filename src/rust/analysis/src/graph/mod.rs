@@ -7,4 +7,4 @@ mod liveness;
 
 pub use calls::{CallGraph, Edge, Group};
 pub use components::components;
-pub use flow::{Counter, DEEPEST_LOOP, Flow, Stop};
+pub use flow::{Counter, DEEPEST_LOOP, Fixed, Flow, Stop};

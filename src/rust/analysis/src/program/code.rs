@@ -20,6 +20,8 @@ pub struct Program {
     pub globals: Vec<Global>,
     pub files: Vec<String>,
     pub pointer_size: i64,
+    /// It has all the code of its library, so nothing else stores in its globals.
+    pub is_whole: bool,
 }
 
 /// A place in the source. Line 0 means that it is not known.
@@ -343,6 +345,11 @@ impl Block {
     /// The place of its first statement.
     pub fn start(&self) -> Location {
         self.instructions.iter().map(|one| one.location).find(|at| at.line > 0).unwrap_or(self.location)
+    }
+
+    /// Whether it does nothing but branch on, or hand on, a truth value that its predecessors chose.
+    pub fn tests_own_phi(&self) -> bool {
+        self.instructions.is_empty() && self.phis.iter().any(|phi| phi.kind == Kind::Integer(1))
     }
 
     pub fn successors(&self) -> Vec<BlockId> {

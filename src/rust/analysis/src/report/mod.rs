@@ -1,9 +1,11 @@
 //! Turns summaries into answers for users.
 
+mod blind_spots;
 mod explanation;
 mod parameters;
 mod r_calls;
 mod signature;
 
+pub use blind_spots::BlindSpot;
 pub use parameters::Parameter;
 pub use signature::{Alternative, Signature};

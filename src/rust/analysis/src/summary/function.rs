@@ -1,11 +1,11 @@
 //! What a function does, in terms of its inputs.
 
-use super::{Condition, Part, Usage};
+use super::{Condition, GlobalCell, Kept, Part, Shape, Usage};
 use crate::access::{Access, AccessPath};
 use crate::api::Writes;
 use crate::domain::Reason;
 use crate::effects::{Effects, Region};
-use crate::program::{Function, Kind, Location};
+use crate::program::{Function, GlobalId, Kind, Location};
 use crate::types::TypeSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Summary {
     /// The different ways in which it returns.
     pub exits: Vec<Exit>,
-    /// One exit for each balance, to stand in for `exits` when they are many.
+    /// Fewer exits, to stand in for `exits` when they are many.
     pub merged_exits: Vec<Exit>,
     pub usage: BTreeMap<AccessPath, Usage>,
     /// The inputs that untracked pointers may reach.
@@ -25,6 +25,12 @@ pub struct Summary {
     pub writes_unknown: bool,
     /// What it may do to objects other than its arguments.
     pub reshapes_escaped: Reshapes,
+    /// An R error may jump out of it when any of these holds, other than for want of memory.
+    pub jumps: Vec<Condition>,
+    /// What it stores in globals itself.
+    pub stores: BTreeMap<GlobalCell, Kept>,
+    /// What it writes in the objects that globals hold.
+    pub changes_kept: BTreeMap<GlobalId, Writes>,
     /// It may run R code.
     pub evaluates: bool,
     /// It may collect on a path that returns.
@@ -41,8 +47,11 @@ pub struct Summary {
     pub problem: Option<Reason>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exit {
+    pub when: Condition,
+    pub collects: bool,
+    pub is_out_of_memory: bool,
     /// `None` when nothing is known.
     pub value: Option<Part>,
     /// The change in the depth of the protect stack.
@@ -70,6 +79,23 @@ impl Reshapes {
     }
 }
 
+impl Exit {
+    /// Takes in an exit that leaves the caller in the same state. False for any other.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let is_same = (self.balance, self.is_out_of_memory) == (other.balance, other.is_out_of_memory)
+            && match (&mut self.value, &other.value) {
+                (Some(own), Some(other)) => own.absorb(other),
+                (own, other) => own.is_none() && other.is_none(),
+            };
+        if is_same {
+            self.when.weaken(&other.when);
+            self.collects |= other.collects;
+            self.returns.extend(&other.returns);
+        }
+        is_same
+    }
+}
+
 impl Summary {
     /// The little that can be said without interpreting the function.
     pub fn from_effects(function: &Function, effects: &Effects) -> Self {
@@ -79,14 +105,14 @@ impl Summary {
             Region::Beyond(position) => Some(AccessPath::root(position).then(Access::Anywhere)),
             _ => None,
         };
-        let exit = Exit { value: None, balance: Some(0), returns: BTreeSet::new() };
+        let exit = Exit { balance: Some(0), collects: effects.collects, ..Exit::default() };
         let pointers =
             (0..function.parameters.len()).filter(|position| function.parameters[*position].kind == Kind::Pointer);
         let mut usage: BTreeMap<AccessPath, Usage> =
             pointers.map(|position| (AccessPath::root(position), Usage::default())).collect();
         for written in effects.writes.iter().filter_map(path) {
             // With no record of reference checks, a write is not held against the function.
-            usage.entry(written).or_default().note_write(writes, effects.handles_objects, &Condition::new());
+            usage.entry(written).or_default().note_write(writes, effects.handles_objects, &Condition::default());
         }
         usage.values_mut().for_each(|usage| usage.freed = effects.frees && !usage.writes.is_empty());
         // Nothing says that it leaves its arguments unprotected.
@@ -102,6 +128,7 @@ impl Summary {
             },
             writes_unknown: effects.writes.contains(&Region::Unknown),
             reshapes_escaped: Reshapes::of(effects.reshapes, TypeSet::OBJECT),
+            jumps: effects.raises.then(Condition::default).into_iter().collect(),
             evaluates: effects.evaluates,
             collects: effects.collects,
             ..Self::default()
@@ -114,16 +141,18 @@ impl Summary {
             summary
                 .exits_for_callers()
                 .iter()
-                .map(|exit| (exit.value.as_ref().map(Part::without_origins), exit.balance))
+                .map(|exit| (exit.value.as_ref().map(Part::without_origins), exit.balance, exit.collects))
                 .collect()
         };
         let effects = |summary: &Self| -> Vec<_> {
-            summary.usage.iter().map(|(path, usage)| (path.clone(), usage.accepts, usage.as_write())).collect()
+            let effect = |usage: &Usage| (usage.accepts, usage.as_write(), usage.written_when.clone());
+            summary.usage.iter().map(|(path, usage)| (path.clone(), effect(usage))).collect()
         };
         exits(self) == exits(other)
             && (self.collects, self.reshapes_escaped, self.evaluates)
                 == (other.collects, other.reshapes_escaped, other.evaluates)
             && effects(self) == effects(other)
+            && self.jumps == other.jumps
             && (&self.escaped, self.writes_escaped, self.writes_unknown)
                 == (&other.escaped, other.writes_escaped, other.writes_unknown)
     }
@@ -136,15 +165,31 @@ impl Summary {
         self.escaped = self.escaped.iter().map(shorten).collect();
         for (path, usage) in std::mem::take(&mut self.usage) {
             match path.is_root() {
-                true => drop(self.usage.insert(path, Usage { written_when: Condition::new(), ..usage })),
+                true => drop(self.usage.insert(path, Usage { written_when: usage.written_when.on_types(), ..usage })),
                 false => {
                     let inside = self.usage.entry(shorten(&path)).or_default();
-                    inside.writes |= usage.writes;
-                    inside.is_surely_written |= usage.is_surely_written;
+                    if !usage.writes.is_empty() {
+                        inside.note_write(usage.as_write(), true, &usage.written_when.on_types());
+                    }
                 }
             }
         }
+        for exit in self.exits.iter_mut().chain(&mut self.merged_exits) {
+            (exit.when, exit.is_out_of_memory) = (Condition::default(), false);
+        }
+        self.jumps.truncate(1);
+        self.jumps.fill(Condition::default());
         self
+    }
+
+    /// Whether constant arguments might decide something that matters to a caller.
+    pub fn has_alternatives(&self) -> bool {
+        let shapes = || self.exits.iter().filter_map(|exit| exit.value.as_ref()?.shape());
+        let is_object = |shape: &&Shape| shape.kinds.overlaps(TypeSet::OBJECT);
+        let is_open = |shape: &Shape| self.exits.len() > 1 || shape.kinds.count() > 1 || shape.holds_input();
+        self.is_interpreted
+            && (shapes().filter(is_object).any(is_open)
+                || self.exits.iter().any(|exit| exit.balance != self.exits[0].balance || exit.balance.is_none()))
     }
 
     pub fn exits_for_callers(&self) -> &[Exit] {

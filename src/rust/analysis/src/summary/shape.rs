@@ -40,8 +40,12 @@ pub struct Shape {
     pub sharing_tested: bool,
     /// Something else may reach it too.
     pub escaped: bool,
-    /// The pointer is not to its start.
+    /// The pointer is not to the object itself.
     pub interior: bool,
+    /// Of the pointer, in bytes.
+    pub offset: Option<i64>,
+    /// Shared by the shapes that stand for one object, when several pointers lead to it.
+    pub identity: Option<usize>,
     pub is_unrooted: bool,
     /// The receiver must free it.
     pub owned: bool,
@@ -85,7 +89,21 @@ impl Part {
             *count += 1;
             waiting.extend(state.object(id).slots.iter().filter(|_| *count == 1).filter_map(|slot| slot.1.object()));
         }
-        Reader { symbols, state, holders, alive: state.survivors(&[]), parts: 0 }.part(value, 0)
+        let (alive, shared, above) = (state.survivors(&[]), Vec::new(), Vec::new());
+        let mut reader = Reader { symbols, state, holders, alive, parts: 0, shared, above, is_whole: true };
+        let mut part = reader.part(value, 0);
+        if !reader.is_whole && !reader.shared.is_empty() {
+            part.let_shared_escape();
+        }
+        part
+    }
+
+    /// A pointer that was left out may lead to them too.
+    fn let_shared_escape(&mut self) {
+        if let Self::Object(shape) = self {
+            shape.escaped |= shape.identity.is_some();
+            shape.slots.iter_mut().for_each(|slot| slot.1.let_shared_escape());
+        }
     }
 
     pub fn shape(&self) -> Option<&Shape> {
@@ -119,6 +137,12 @@ struct Reader<'a> {
     holders: FxHashMap<ObjectId, usize>,
     alive: Vec<bool>,
     parts: usize,
+    /// The objects with several holders, in the order met.
+    shared: Vec<ObjectId>,
+    /// The objects whose parts are being read.
+    above: Vec<ObjectId>,
+    /// No pointer has been left out.
+    is_whole: bool,
 }
 
 impl Reader<'_> {
@@ -137,10 +161,21 @@ impl Reader<'_> {
         let object = state.object(id);
         self.parts += 1;
         let is_cut = depth >= DEEPEST || self.parts > MOST_PARTS;
+        let identity = (self.holders[&id] > 1).then(|| {
+            self.shared.iter().position(|known| *known == id).unwrap_or_else(|| {
+                self.shared.push(id);
+                self.shared.len() - 1
+            })
+        });
+        let is_circle = self.above.contains(&id);
         // An element at a computed position is left out: `rest` covers it, and it is escaped.
-        let kept = object.slots.iter().filter(|slot| !is_cut && slot.0.is_fixed());
+        let kept = object.slots.iter().filter(|slot| !is_cut && !is_circle && slot.0.is_fixed());
+        self.above.push(id);
         let slots: Vec<(Key, Part)> = kept.map(|(key, value)| (key.clone(), self.part(value, depth + 1))).collect();
-        let hides_parts = slots.len() < object.slots.len();
+        self.above.pop();
+        let hides_parts = slots.len() < object.slots.len() && !is_circle;
+        self.is_whole &= !hides_parts;
+        let is_cut = is_cut || is_circle;
         Part::Object(Box::new(Shape {
             kinds: state.types(self.symbols, id),
             kind: self.size(&object.kind),
@@ -152,12 +187,10 @@ impl Reader<'_> {
             inputs: object.inputs.to_vec(),
             exact: object.exact,
             sharing_tested: object.sharing_tested,
-            escaped: object.escaped
-                || object.data_escaped
-                || self.holders[&id] > 1
-                || object.alias_set.is_some()
-                || hides_parts && is_cut,
+            escaped: object.escaped || object.data_escaped || object.alias_set.is_some() || hides_parts && is_cut,
             interior: pointer.interior || pointer.offset != Some(0.into()),
+            offset: pointer.offset.as_ref().and_then(Linear::as_constant),
+            identity,
             is_unrooted: object.rooting != Rooting::Rooted && !self.alive[id],
             owned: state.resources.holds(id),
             origins: object.origins.clone(),
@@ -170,6 +203,10 @@ impl Shape {
     pub fn types(&self) -> TypeSet {
         let null = if self.kinds.has(C_NULL) { TypeSet::of(&[NIL]) } else { TypeSet::NONE };
         (self.kinds - TypeSet::of(&[C_NULL, UNINITIALISED])) | null
+    }
+
+    pub fn holds_input(&self) -> bool {
+        self.slots.iter().filter_map(|slot| slot.1.shape()).any(|part| !part.inputs.is_empty() || part.holds_input())
     }
 
     pub fn is_vector(&self) -> bool {

@@ -1,8 +1,9 @@
 //! What a function does with one of its inputs.
 
+use super::Condition;
 use crate::access::Name;
 use crate::api::Writes;
-use crate::domain::{Lattice, Origin, Range};
+use crate::domain::Origin;
 use crate::program::Register;
 use crate::types::TypeSet;
 use std::collections::BTreeSet;
@@ -28,6 +29,8 @@ pub struct Usage {
     pub is_written_unasked: bool,
     /// Some path asks whether it is shared.
     pub sharing_tested: bool,
+    /// Some path makes a copy of it.
+    pub is_copied: bool,
     pub protected: bool,
     /// It may be given to `free()`.
     pub freed: bool,
@@ -36,17 +39,12 @@ pub struct Usage {
     pub evidence: BTreeSet<Origin>,
 }
 
-/// The ranges in which some of a function's integer parameters lie, by position.
-pub type Condition = Vec<(usize, Range)>;
-
 impl Usage {
     pub fn note_write(&mut self, writes: Writes, is_knowing: bool, when: &Condition) {
         if self.writes.is_empty() {
             self.written_when.clone_from(when);
         } else {
-            self.written_when.retain_mut(|(position, range)| {
-                when.iter().find(|other| other.0 == *position).map(|other| *range = range.join(&other.1)).is_some()
-            });
+            self.written_when.weaken(when);
         }
         let is_sure = !writes.is_empty() && !writes.contains(Writes::DOUBTFUL);
         self.writes |= writes - Writes::DOUBTFUL;

@@ -9,6 +9,7 @@ use rllvm_analysis::api::Api;
 use rllvm_analysis::entries::Entry;
 use rllvm_analysis::finding::Step;
 use rllvm_analysis::package::{Classes, Package};
+use rllvm_analysis::program::Program;
 use rllvm_analysis::r_code::{Namespace, ParsedFile, RCode};
 use rllvm_analysis::source::Span;
 use rllvm_ir::{Error, ErrorKind, Module, Result, interrupt};
@@ -55,10 +56,14 @@ fn analyse(module: &Module, request: Arg, classes: Classes) -> Result<Rc<Analysi
     if let Some((_, analysis)) = cache.borrow().as_ref().filter(|known| known.0 == inputs) {
         return Ok(analysis.clone());
     }
-    let analysis = Analysis::new(module.lower()?, &api(request)?, &inputs.1, &|| !interrupt::is_pending());
+    let analysis = Analysis::new(program(module, request)?, &api(request)?, &inputs.1, &|| !interrupt::is_pending());
     let analysis = Rc::new(analysis.ok_or_else(interrupt::error)?);
     cache.replace(Some((inputs, analysis.clone())));
     Ok(analysis)
+}
+
+fn program(module: &Module, request: Arg) -> Result<Program> {
+    Ok(Program { is_whole: request.field("is_whole")?, ..module.lower()? })
 }
 
 fn api(request: Arg) -> Result<Api> {
@@ -73,7 +78,7 @@ fn api(request: Arg) -> Result<Api> {
 
 fn dump_states(request: Arg) -> Result<Vec<String>> {
     let (module, symbol) = (request.element("module"), request.field::<String>("symbol")?);
-    let program = Arg::new("x", &module).get::<&Module>()?.lower()?;
+    let program = program(Arg::new("x", &module).get()?, request)?;
     let (files, namespace) = r_code(request)?;
     let classes = RCode::new(&files, &namespace).classes();
     rllvm_analysis::dump(program, &api(request)?, &classes, &|| !interrupt::is_pending(), &symbol)

@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod attributes;
+pub mod blind_spots;
 pub mod builder;
 pub mod constants;
 pub mod control_flow;
@@ -36,6 +37,7 @@ extendr_api::extendr_module! {
     mod Rllvm;
     use analysis;
     use attributes;
+    use blind_spots;
     use builder;
     use constants;
     use control_flow;

@@ -58,6 +58,7 @@ impl Module {
                 .collect::<Result<_>>()?,
             globals: copy.globals().map(|global| lowering.global(global)).collect(),
             files: lowering.file_names,
+            is_whole: false,
             // SAFETY: the module owns its layout.
             pointer_size: unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(copy.raw())) }.into(),
         })

@@ -1,7 +1,7 @@
 //! Runs the model that a row names.
 
 use crate::api::{Model, Writes};
-use crate::domain::{Label, Origin, State, Value};
+use crate::domain::{Label, Origin, Range, State, Value};
 use crate::engine::Interpreter;
 use crate::engine::arguments::{Arguments, number_at, object_at, pointer_at};
 use crate::program::Kind;
@@ -57,10 +57,15 @@ impl Interpreter<'_> {
                 );
             }
             Model::Inherits => {
-                return self.inherits(state, first?, pointer_at(arguments, 1)?).map(|answer| Some(answer.into()));
+                let name = self.text(state, pointer_at(arguments, 1)?)?;
+                return Some(Some(self.has_class(state, first?, &name).into()));
             }
             Model::Wrapper(model) => return self.apply_wrapper(state, model, arguments, origin),
-            Model::SetAttributes | Model::Register => return None,
+            Model::FindClass => {
+                let count = self.count_of_texts(state, pointer_at(arguments, 1)?)?;
+                return Some(Some(self.ledger.symbols.unknown(Range::between(-1, count - 1)).into()));
+            }
+            Model::SetAttributes | Model::Register | Model::Evaluate | Model::TryEvaluate => return None,
         }
         Some(None)
     }

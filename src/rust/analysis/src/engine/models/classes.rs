@@ -1,11 +1,9 @@
-//! Objects of a class, and tests of one.
+//! Objects of a class.
 
 use super::class_names::{is_basic, types_by_spelling};
-use crate::access::{Access, Aspect};
-use crate::domain::{Key, Linear, Object, ObjectId, Origin, Pointer, Range, Rooting, State};
+use crate::domain::{Key, Object, ObjectId, Origin, Rooting, State};
 use crate::engine::Interpreter;
-use crate::summary::Part;
-use crate::types::{NIL, TypeSet};
+use crate::types::TypeSet;
 
 impl Interpreter<'_> {
     /// The type is that of the class's prototype, which the package's R code gives.
@@ -20,19 +18,5 @@ impl Interpreter<'_> {
             object.set_slot(Key::attribute("class"), class.into());
         }
         state.add(object)
-    }
-
-    pub(super) fn inherits(&mut self, state: &State, id: ObjectId, name: &Pointer) -> Option<Linear> {
-        let name = self.text(state, name)?;
-        if let Some(path) = self.unchanged_input(state, id) {
-            let class = path.then(Access::Attribute("class".into())).then(Access::Field(name));
-            let has_class = self.ledger.symbols.input(&class, Aspect::Number);
-            return Some(self.lies_in(state, &has_class, Range::point(0).complement()));
-        }
-        // An S4 object also inherits from classes that only R code knows, so all attributes must be known.
-        let part = Part::of(&self.ledger.symbols, state, &id.into());
-        let class =
-            part.shape().filter(|shape| shape.all_attributes || shape.types() == TypeSet::of(&[NIL]))?.class()?;
-        Some(i64::from(class.contains(&name)).into())
     }
 }

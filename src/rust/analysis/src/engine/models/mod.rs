@@ -4,5 +4,9 @@ mod bytes;
 mod choose;
 mod class_names;
 mod classes;
+mod evaluation;
+mod inheritance;
 mod vectors;
 mod wrappers;
+
+pub(super) use inheritance::tested_class;

@@ -1,0 +1,64 @@
+//! R errors: when a function may raise one, and when only a want of memory would.
+
+use super::{Event, Interpreter};
+use crate::api::Source;
+use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, State};
+use crate::program::Block;
+use crate::summary::Condition;
+use crate::types::TypeSet;
+
+/// A summary keeps this many conditions for a jump apart.
+const MOST_JUMPS: usize = 6;
+
+impl Interpreter<'_> {
+    /// An error may jump out of the call `by`, which first releases `released`.
+    pub(super) fn jump(&mut self, state: &State, by: Origin, released: &[ObjectId]) {
+        // Once memory has run out, a leak is the least of the trouble.
+        if state.is_out_of_memory {
+            return;
+        }
+        self.raise(state, Event::Jump { by, released });
+        if self.jumps.iter().any(Condition::always_holds) {
+            return;
+        }
+        for facts in state.facts.cases(&self.ledger.symbols) {
+            self.note_jump(self.condition(&facts));
+        }
+    }
+
+    fn note_jump(&mut self, when: Condition) {
+        if !self.jumps.iter().any(|known| when.implies(known)) {
+            self.jumps.retain(|known| !known.implies(&when));
+            match self.jumps.get_mut(MOST_JUMPS - 1) {
+                Some(last) => last.weaken(&when),
+                None => self.jumps.push(when),
+            }
+        }
+    }
+
+    /// Whether a branch on `test` has just shown that an allocation failed.
+    pub(super) fn has_failed_to_allocate(&self, state: &State, test: &Linear) -> bool {
+        let is_null = |id| self.types(state, id).within(TypeSet::NULL_POINTER);
+        let is_tested = |object: &Object| {
+            let mut tests = test.symbols().map(|symbol| self.ledger.symbols.definition(symbol));
+            tests.any(|test| matches!(test, Definition::Within(kind, _) if *kind == object.kind))
+        };
+        let is_allocation = |origin| self.context.row_of(origin).is_some_and(|row| row.result.source == Source::Heap);
+        let is_allocated = |object: &Object| {
+            object.origins.iter().any(is_allocation) && object.origins.iter().all(|one| one.kind != OriginKind::Null)
+        };
+        state.resources.held().any(|held| is_null(held.object))
+            || state.objects().any(|id| is_allocated(state.object(id)) && is_tested(state.object(id)) && is_null(id))
+    }
+
+    /// Whether a block that ends in an error has a message about memory, as when the pointer is tested out of view.
+    pub(super) fn reports_want_of_memory(&self, block: &Block) -> bool {
+        let arguments = block.instructions.iter().filter_map(|one| one.as_call()).flat_map(|call| &call.arguments);
+        arguments.filter_map(|argument| self.context.program.text_at(argument.value)).any(|text| {
+            let text = text.to_lowercase();
+            let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
+            has_any(&["alloc", "memory"])
+                && has_any(&["fail", "not ", "n't", "unable", "out of", "insufficient", "error"])
+        })
+    }
+}
