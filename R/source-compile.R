@@ -1,7 +1,7 @@
 # Compiling the units that a package's build recorded.
 
-# Gives list(results, files, unread): compile_jobs()'s table, the package's files that went into it, and the Fortran
-# files that there is no flang for.
+# Gives list(results, files, unread, is_serial): compile_jobs()'s table, the package's files that went into it, the
+# Fortran files that there is no flang for, and whether no C or C++ file is built with OpenMP.
 compile_units <- function(units, package, flags, optimize, scratch) {
   sources <- vapply(units, `[[`, "", "source")
   validate_file_sizes(sources, "source")
@@ -33,10 +33,11 @@ compile_units <- function(units, package, flags, optimize, scratch) {
   again <- which(wants_openmp & !is.na(results$error))
   if (length(again)) results[again, ] <- run(units[again], "compiled-openmp", c("-fopenmp", flags))
   results$error <- without_copy_path(results$error, package)
+  results$warnings <- without_copy_path(results$warnings, package)
 
   files <- unique(c(sources, unlist(results$headers)))
   files <- files[is_within(files, package$copy) & file.exists(files)]
-  list(results = results, files = relative_path(files, package$copy), unread = unread)
+  list(results = results, files = relative_path(files, package$copy), unread = unread, is_serial = !any(wants_openmp))
 }
 
 # Every path is made absolute and the copy's prefix is then mapped away, so that debug information
@@ -45,9 +46,9 @@ unit_flags <- function(unit, package, flags) {
   c(
     if (!any(startsWith(unit$arguments, "-std="))) standard_flag(unit$language),
     if (asks_for_openmp(unit$arguments)) serial_openmp_flags(unit$language),
-    meaningful_flags(unit$arguments, unit$directory), flags,
     # This also lets through what GCC only warns of and clang rejects, such as an undeclared function.
-    "-Wno-everything",
+    "-Wno-everything", warning_flags(),
+    meaningful_flags(unit$arguments, unit$directory), flags,
     paste0("-ffile-prefix-map=", package$copy, "/=")
   )
 }

@@ -77,7 +77,7 @@ compileIR <- function(files = character(), text = NULL, flags = character(), opt
   linked <- link_results(results, basename(results$file[1]), getwd())
   abort_on_failures("link", linked$failed)
   module <- linked$module
-  module_source(module) <- source_facts(root = getwd(), sources = sources)
+  module_source(module) <- source_facts(root = getwd(), sources = sources, warnings = results$warnings)
   module
 }
 
@@ -91,6 +91,8 @@ file_flags <- function(language, flags, is_mixed) {
     # `-x` may choose another language.
     if (!any(startsWith(flags, "-x"))) standard_flag(language),
     if (asks_for_openmp(flags)) openmp_header_flags(language),
+    # Whoever makes warnings errors has chosen which there are.
+    if (!any(startsWith(flags, "-Werror"))) warning_flags(),
     paste0("-I", R.home("include")), "-DNDEBUG", "-fPIC", flags[!is_foreign]
   )
 }

@@ -6,8 +6,8 @@
 #   command    the compiler with its arguments, all but the output,
 #   is_piped   whether the compiler reads `source` from its standard input.
 
-# Gives a data frame with a row per job: `file`, the path of its `bitcode`, the compiler's `error` (NA on success) and
-# the `headers` that it read. Its files are kept in the new directory `scratch`.
+# Gives a data frame with a row per job: `file`, the path of its `bitcode`, the compiler's `error` (NA on success), its
+# `warnings` and the `headers` that it read. Its files are kept in the new directory `scratch`.
 #
 # `is_own` tells which paths are the user's own code, whose tests of the compiler must come out as for R's. Naming
 # such headers in `likely_headers` saves compiling twice.
@@ -69,7 +69,11 @@ compile_round <- function(jobs, at, scratch, copies, workers) {
     error[i] <- without_stand_ins(paste(read_text(logs[i]), collapse = "\n"))
   }
   files <- vapply(jobs[at], `[[`, "", "file")
-  list2DF(list(file = files, bitcode = bitcode, error = error, headers = lapply(header_lists, read_header_list)))
+  warnings <- character(length(at))
+  is_read <- is.na(error) & languages != "fortran"
+  warnings[is_read] <- vapply(logs[is_read], read_warnings, "")
+  headers <- lapply(header_lists, read_header_list)
+  list2DF(list(file = files, bitcode = bitcode, error = error, warnings = warnings, headers = headers))
 }
 
 # clang writes the names as in a string literal.

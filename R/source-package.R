@@ -73,7 +73,8 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   facts <- source_facts(
     package = package$name, root = package$root,
     sources = sources_to_keep(c(compiled$files, code_files(package)), package), files = code_files(package),
-    dynlib = dynlibs_of(namespace), r_code = r_code, failed = c(failed, r_code$failed)
+    dynlib = dynlibs_of(namespace), r_code = r_code, failed = c(failed, r_code$failed),
+    warnings = compiled$results$warnings, is_serial = compiled$is_serial
   )
   module_source(module) <- facts
   report_omissions(facts, compiled$unread, is_empty = count + length(failed) == 0)
