@@ -2,11 +2,12 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
+use crate::api::Model;
 use crate::domain::Origin;
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
 use crate::program::FunctionId;
-use crate::types::{NIL, TypeSet};
+use crate::types::{NIL, S4, TypeSet};
 
 pub const CHECK: Check = Check {
     name: "wrong-accessor",
@@ -83,6 +84,9 @@ fn has_accessor_for(at: &View, types: TypeSet) -> bool {
     let callees = |id: FunctionId| at.context.program.functions[id].callees();
     let direct = at.callers.iter().skip(1).chain([&at.site]).flat_map(|site| callees(site.function));
     let all = direct.flat_map(|id| callees(id).filter(move |_| at.context.is_inlined(id)).chain([id]));
-    let mut firsts = all.filter_map(|callee| at.context.rows[callee]?.parameters.first());
-    firsts.any(|first| first.accepts.is_some() && first.used_as.overlaps(types))
+    all.filter_map(|callee| at.context.rows[callee]).any(|row| {
+        // An S4 object has no accessor of its own: code finds its class, and takes its slots.
+        types.has(S4) && row.model == Some(Model::FindClass)
+            || row.parameters.first().is_some_and(|first| first.accepts.is_some() && first.used_as.overlaps(types))
+    })
 }

@@ -3,16 +3,15 @@
 //! If one side knew that `x` is no list, and the other that `flag` is 0, then neither holds after the merge. But a list
 //! and a set flag still cannot come together.
 
-use super::{Lattice, Range, Symbol};
+use super::linear::Terms;
+use super::{Lattice, Linear, Range};
 use std::rc::Rc;
 
 /// The oldest are dropped beyond this many.
 const MOST: usize = 24;
-/// Of what each side of a merge knew alone, this much is paired with the other's.
-pub(super) const MOST_PAIRED: usize = 3;
 
-/// Two symbols that are not both in their ranges.
-pub type Exclusion = [(Symbol, Range); 2];
+/// Two sums of terms that are not both in their ranges.
+pub type Exclusion = [(Linear, Range); 2];
 
 /// The newest last.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,10 +22,10 @@ impl Exclusions {
         self.0.iter().flat_map(|all| all.iter())
     }
 
-    /// The values that other symbols cannot have, once `symbol` is known to lie in `range`.
-    pub(super) fn ruled_out(&self, symbol: Symbol, range: &Range) -> impl Iterator<Item = &(Symbol, Range)> {
+    /// The values that other sums cannot have, once that of `terms` is known to lie in `range`.
+    pub(super) fn ruled_out(&self, terms: &Terms, range: &Range) -> impl Iterator<Item = &(Linear, Range)> {
         let both_ways = self.iter().flat_map(|[a, b]| [(a, b), (b, a)]);
-        both_ways.filter(move |(own, _)| own.0 == symbol && range.within(&own.1)).map(|pair| pair.1)
+        both_ways.filter(move |(own, _)| own.0.terms == *terms && range.within(&own.1)).map(|pair| pair.1)
     }
 }
 

@@ -116,13 +116,15 @@ impl Facts {
             return false;
         }
         self.set(terms.clone(), range.clone());
+        let exclusions = self.exclusions.clone();
+        if !exclusions
+            .ruled_out(&terms, &range)
+            .all(|(other, values)| self.assume(symbols, other, &values.complement()))
+        {
+            return false;
+        }
         match terms[..] {
-            [(symbol, _)] => {
-                let exclusions = self.exclusions.clone();
-                let mut ruled_out = exclusions.ruled_out(symbol, &range);
-                self.assume_definition(symbols, symbol, &range)
-                    && ruled_out.all(|(other, values)| self.assume(symbols, &(*other).into(), &values.complement()))
-            }
+            [(symbol, _)] => self.assume_definition(symbols, symbol, &range),
             [a, b] => [(a, b), (b, a)].into_iter().all(|(own, other)| {
                 let rest = self.range_of_symbol(symbols, other.0).affine(-i64::from(other.1), 0);
                 self.assume(symbols, &own.0.into(), &range.plus(&rest).divided_by(i64::from(own.1)))

@@ -3,10 +3,9 @@
 //! Objects are matched by the registers and slots that reach them. Numbers that differ become new
 //! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
 
-use super::exclusions::{Exclusion, MOST_PAIRED};
 use super::{
-    Definition, Facts, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason,
-    Resource, Resources, Rooting, State, Symbol, Value,
+    Definition, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource,
+    Resources, Rooting, State, Symbol, Value,
 };
 use crate::access::Aspect;
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
@@ -52,23 +51,23 @@ fn join_sides(
 }
 
 /// A new symbol, and the value that it has on each side.
-struct Variable {
-    symbol: Symbol,
-    values: [Linear; 2],
+pub(super) struct Variable {
+    pub symbol: Symbol,
+    pub values: [Linear; 2],
     range: Range,
     is_number: bool,
 }
 
-struct Joiner<'a> {
-    ledger: &'a mut Ledger,
-    sides: [State; 2],
-    loop_symbols: Option<&'a mut LoopSymbols>,
+pub(super) struct Joiner<'a> {
+    pub ledger: &'a mut Ledger,
+    pub sides: [State; 2],
+    pub loop_symbols: Option<&'a mut LoopSymbols>,
     are_unlike: bool,
     /// The object on each side that each joined object stands for.
     pairs: Vec<[ObjectId; 2]>,
     paired: FxHashMap<[ObjectId; 2], ObjectId>,
-    variables: Vec<Variable>,
-    alive: FxHashSet<Symbol>,
+    pub variables: Vec<Variable>,
+    pub alive: FxHashSet<Symbol>,
     /// Pointers on each side that the joined state does not follow.
     lost: [Vec<Value>; 2],
     /// The objects that a side keeps alive through a part which the joined state lacks.
@@ -100,77 +99,12 @@ impl Joiner<'_> {
         let alive = |symbol| self.alive.contains(&symbol);
         joined.facts =
             self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
-        let mut exclusions = self.surviving_exclusions();
-        if self.loop_symbols.is_none() {
-            let ours = self.lost_facts(0, &joined.facts);
-            let theirs = if ours.is_empty() { Vec::new() } else { self.lost_facts(1, &joined.facts) };
-            let pairs = ours.iter().flat_map(|a| theirs.iter().filter(|b| a.0 != b.0).map(|b| [a.clone(), b.clone()]));
-            exclusions.extend(pairs.rev());
-        }
-        joined.facts.exclusions = exclusions.into();
+        joined.facts.exclusions = self.exclusions(&joined.facts);
         for variable in self.variables.into_iter().filter(|_| self.loop_symbols.is_some()) {
             joined.facts.restrict(variable.symbol, variable.range);
         }
         joined.tidy_size = joined.size();
         joined
-    }
-
-    /// The exclusions of either side that hold on the other too, in terms of the joined state's symbols.
-    fn surviving_exclusions(&self) -> Vec<Exclusion> {
-        let mut kept: Vec<Exclusion> = Vec::new();
-        // A loop settles only if its exclusions never grow.
-        let is_loop = self.loop_symbols.is_some();
-        for side in if is_loop { 0..1 } else { 0..2 } {
-            let other = &self.sides[1 - side].facts;
-            // The symbol in the joined state, and its value on the other side.
-            let successor = |symbol: Symbol| {
-                if self.is_alive(symbol) {
-                    return Some((symbol, symbol.into()));
-                }
-                let variable =
-                    self.variables.iter().find(|one| !is_loop && one.values[side].as_symbol() == Some(symbol))?;
-                Some((variable.symbol, variable.values[1 - side].clone()))
-            };
-            for own in self.sides[side].facts.exclusions.iter() {
-                let Some((a, b)) = successor(own[0].0).zip(successor(own[1].0)) else { continue };
-                let is_outside = |value, range| other.range(&self.ledger.symbols, value).meet(range).is_empty();
-                let joined = [(a.0, own[0].1.clone()), (b.0, own[1].1.clone())];
-                let is_shared = || joined == *own && other.exclusions.iter().any(|theirs| theirs == own);
-                if (is_shared() || is_outside(&a.1, &own[0].1) || is_outside(&b.1, &own[1].1))
-                    && !kept.contains(&joined)
-                {
-                    kept.push(joined);
-                }
-            }
-        }
-        kept
-    }
-
-    /// Some symbols, each with the values that the joined state allows it and one side does not.
-    fn lost_facts(&self, side: usize, joined: &Facts) -> Vec<(Symbol, Range)> {
-        let (symbols, facts) = (&self.ledger.symbols, &self.sides[side].facts);
-        let is_basic = |symbol| match symbols.definition(symbol) {
-            Definition::Input(_, aspect) => *aspect != Aspect::LengthNeeded,
-            definition => *definition == Definition::Unknown && self.alive.contains(&symbol),
-        };
-        let lost = |(symbol, own): (Symbol, &Range)| {
-            let both = joined.range(symbols, &symbol.into());
-            (both != *own).then(|| (symbol, both.meet(&own.complement()))).filter(|lost| !lost.1.is_empty())
-        };
-        let variables =
-            self.variables.iter().filter_map(|one| lost((one.symbol, &facts.range(symbols, &one.values[side]))));
-        let tested = facts.iter().rev().filter_map(|(terms, range)| match terms[..] {
-            [(symbol, 1)] if is_basic(symbol) => lost((symbol, range)),
-            _ => None,
-        });
-        // What was tested explains the variables, so neither may crowd out the other.
-        let mut all: Vec<_> = tested.take(MOST_PAIRED - 1).collect();
-        all.extend(variables.take(MOST_PAIRED));
-        all
-    }
-
-    fn is_alive(&self, symbol: Symbol) -> bool {
-        self.ledger.symbols.unknowns(symbol).iter().all(|unknown| self.alive.contains(unknown))
     }
 
     fn roots(&mut self) -> State {

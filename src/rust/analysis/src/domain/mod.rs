@@ -3,6 +3,7 @@
 mod exclusions;
 mod facts;
 mod join;
+mod join_exclusions;
 mod lattice;
 #[cfg(test)]
 mod laws;
