@@ -115,6 +115,7 @@ impl Joiner<'_> {
             collected: a.collected || b.collected,
             may_be_infeasible: a.may_be_infeasible || b.may_be_infeasible,
             is_out_of_memory: a.is_out_of_memory && b.is_out_of_memory,
+            has_failed_assertion: a.has_failed_assertion || b.has_failed_assertion,
             trace: self.ledger.trace.common(a.trace, b.trace),
             ..State::default()
         };

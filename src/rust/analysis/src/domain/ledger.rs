@@ -1,8 +1,9 @@
 //! What all the states of one run share.
 
-use super::{Symbols, Trace};
+use super::{Symbol, Symbols, Trace};
 use crate::access::AccessPath;
 use crate::program::Location;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 #[derive(Debug, Default)]
@@ -11,6 +12,8 @@ pub struct Ledger {
     /// The inputs that untracked pointers may reach.
     pub escaped: BTreeSet<AccessPath>,
     pub trace: Trace,
+    /// The unknowns that were read from C memory other than a local variable.
+    pub loaded: FxHashSet<Symbol>,
     /// The place that is being run.
     pub here: Location,
     /// Where an unprotected object was taken on trust, so that no check could speak of it any more.

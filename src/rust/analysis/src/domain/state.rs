@@ -25,6 +25,8 @@ pub struct State {
     pub may_be_infeasible: bool,
     /// An allocation has failed.
     pub is_out_of_memory: bool,
+    /// It is on its way to an error because C memory holds what it should not, such as sizes that do not match.
+    pub has_failed_assertion: bool,
     pub trace: TraceEnd,
     /// The size when it last held nothing dead.
     pub(super) tidy_size: usize,

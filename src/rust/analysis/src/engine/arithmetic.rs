@@ -206,7 +206,8 @@ impl Interpreter<'_> {
         if let (Some(a), Some(b)) = (symbol(a), symbol(b)) {
             return Some(i64::from(a == b).into());
         }
-        if state.may_aliases(a).contains(&b) {
+        let shares_input = || state.object(a).inputs.iter().any(|path| state.object(b).inputs.contains(path));
+        if state.may_aliases(a).contains(&b) || shares_input() {
             // Asking whether a conversion made a copy shows that the code knows it may not have.
             [a, b].into_iter().for_each(|id| state.object_mut(id).sharing_tested = true);
         }

@@ -118,7 +118,7 @@ impl Interpreter<'_> {
     fn run_block(&mut self, call: &mut Activation, id: BlockId, mut states: Vec<State>, from: Option<Location>) {
         let block = &call.function.blocks[id];
         self.ends_in_error = call.ends_in_error || !call.flow.can_return[id];
-        if !call.flow.can_return[id] && self.reports_want_of_memory(block) {
+        if !call.flow.can_return[id] && self.reports_no_ordinary_error(block) {
             states.iter_mut().for_each(|state| state.is_out_of_memory = true);
         }
         let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
@@ -231,6 +231,9 @@ impl Interpreter<'_> {
         for (mut state, (target, range)) in std::iter::repeat_n(state, edges.len()).zip(edges) {
             if self.assume(&mut state, &value, &range) {
                 state.is_out_of_memory |= forks && self.has_failed_to_allocate(&state, &value);
+                if forks && !self.ends_in_error && !call.flow.can_return[target] {
+                    state.has_failed_assertion = self.is_test_of_memory(&value);
+                }
                 taken.push((target, state));
             }
         }

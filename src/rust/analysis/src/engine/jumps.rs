@@ -2,23 +2,36 @@
 
 use super::{Event, Interpreter};
 use crate::api::Source;
-use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, State};
+use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
 use crate::program::Block;
 use crate::summary::Condition;
 use crate::types::TypeSet;
 
 /// A summary keeps this many conditions for a jump apart.
 const MOST_JUMPS: usize = 6;
+const FAILURES: [&str; 7] = ["fail", "not ", "n't", "unable", "out of", "insufficient", "error"];
+const IMPOSSIBILITIES: [&str; 9] = [
+    "internal error",
+    "assert",
+    "should never",
+    "should not happen",
+    "shouldn't happen",
+    "cannot happen",
+    "can't happen",
+    "bug report",
+    "please report",
+];
 
 impl Interpreter<'_> {
     /// An error may jump out of the call `by`, which first releases `released`.
     pub(super) fn jump(&mut self, state: &State, by: Origin, released: &[ObjectId]) {
         // Once memory has run out, a leak is the least of the trouble.
-        if state.is_out_of_memory {
+        // A helper's assertion is taken to hold, since what its callers put in memory is seldom known.
+        if state.is_out_of_memory || state.has_failed_assertion && !self.callers.is_empty() {
             return;
         }
         self.raise(state, Event::Jump { by, released });
-        if self.jumps.iter().any(Condition::always_holds) {
+        if state.has_failed_assertion || self.jumps.iter().any(Condition::always_holds) {
             return;
         }
         for facts in state.facts.cases(&self.ledger.symbols) {
@@ -51,14 +64,37 @@ impl Interpreter<'_> {
             || state.objects().any(|id| is_allocated(state.object(id)) && is_tested(state.object(id)) && is_null(id))
     }
 
-    /// Whether a block that ends in an error has a message about memory, as when the pointer is tested out of view.
-    pub(super) fn reports_want_of_memory(&self, block: &Block) -> bool {
+    pub(super) fn note_loaded(&mut self, state: &State, address: &Pointer, value: &Value) {
+        let memory = state.object(address.object);
+        let is_local = !memory.unknown_origin && memory.origins.iter().all(|one| one.kind == OriginKind::Computed);
+        let number = value.number().or_else(|| Some(&state.object(value.object()?).kind));
+        self.ledger.loaded.extend(number.and_then(Linear::as_symbol).filter(|_| !is_local && !address.interior));
+    }
+
+    /// Whether a test is of an integer or a pointer from C memory, rather than of an R object or a computed double.
+    pub(super) fn is_test_of_memory(&self, test: &Linear) -> bool {
+        let symbols = &self.ledger.symbols;
+        let is_loaded = |value: &Linear| value.symbols().any(|symbol| self.ledger.loaded.contains(&symbol));
+        is_loaded(test)
+            || test.symbols().any(|symbol| match symbols.definition(symbol) {
+                Definition::Within(value, range) => {
+                    is_loaded(value) && (*range == TypeSet::NULL_POINTER.into() || !self.is_kind(value))
+                }
+                _ => false,
+            })
+    }
+
+    fn is_kind(&self, value: &Linear) -> bool {
+        value.as_symbol().is_some_and(|symbol| *self.ledger.symbols.range(symbol) == TypeSet::POINTER.into())
+    }
+
+    /// Whether a block that ends in an error says that memory has run out, or that it should never be reached.
+    pub(super) fn reports_no_ordinary_error(&self, block: &Block) -> bool {
         let arguments = block.instructions.iter().filter_map(|one| one.as_call()).flat_map(|call| &call.arguments);
         arguments.filter_map(|argument| self.context.program.text_at(argument.value)).any(|text| {
             let text = text.to_lowercase();
             let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
-            has_any(&["alloc", "memory"])
-                && has_any(&["fail", "not ", "n't", "unable", "out of", "insufficient", "error"])
+            has_any(&["alloc", "memory"]) && has_any(&FAILURES) || has_any(&IMPOSSIBILITIES)
         })
     }
 }

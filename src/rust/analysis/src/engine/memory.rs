@@ -121,6 +121,7 @@ impl Interpreter<'_> {
                 cell.and_then(|cell| self.load_kept(state, cell)).unwrap_or_else(|| self.unknown(state, kind, source))
             }
         };
+        self.note_loaded(state, address, &value);
         if let Some(loaded) = value.object() {
             state.object_mut(loaded).inputs =
                 state.object(id).inputs.iter().map(|path| path.then(Access::Anywhere)).collect();
