@@ -24,6 +24,8 @@ const DEEPEST_INLINE: usize = 10;
 /// Rounds in which the summaries of a few mutually recursive functions may settle.
 const RECURSION_ROUNDS: usize = 4;
 const LARGEST_RECURSION: usize = 6;
+/// A function that took more fuel than this is not run again once the globals are known.
+const MOST_WORK_TO_REPEAT: usize = 150_000;
 
 /// What has been learnt of one program, with the faults that were met on the way.
 pub struct Analysis {
@@ -97,9 +99,11 @@ impl Driver<'_> {
         let mut is_due = vec![false; is_early.len()];
         for Group { members, .. } in &groups {
             let is_outdated = |id: &FunctionId| {
-                !is_early[*id]
-                    || self.context.globals.is_read_by(&program.functions[*id])
-                    || self.context.calls.targets(*id, Edge::all()).any(|target| is_due[target])
+                let may_gain = || {
+                    self.context.globals.is_read_by(&program.functions[*id])
+                        || self.context.calls.targets(*id, Edge::all()).any(|target| is_due[target])
+                };
+                !is_early[*id] || self.context.summaries[*id].work <= MOST_WORK_TO_REPEAT && may_gain()
             };
             let is_any = members.iter().any(is_outdated);
             members.iter().for_each(|id| is_due[*id] = is_any);
