@@ -5,6 +5,8 @@ reference:
   - title: Routines of a package
     desc: What native routines take and return, and what is wrong with them.
     contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, blindSpots, checkPackages]
+  - title: Files to keep in a package
+    contents: [registrationCode, routineReference]
   - title: Getting a module
     contents: [readPackage, compileIR, parseIR, Module, clone]
   - title: Exploring IR

@@ -190,7 +190,9 @@
 #' @section registration:
 #' A routine's registration, definition and calls disagree. A row of a registration table disagrees with the routine's
 #' definition in its interface, count or types of arguments; or a call in the package's R code has the wrong count or
-#' interface, or names no routine.
+#' interface, or names no routine. Or R cannot find the routine: `R_init_` has the wrong name or C++ linkage,
+#' `R_forceSymbols()` forbids the string that names it, `R_useDynamicSymbols()` hides one that is not registered, it is
+#' in another interface's table, or `useDynLib()` makes no variable of that name.
 #'
 #' This gives the error:
 #' ```c
@@ -203,6 +205,49 @@
 #' SEXP first(SEXP x, SEXP y) { return x; }
 #' static const R_CallMethodDef calls[] = {{"first", (DL_FUNC) first, 2}, {NULL}};
 #' void R_init_example(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, NULL); }
+#' ```
+#'
+#' @section argument-type:
+#' R code passes a type, or too short a vector, that its routine cannot take. `.Call()` then raises an error or reads
+#' past the end. `.C()` and `.Fortran()` check nothing, unless the routine is registered with types, so the routine
+#' misreads the bytes. The type or length must follow from the package's R code, or from a number that is a default: `n
+#' = 1` is a double, even though a user may give `1L`. An argument that the routine ignores, or that looks like a
+#' placeholder for a branch not taken, may be anything.
+#'
+#' This gives the error:
+#' ```c
+#' SEXP twice(SEXP n) { return ScalarInteger(2 * INTEGER(n)[0]); }
+#' // file: R/twice.R
+#' twice <- function(n) .Call("twice", as.numeric(n))
+#' ```
+#' This does not:
+#' ```c
+#' SEXP twice(SEXP n) { return ScalarInteger(2 * INTEGER(n)[0]); }
+#' // file: R/twice.R
+#' twice <- function(n) .Call("twice", as.integer(n))
+#' ```
+#'
+#' @section declaration-mismatch:
+#' A prototype or a global disagrees with its definition in another file. A compiler sees one file at a time, so it
+#' trusts each declaration. A call through a wrong one passes or reads rubbish, and CRAN's link-time check refuses even
+#' one that only a registration table uses. The count and types of parameters and the result are compared, as are the
+#' type and size of a variable or a named `COMMON` block, in C, C++ and Fortran. C code must pass the length of each
+#' Fortran string. What a pointer points to is compared only for `int`, `float` and `double`, in a C prototype that is
+#' called.
+#'
+#' This gives the error:
+#' ```c
+#' SEXP first(SEXP x, SEXP y) { return x; }
+#' // file: src/other.c
+#' SEXP first(SEXP x);
+#' SEXP again(SEXP x) { return first(x); }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP first(SEXP x, SEXP y) { return x; }
+#' // file: src/other.c
+#' SEXP first(SEXP x, SEXP y);
+#' SEXP again(SEXP x) { return first(x, x); }
 #' ```
 #'
 #' @section suppression:

@@ -20,6 +20,7 @@ package_tables <- function(facts) {
   fixes <- lapply(Filter(function(library) library$registration, facts$dynlib), `[[`, "fixes")
   listed <- unlist(unname(lapply(facts$dynlib, `[[`, "symbols")))
   list(
+    libraries = as.character(if (length(facts$dynlib)) names(facts$dynlib) else facts$package),
     fixes = list(prefix = vapply(fixes, `[`, "", 1L), suffix = vapply(fixes, `[`, "", 2L)),
     listed = list(variable = as.character(names(listed)), symbol = as.character(listed))
   )

@@ -46,6 +46,8 @@ Other routines:
 \code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
-\code{\link{inferSignatures}()}
+\code{\link{inferSignatures}()},
+\code{\link{registrationCode}()},
+\code{\link{routineReference}()}
 }
 \concept{routines}

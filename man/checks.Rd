@@ -217,7 +217,9 @@ This does not:
 
 A routine's registration, definition and calls disagree. A row of a registration table disagrees with the routine's
 definition in its interface, count or types of arguments; or a call in the package's R code has the wrong count or
-interface, or names no routine.
+interface, or names no routine. Or R cannot find the routine: \code{R_init_} has the wrong name or C++ linkage,
+\code{R_forceSymbols()} forbids the string that names it, \code{R_useDynamicSymbols()} hides one that is not registered, it is
+in another interface's table, or \code{useDynLib()} makes no variable of that name.
 
 This gives the error:
 
@@ -231,6 +233,54 @@ This does not:
 \if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first(SEXP x, SEXP y) \{ return x; \}
 static const R_CallMethodDef calls[] = \{\{"first", (DL_FUNC) first, 2\}, \{NULL\}\};
 void R_init_example(DllInfo *dll) \{ R_registerRoutines(dll, NULL, calls, NULL, NULL); \}
+}\if{html}{\out{</div>}}
+}
+
+\section{argument-type}{
+
+R code passes a type, or too short a vector, that its routine cannot take. \code{.Call()} then raises an error or reads
+past the end. \code{.C()} and \code{.Fortran()} check nothing, unless the routine is registered with types, so the routine
+misreads the bytes. The type or length must follow from the package's R code, or from a number that is a default: \code{n = 1} is a double, even though a user may give \code{1L}. An argument that the routine ignores, or that looks like a
+placeholder for a branch not taken, may be anything.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP twice(SEXP n) \{ return ScalarInteger(2 * INTEGER(n)[0]); \}
+// file: R/twice.R
+twice <- function(n) .Call("twice", as.numeric(n))
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP twice(SEXP n) \{ return ScalarInteger(2 * INTEGER(n)[0]); \}
+// file: R/twice.R
+twice <- function(n) .Call("twice", as.integer(n))
+}\if{html}{\out{</div>}}
+}
+
+\section{declaration-mismatch}{
+
+A prototype or a global disagrees with its definition in another file. A compiler sees one file at a time, so it
+trusts each declaration. A call through a wrong one passes or reads rubbish, and CRAN's link-time check refuses even
+one that only a registration table uses. The count and types of parameters and the result are compared, as are the
+type and size of a variable or a named \code{COMMON} block, in C, C++ and Fortran. C code must pass the length of each
+Fortran string. What a pointer points to is compared only for \code{int}, \code{float} and \code{double}, in a C prototype that is
+called.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first(SEXP x, SEXP y) \{ return x; \}
+// file: src/other.c
+SEXP first(SEXP x);
+SEXP again(SEXP x) \{ return first(x); \}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP first(SEXP x, SEXP y) \{ return x; \}
+// file: src/other.c
+SEXP first(SEXP x, SEXP y);
+SEXP again(SEXP x) \{ return first(x, x); \}
 }\if{html}{\out{</div>}}
 }
 
@@ -264,6 +314,8 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
-\code{\link{inferSignatures}()}
+\code{\link{inferSignatures}()},
+\code{\link{registrationCode}()},
+\code{\link{routineReference}()}
 }
 \concept{routines}

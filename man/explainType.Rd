@@ -28,6 +28,8 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{inferParameters}()},
-\code{\link{inferSignatures}()}
+\code{\link{inferSignatures}()},
+\code{\link{registrationCode}()},
+\code{\link{routineReference}()}
 }
 \concept{routines}

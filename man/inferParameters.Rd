@@ -57,6 +57,8 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{explainType}()},
-\code{\link{inferSignatures}()}
+\code{\link{inferSignatures}()},
+\code{\link{registrationCode}()},
+\code{\link{routineReference}()}
 }
 \concept{routines}

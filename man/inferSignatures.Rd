@@ -89,6 +89,8 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{explainType}()},
-\code{\link{inferParameters}()}
+\code{\link{inferParameters}()},
+\code{\link{registrationCode}()},
+\code{\link{routineReference}()}
 }
 \concept{routines}

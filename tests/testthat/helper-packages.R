@@ -24,3 +24,15 @@ with_bom_and_crlf <- function(...) c(as.raw(c(0xef, 0xbb, 0xbf)), charToRaw(past
 ir_of <- function(module) paste(as(module, "character"), collapse = "\n")
 
 skip_without_flang <- function() skip_if(is.null(flang_path()), "flang is not installed")
+
+# Whether a source package installs, and R code then runs without an error.
+runs_when_installed <- function(package, code) {
+  library <- withr::local_tempdir()
+  succeeds <- function(program, ...) {
+    processx::run(file.path(R.home("bin"), program), c(...), error_on_status = FALSE)$status == 0
+  }
+  succeeds("R", "CMD", "INSTALL", "--preclean", "--no-test-load", "--no-byte-compile", "-l", library, package) &&
+    succeeds("Rscript", "-e", sprintf(".libPaths(%s); %s", deparse(library), code))
+}
+
+expect_lines <- function(text, lines) expect_identical(setdiff(lines, text), character())

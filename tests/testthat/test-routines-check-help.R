@@ -11,6 +11,13 @@ example_findings <- function(code) {
   checkRoutines(do.call(local_source_package, c(files, name = "example", NAMESPACE = "useDynLib(example)")))
 }
 
+# The Rust tests compare the marks of a fixture that is one file.
+marked_lines <- function(name) {
+  withr::local_dir(test_path("fixtures", "checks"))
+  marks <- function(file) sprintf("%s %d", file, grep(sprintf("(#|/[*]) %s( [*]/)?$", name), readLines(file)))
+  unlist(lapply(list.files(name, recursive = TRUE, full.names = TRUE), marks))
+}
+
 for (row in seq_len(nrow(checks))) {
   check <- checks[row, ]
 
@@ -20,7 +27,9 @@ for (row in seq_len(nrow(checks))) {
   })
 
   test_that(paste(check$name, "prints the findings of its fixture"), {
-    found <- withr::with_dir(test_path("fixtures", "checks"), checkRoutines(paste0(check$name, ".c")))
+    is_package <- dir.exists(test_path("fixtures", "checks", check$name))
+    found <- withr::with_dir(test_path("fixtures", "checks"), checkRoutines(paste0(check$name, if (!is_package) ".c")))
     expect_snapshot_output(print(found))
+    if (is_package) expect_setequal(paste(found$file, found$line), marked_lines(check$name))
   })
 }

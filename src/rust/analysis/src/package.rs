@@ -14,6 +14,8 @@ pub enum Interface {
 
 #[derive(Debug, Default)]
 pub struct Package {
+    /// The libraries that `useDynLib()` names, or else the package's name.
+    pub libraries: Vec<String>,
     /// What `useDynLib()` puts before and after a routine's name to make its R variable.
     pub fixes: Vec<(String, String)>,
     /// The R variable and the routine, for each one that `useDynLib()` lists.
@@ -21,6 +23,8 @@ pub struct Package {
     pub calls: Vec<RCall>,
     /// The routines that R code may also reach in ways that `calls` does not show.
     pub called_indirectly: BTreeSet<String>,
+    /// R code may look up a function that is not known as a routine.
+    pub looks_up_others: bool,
     pub sources: Vec<SourceFile>,
     /// The files, or folders, that could not be read.
     pub unread: Vec<String>,
@@ -36,6 +40,10 @@ pub struct RCall {
     pub arguments: Option<usize>,
     /// The arguments before any `...`, or none if the call was not followed.
     pub values: Vec<RValue>,
+    /// The same when each parameter whose default is a number is left to it. Empty if none leads here.
+    pub defaults: Vec<RValue>,
+    /// The top-level function that it is in, if that has a name.
+    pub caller: Option<String>,
     /// Its result may be dropped, or made invisible.
     pub is_for_effect: bool,
     /// No function that the package exports leads to it.
@@ -50,6 +58,8 @@ pub struct RValue {
     pub types: TypeSet,
     pub length: Option<i64>,
     pub freshness: Freshness,
+    /// Its one element, without any fraction.
+    pub number: Option<i64>,
 }
 
 /// Whether an object was made for a call, so that only the variable which is passed, if any, refers to it.
@@ -65,13 +75,14 @@ pub enum Freshness {
 pub type Classes = BTreeMap<String, TypeSet>;
 
 impl RValue {
-    pub const UNKNOWN: Self = Self { types: TypeSet::VALUE, length: None, freshness: Freshness::Shared };
+    pub const UNKNOWN: Self = Self { types: TypeSet::VALUE, length: None, freshness: Freshness::Shared, number: None };
 
     pub fn join(self, other: Self) -> Self {
         Self {
             types: self.types | other.types,
             length: self.length.filter(|_| self.length == other.length),
             freshness: self.freshness.min(other.freshness),
+            number: self.number.filter(|_| self.number == other.number),
         }
     }
 }
@@ -118,6 +129,10 @@ impl Interface {
 impl Package {
     pub fn source(&self, span: &Span) -> Option<&SourceFile> {
         self.sources.iter().find(|file| file.name == span.file)
+    }
+
+    pub(crate) fn lists(&self, routine: &str) -> bool {
+        self.listed.iter().any(|pair| pair.1 == routine)
     }
 
     /// The R variables that stand for a routine.

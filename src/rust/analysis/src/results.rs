@@ -1,8 +1,9 @@
 //! What has been learnt of one program. Each report is a view of this.
 
+use crate::access::AccessPath;
 use crate::domain::Reason;
 use crate::effects::Effects;
-use crate::entries::Entry;
+use crate::entries::{Entry, Extent, extents};
 use crate::graph::CallGraph;
 use crate::package::{Interface, Package};
 use crate::program::{Function, FunctionId, Kind, Location, Program};
@@ -60,6 +61,19 @@ impl Results {
         self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0)).max()
     }
 
+    /// How many elements each argument must have, where its loops and indices tell.
+    pub(crate) fn extents(&self, entry: &Entry) -> Vec<Extent> {
+        let (id, takes_objects) = (entry.function, entry.interface.passes_objects());
+        let is_steady = |position: usize| match takes_objects {
+            true => self.summaries[id].changes(&AccessPath::root(position)) == Some(false),
+            false => self.effects[id].written.get(position) == Some(&Some(false)),
+        };
+        match entry.interface {
+            Interface::External => Vec::new(),
+            _ => extents(&self.program, &self.program.functions[id], takes_objects, &is_steady),
+        }
+    }
+
     /// The routines that R calls, in source order.
     pub fn entries(&self, package: &Package) -> Vec<Entry> {
         let mut entries = self.registered.clone();
@@ -78,7 +92,11 @@ impl Results {
             .flat_map(|call| package.meanings(call).into_iter().map(|name| (name, Some(call.interface))));
         for (name, interface) in called.chain(package.listed.iter().map(|pair| (pair.1.as_str(), None))) {
             let symbol = interface.map_or(name.to_owned(), |interface| interface.symbol(name));
-            if let Some(&function) = exported.get(symbol.as_str()).filter(|_| names.insert(name.to_owned())) {
+            // R also tries a listed name with Fortran's underscore, whatever its interface.
+            let underscored = || exported.get(format!("{name}_").as_str()).filter(|_| package.lists(name));
+            if let Some(&function) =
+                exported.get(symbol.as_str()).or_else(underscored).filter(|_| names.insert(name.to_owned()))
+            {
                 let interface = interface.unwrap_or_else(|| self.likely_interface(function));
                 entries.push(Entry { function, name: name.to_owned(), interface, registration: None });
             }

@@ -39,7 +39,9 @@ fn check(code: &str) -> Report {
 
 fn fixtures() -> impl Iterator<Item = (&'static str, String)> {
     let read = |name| std::fs::read_to_string(format!("{FIXTURES}/{name}.c")).expect("each check has a fixture");
-    checks::ALL.iter().map(move |check| (check.name, read(check.name)))
+    // A fixture that is a folder is a package, which only R can read.
+    let is_file = |check: &&&checks::Check| !std::path::Path::new(FIXTURES).join(check.name).is_dir();
+    checks::ALL.iter().filter(is_file).map(move |check| (check.name, read(check.name)))
 }
 
 fn places<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<(u32, &'static str)> {

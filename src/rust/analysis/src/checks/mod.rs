@@ -6,6 +6,8 @@ mod paths;
 mod routine;
 mod run;
 
+mod argument_type;
+mod declaration_mismatch;
 mod index_out_of_bounds;
 mod leak_on_error;
 mod mutated_argument;
@@ -31,5 +33,7 @@ pub const ALL: &[&Check] = &[
     &null_return::CHECK,
     &leak_on_error::CHECK,
     &registration::CHECK,
+    &argument_type::CHECK,
+    &declaration_mismatch::CHECK,
     &suppression::CHECK,
 ];

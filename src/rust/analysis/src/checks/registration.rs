@@ -1,10 +1,10 @@
 use super::check::{Check, Run};
 use super::routine::{Draft, Scope};
-use crate::entries::{Entry, passed_as, registered_types};
+use crate::entries::{Entry, Loading, callers, init_functions, init_symbol, passed_as, registered_types};
 use crate::finding::{Fix, Gap, Report, Severity, Step};
 use crate::package::{Interface, RCall};
-use crate::program::{Declared, Function, Kind};
-use crate::source::Span;
+use crate::program::{Declared, Function, Kind, Location};
+use crate::source::{Edit, SourceFile, Span};
 use crate::wording::{Wording, count_of};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,10 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     summary: "A routine's registration, definition and calls disagree.",
     help: "A row of a registration table disagrees with the routine's definition in its interface, count or types of \
-        arguments; or a call in the package's R code has the wrong count or interface, or names no routine.",
+        arguments; or a call in the package's R code has the wrong count or interface, or names no routine. \
+        Or R cannot find the routine: `R_init_` has the wrong name or C++ linkage, `R_forceSymbols()` forbids the string \
+        that names it, `R_useDynamicSymbols()` hides one that is not registered, it is in another interface's table, or \
+        `useDynLib()` makes no variable of that name.",
     faulty: r#"SEXP first(SEXP x, SEXP y) { return x; }
 static const R_CallMethodDef calls[] = {{"first", (DL_FUNC) first, 3}, {NULL}};
 void R_init_example(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, NULL); }"#,
@@ -26,7 +29,13 @@ void R_init_example(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, N
 fn compare(scope: &Scope, report: &mut Report) -> Vec<Draft> {
     let mut by_name: FxHashMap<&str, Vec<&Entry>> = FxHashMap::default();
     scope.entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
-    let mut drafts: Vec<Draft> = scope.entries.iter().filter_map(|entry| table_draft(scope, entry)).collect();
+    let (loading, callers) =
+        (Loading::of(&scope.results.program, scope.package), callers(&scope.entries, scope.package));
+    let counts = |entry: &Entry| callers[&entry.function].calls.iter().filter_map(|call| call.1.arguments).collect();
+    let mut drafts: Vec<Draft> =
+        scope.entries.iter().filter_map(|entry| table_draft(scope, entry, counts(entry))).collect();
+    drafts.dedup_by(|next, kept| next.span == kept.span && next.message == kept.message);
+    drafts.extend(variables_draft(scope, &by_name));
     for call in &scope.package.calls {
         let meanings = scope.package.meanings(call);
         let is_unknown = meanings.iter().all(|name| !by_name.contains_key(name));
@@ -36,9 +45,10 @@ fn compare(scope: &Scope, report: &mut Report) -> Vec<Draft> {
                 span: Some(Span::line(&call.file, call.line)),
                 reason: "its definition was not compiled".to_owned(),
             }),
-            None => drafts.extend(call_draft(scope, call, &by_name)),
+            None => drafts.extend(call_draft(scope, call, &by_name, &loading)),
         }
     }
+    drafts.extend(init_draft(scope, &loading, drafts.is_empty() && !scope.package.looks_up_others));
     drafts
 }
 
@@ -51,7 +61,72 @@ fn may_be_uncompiled(scope: &Scope, name: &str) -> bool {
             .any(|file| file.may_hide(name, file.is_header() || scope.results.program.files.contains(&file.name)))
 }
 
-fn table_draft(scope: &Scope, entry: &Entry) -> Option<Draft> {
+/// A function that is meant to register the routines, and that R never runs. Running it is harmless if `tables_are_sound`.
+fn init_draft(scope: &Scope, loading: &Loading, tables_are_sound: bool) -> Option<Draft> {
+    let (program, library) = (&scope.results.program, scope.package.libraries.first()?);
+    let wanted = init_symbol(library);
+    let is_absent = loading.init.is_none() && program.is_whole && !scope.results.registered.is_empty();
+    let mut unused = init_functions(program).filter(|id| is_absent && !scope.results.calls.is_used(*id));
+    let function = &program.functions[unused.next()?];
+    let name = function.source_name.split('(').next()?;
+    let is_mangled = function.name.starts_with("_Z");
+    let problem = match name == wanted {
+        false if may_be_uncompiled(scope, &wanted) => return None,
+        false => format!("it looks for `{wanted}` in the library {library}"),
+        true if function.external => "it has C++ linkage".to_owned(),
+        true => "it is static".to_owned(),
+    };
+    let head = format!("{}void {wanted}", if is_mangled { "extern \"C\" " } else { "" });
+    let span = scope.results.span(function.location);
+    let edit = span
+        .as_ref()
+        .filter(|_| tables_are_sound)
+        .and_then(|line| scope.package.source(line)?.replace_head(line, name, &head));
+    Some(Draft {
+        routine: Some(function.source_name.clone()),
+        span,
+        message: format!("R never runs `{name}`, because {problem}, so no routine is registered"),
+        steps: vec![scope.step(function.location, "defined here")],
+        fix: Fix { edits: edit.into_iter().collect(), ..format!("Define it as `{head}(DllInfo *dll)`.").into() },
+        ..Draft::default()
+    })
+}
+
+/// The calls that use a variable for a registered routine, where `useDynLib()` makes none.
+fn variables_draft(scope: &Scope, by_name: &FxHashMap<&str, Vec<&Entry>>) -> Option<Draft> {
+    let package = scope.package;
+    let library = package.libraries.first().filter(|_| package.unread.is_empty())?;
+    let unbound = package.calls.iter().filter(|call| package.meanings(call).is_empty()).filter_map(|call| {
+        let mut starts = [0].into_iter().chain(call.target.match_indices(['_', '.']).map(|mark| mark.0 + 1));
+        starts.find_map(|start| Some((call, &call.target[..start], by_name.get(&call.target[start..])?[0])))
+    });
+    let unbound: Vec<_> = unbound.filter(|(.., entry)| entry.registration.is_some()).collect();
+    let (call, prefix, entry) = *unbound.first()?;
+    let makes_variables = |file: &SourceFile| {
+        let ways = ["getNativeSymbolInfo", "getDLLRegisteredRoutines", "library.dynam", "dyn.load"];
+        file.is_r_code() && ways.iter().any(|name| file.has_word(name))
+    };
+    if package.sources.iter().any(makes_variables) {
+        return None;
+    }
+    let step = |call: &RCall| Step { span: Some(Span::line(&call.file, call.line)), note: "called here".to_owned() };
+    let fixes = if prefix.is_empty() { String::new() } else { format!(", .fixes = \"{prefix}\"") };
+    Some(Draft {
+        routine: Some(scope.results.routine(entry).to_owned()),
+        span: step(call).span,
+        message: format!("{}() uses `{}`, but useDynLib() makes no such variable", call.interface.name(), call.target),
+        steps: unbound.iter().map(|unbound| step(unbound.0)).collect(),
+        fix: match package.variables(&entry.name).first() {
+            Some(variable) => format!("Use `{variable}`.").into(),
+            None if !package.listed.is_empty() => "Add it to the routines that useDynLib() lists.".into(),
+            None => format!("Write `useDynLib({library}, .registration = TRUE{fixes})` in NAMESPACE.").into(),
+        },
+        ..Draft::default()
+    })
+}
+
+/// `passed` has the count of arguments of each call in R.
+fn table_draft(scope: &Scope, entry: &Entry, passed: Vec<usize>) -> Option<Draft> {
     let (registration, function) = (entry.registration.as_ref()?, &scope.results.program.functions[entry.function]);
     let problem = arity_problem(scope, entry)
         .or_else(|| declaration_problem(entry, function))
@@ -61,10 +136,7 @@ fn table_draft(scope: &Scope, entry: &Entry) -> Option<Draft> {
         let file = scope.package.source(&table);
         Span { line: file.and_then(|file| file.row_of(&entry.name, table.line)).unwrap_or(table.line), ..table }
     });
-    let counts = registration.arity.zip(fixed_arity(function)).filter(|(old, new)| old != new);
-    let edit =
-        counts.zip(row.as_ref()).filter(|_| entry.interface != Interface::External && registration.types.is_none());
-    let edit = edit.and_then(|((old, new), row)| scope.package.source(row)?.replace_count(row, &entry.name, old, new));
+    let edit = row.as_ref().and_then(|row| count_edit(scope, entry, row, &passed));
     Some(Draft {
         routine: Some(function.source_name.clone()),
         span: row.clone(),
@@ -73,6 +145,17 @@ fn table_draft(scope: &Scope, entry: &Entry) -> Option<Draft> {
         steps: [Step { span: row, note: "registered here".to_owned() }].into_iter().chain(defined).collect(),
         ..Draft::default()
     })
+}
+
+/// The definition's count is certainly the right one only if the R code and the table's types agree with it.
+fn count_edit(scope: &Scope, entry: &Entry, row: &Span, passed: &[usize]) -> Option<Edit> {
+    let registration = entry.registration.as_ref().filter(|_| entry.interface != Interface::External)?;
+    let function = &scope.results.program.functions[entry.function];
+    let (old, new) =
+        (registration.arity?, fixed_arity(function).filter(|_| declaration_problem(entry, function).is_none())?);
+    let mut counts = passed.iter().copied().chain(registration.types.as_ref().map(Vec::len));
+    (old != new && counts.all(|count| count == new)).then_some(())?;
+    scope.package.source(row)?.replace_count(row, &entry.name, old, new)
 }
 
 fn arity_problem(scope: &Scope, entry: &Entry) -> Option<String> {
@@ -88,7 +171,7 @@ fn arity_problem(scope: &Scope, entry: &Entry) -> Option<String> {
     Some(format!("with {}, but {}", count_of(arity as i64, "argument"), actual?))
 }
 
-fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>>) -> Option<Draft> {
+fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>>, loading: &Loading) -> Option<Draft> {
     let meanings = scope.package.meanings(call);
     let named = meanings.iter().filter_map(|name| by_name.get(name)).flatten();
     let entry = named.max_by_key(|entry| entry.interface == call.interface);
@@ -130,13 +213,50 @@ fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>
         None if is_left_out(scope, call, entry) => {
             format!("{interface}() uses `{}`, but `{}` is not registered", call.target, entry.name)
         }
-        None => return None,
+        None => {
+            let (problem, advice, (cause, note)) = lookup_problem(scope, call, entry, loading)?;
+            draft.fix = advice.into();
+            draft.steps.push(scope.step(cause, note));
+            format!("{interface}() cannot find `{}`, {problem}", entry.name)
+        }
     };
     draft.routine = Some(function.source_name.clone());
     draft.steps.extend(
         scope.results.span(function.location).map(|line| Step { span: Some(line), note: "defined here".to_owned() }),
     );
     Some(draft)
+}
+
+/// Why R does not find a routine that exists, what to do, and the line that decides it.
+fn lookup_problem(
+    scope: &Scope,
+    call: &RCall,
+    entry: &Entry,
+    loading: &Loading,
+) -> Option<(String, String, (Location, &'static str))> {
+    loading.init?;
+    if let Some(forced) = loading.only_variables.filter(|_| !call.is_variable) {
+        let advice = match scope.package.variables(&entry.name).first() {
+            Some(variable) => format!("Pass the variable `{variable}` in place of the string."),
+            None => "Remove the call of R_forceSymbols().".to_owned(),
+        };
+        return Some((
+            "because a string may not name a routine".to_owned(),
+            advice,
+            (forced, "strings are forbidden here"),
+        ));
+    }
+    let advice = format!("Register it in the table for {}.", call.interface.name());
+    let Some(registration) = &entry.registration else {
+        let hidden = loading.only_registered.filter(|_| !may_be_uncompiled(scope, &entry.name))?;
+        return Some(("which is not registered".to_owned(), advice, (hidden, "only registered routines are found")));
+    };
+    let symbol = call.interface.symbol(&entry.name);
+    let is_exported = || scope.results.program.functions.iter().any(|one| one.external && one.name == symbol);
+    let is_found =
+        entry.interface == call.interface || !call.is_variable && loading.only_registered.is_none() && is_exported();
+    let problem = format!("which is registered for {}", entry.interface.name());
+    (!is_found).then_some((problem, advice, (registration.location, "registered in this table")))
 }
 
 /// `useDynLib()` makes variables only for the routines that are registered or listed.

@@ -61,7 +61,7 @@ fn routine(program: &Program, names: &Names, call: &Call, name: String) -> Optio
     let skipped = program.functions[invoker].parameters.len().checked_sub(2)?;
     let has_this = exposed.variables.iter().any(|variable| variable.1 == "this");
     let arity = (Name::new(&exposed.source_name).parameter_count() + usize::from(has_this)).checked_sub(skipped)?;
-    let object = || Some(Declared { base: "SEXPREC".to_owned(), pointers: 1 });
+    let object = || Some(Declared { base: "SEXPREC".to_owned(), pointers: 1, is_const: false });
     // The place for the result may come first. An object that is passed in two registers upsets the names.
     let has_place = exposed.parameters.first().is_some_and(|first| first.name.as_deref() == Some("agg.result"));
     let named = exposed.parameters.get(usize::from(has_place) + skipped..).filter(|named| named.len() == arity);

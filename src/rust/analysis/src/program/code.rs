@@ -1,5 +1,7 @@
 //! Functions, blocks, instructions and globals.
 
+use super::symbols::Declaration;
+
 /// Calls through a constant table with more cells than this go to unknown code.
 const LARGEST_TABLE: usize = 64;
 
@@ -19,6 +21,7 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     pub files: Vec<String>,
+    pub declarations: Vec<Declaration>,
     pub pointer_size: i64,
     /// It has all the code of its library, so nothing else stores in its globals.
     pub is_whole: bool,
@@ -76,12 +79,14 @@ pub struct Parameter {
     pub declared: Option<Declared>,
 }
 
-/// A C type from debug info, without typedefs and qualifiers: `double **` is `double` and 2.
+/// A C type from debug info, without typedefs: `double **` is `double` and 2.
 /// A Fortran type is given as the C type that matches it, apart from `logical` and `character`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Declared {
     pub base: String,
     pub pointers: u32,
+    /// `base` itself is `const`.
+    pub is_const: bool,
 }
 
 #[derive(Clone, Debug)]

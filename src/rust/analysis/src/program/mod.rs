@@ -2,6 +2,8 @@
 
 mod code;
 mod library;
+mod symbols;
 
 pub use code::*;
 pub(crate) use library::{STAND_IN, lies_in};
+pub use symbols::{COMPOUND, Declaration, Form, Role};

@@ -3,10 +3,11 @@
 use super::code::{Callee, Fate, RCode, Site};
 use super::evaluate::{Passed, Returned, bind, evaluate};
 use super::native_calls::{NativeCalls, passed};
-use super::syntax::NodeId;
+use super::syntax::{Argument, Expression, NodeId};
 use super::value::Value;
 use crate::graph::components;
 use crate::package::{RCall, RValue};
+use crate::types::{DOUBLE, INTEGER};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 impl NativeCalls<'_, '_> {
@@ -18,7 +19,7 @@ impl NativeCalls<'_, '_> {
         }
         let returned: Returned = self.sites.iter().map(|site| site.node).zip(results).collect();
         let callers = code.callers_of_private_functions();
-        let mut known = Passed::default();
+        let (mut known, mut by_default) = (Passed::default(), Passed::default());
         let mut unused: FxHashSet<NodeId> = FxHashSet::default();
         for root in callers_first(&self.sites, &callers) {
             // In a package that exports nothing, any function may be a way in.
@@ -26,31 +27,57 @@ impl NativeCalls<'_, '_> {
             if !code.namespace.exported.is_empty() && callers.get(&root).is_some_and(is_unused) {
                 unused.insert(root);
             }
-            // A call that has not been evaluated, as in a recursion, may pass anything.
-            let at_call = |site: &Site| {
-                let arguments = &code.tree.call(site.node)?.arguments;
-                Some(bind(code, root, arguments, known.get(&site.node)?))
+            let sites = callers.get(&root);
+            known.extend(evaluate(code, &returned, root, &given(code, root, sites, |node| known.get(&node))));
+            let defaults = match sites {
+                Some(sites) if sites.iter().any(|site| by_default.contains_key(&site.node)) => {
+                    Some(given(code, root, Some(sites), |node| by_default.get(&node).or(known.get(&node))))
+                }
+                Some(_) => None,
+                None => numeric_defaults(code, root),
             };
-            let each: Option<Vec<_>> = callers.get(&root).and_then(|sites| sites.iter().map(at_call).collect());
-            let joined = each
-                .into_iter()
-                .flatten()
-                .reduce(|all, one| all.into_iter().zip(&one).map(|(a, b)| a.join(b)).collect());
-            let parameters: Vec<Value> = joined.unwrap_or_default();
-            known.extend(evaluate(code, &returned, root, &parameters));
+            by_default.extend(defaults.into_iter().flat_map(|values| evaluate(code, &returned, root, &values)));
         }
         let for_effect = code.functions_called_for_effect();
         for (site, call) in self.sites.iter().zip(calls) {
             call.is_for_effect =
                 site.fate == Fate::Dropped || site.fate == Fate::Returned && for_effect.contains(&site.root);
             call.is_unused = unused.contains(&site.root);
-            let Some(((interface, arguments), values)) = code.native_call(site.node).zip(known.get(&site.node)) else {
-                continue;
+            let Some((interface, arguments)) = code.native_call(site.node) else { continue };
+            let before_dots = |values: &Vec<Value>| {
+                let positions = passed(interface, arguments).take_while(|at| !code.tree.is_dots(&arguments[*at]));
+                positions.map(|at| (&values[at]).into()).collect()
             };
-            let before_dots = passed(interface, arguments).take_while(|at| !code.tree.is_dots(&arguments[*at]));
-            call.values = before_dots.map(|at| (&values[at]).into()).collect();
+            call.values = known.get(&site.node).map(before_dots).unwrap_or_default();
+            call.defaults = by_default.get(&site.node).map(before_dots).unwrap_or_default();
         }
     }
+}
+
+/// What all the calls of a function give to its parameters. One that has not been evaluated, as in a recursion, may
+/// pass anything.
+fn given<'v, 'a: 'v>(
+    code: &RCode<'a>,
+    function: NodeId,
+    calls: Option<&Vec<Site>>,
+    values: impl Fn(NodeId) -> Option<&'v Vec<Value<'a>>>,
+) -> Vec<Value<'a>> {
+    let at_call = |site: &Site| Some(bind(code, function, &code.tree.call(site.node)?.arguments, values(site.node)?));
+    let each: Option<Vec<_>> = calls.and_then(|sites| sites.iter().map(at_call).collect());
+    let joined =
+        each.into_iter().flatten().reduce(|all, one| all.into_iter().zip(&one).map(|(a, b)| a.join(b)).collect());
+    joined.unwrap_or_default()
+}
+
+/// Other defaults, such as `NULL`, mostly say that there is no value, and the code then takes another way.
+fn numeric_defaults<'a>(code: &RCode<'a>, function: NodeId) -> Option<Vec<Value<'a>>> {
+    let default = |parameter: &Argument| match code.tree[parameter.value] {
+        Expression::Constant(kind @ (INTEGER | DOUBLE), number @ Some(_)) => Value::constant(kind, number),
+        _ => Value::unknown(),
+    };
+    let values: Vec<Value> = code.function(function)?.0.iter().map(default).collect();
+    (values.iter().any(|value| value.number.is_some()) && !code.tree.names(function).any(|name| name == "missing"))
+        .then_some(values)
 }
 
 /// The functions and statements that hold these calls or lead to them, each before those that it calls.

@@ -25,6 +25,8 @@ impl<'a> RCode<'a> {
             INTERFACES.iter().any(|name| self.values.contains_key(name) || self.strings.contains_key(name));
         let mut found = NativeCalls { code: self, sites: Vec::new(), targets: FxHashMap::default(), has_computed };
         let mut calls = Vec::new();
+        let names: FxHashMap<NodeId, &str> =
+            self.globals.iter().filter_map(|(name, function)| Some(((*function)?, *name))).collect();
         for site in &self.sites {
             let Some((interface, arguments)) = self.native_call(site.node) else { continue };
             let library = arguments.iter().find(|argument| argument.name == Some("PACKAGE"));
@@ -51,6 +53,9 @@ impl<'a> RCode<'a> {
                 is_variable,
                 arguments: (!has_dots).then(|| passed(interface, arguments).count()),
                 values: Vec::new(),
+                defaults: Vec::new(),
+                caller: std::iter::successors(Some(site.root), |root| self.scopes.get(root)?.outer)
+                    .find_map(|root| Some((*names.get(&root)?).to_owned())),
                 is_for_effect: false,
                 is_unused: false,
                 file: file.to_owned(),
@@ -70,6 +75,11 @@ impl<'a> RCode<'a> {
 }
 
 impl NativeCalls<'_, '_> {
+    /// Whether a call computes its routine, or a string names one of these functions, as for `getNativeSymbolInfo()`.
+    pub fn may_look_up<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> bool {
+        self.has_computed || self.code.namespace.is_partial || names.any(|name| self.code.strings.contains_key(name))
+    }
+
     /// Whether a routine, which has these R variables, may be reached by other calls than these.
     pub fn may_miss(&self, name: &str, variables: &[String]) -> bool {
         let code = self.code;

@@ -86,7 +86,7 @@ impl From<RValue> for Value<'_> {
 
 impl From<&Value<'_>> for RValue {
     fn from(value: &Value) -> Self {
-        let known = Self { types: value.types, length: value.length, freshness: value.freshness };
+        let known = Self { types: value.types, length: value.length, freshness: value.freshness, number: value.number };
         if value.types.is_empty() { Self::UNKNOWN } else { known }
     }
 }

@@ -40,7 +40,7 @@ impl Results {
         distinct.flat_map(|entry| (1..=self.arity(entry)).map(move |position| row(entry, position))).collect()
     }
 
-    fn arity(&self, entry: &Entry) -> usize {
+    pub(super) fn arity(&self, entry: &Entry) -> usize {
         let wording = Wording::new(&self.program, entry);
         let registered = entry.registration.as_ref().and_then(|registration| registration.arity);
         if wording.pairlist.is_some() {
@@ -49,7 +49,7 @@ impl Results {
         registered.filter(|_| !wording.function.is_defined()).unwrap_or(wording.function.visible_parameters().len())
     }
 
-    fn parameter(&self, entry: &Entry, position: usize, callers: &Callers) -> Parameter {
+    pub(super) fn parameter(&self, entry: &Entry, position: usize, callers: &Callers) -> Parameter {
         let wording = Wording::new(&self.program, entry);
         let (function, summary) = (wording.function, &self.summaries[entry.function]);
         let declared = function.parameters.get(position - 1).filter(|_| wording.pairlist.is_none());

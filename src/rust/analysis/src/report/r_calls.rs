@@ -7,6 +7,7 @@ use crate::r_code::RCode;
 use crate::results::Results;
 use crate::summary::Shape;
 use crate::types::{LIST, TypeSet};
+use rustc_hash::FxHashSet;
 
 impl Results {
     /// Adds the calls in `code`, and what they pass, to a package.
@@ -16,6 +17,11 @@ impl Results {
         let entries = self.entries(package);
         let unseen = entries.iter().filter(|entry| found.may_miss(&entry.name, &package.variables(&entry.name)));
         package.called_indirectly = unseen.map(|entry| entry.name.clone()).collect();
+        let routines: FxHashSet<_> = entries.iter().map(|entry| entry.function).collect();
+        let others = self.program.own_functions().filter(|id| !routines.contains(id));
+        let others = others.map(|id| &self.program.functions[id]).filter(|function| function.external);
+        package.looks_up_others = found.may_look_up(others.map(|function| function.source_name.as_str()))
+            || package.calls.iter().any(|call| package.meanings(call).is_empty());
 
         let mut results: Vec<Option<RValue>> = vec![None; package.calls.len()];
         let callers = callers(&entries, package);
@@ -36,6 +42,7 @@ impl Results {
             types: stated(shape.types()).filter(|types| types.within(TypeSet::VALUE)).unwrap_or(TypeSet::VALUE),
             length: shape.constant_length().filter(|_| shape.types().within(TypeSet::VECTOR)),
             freshness: if shape.inputs.is_empty() && !shape.escaped { Freshness::Probable } else { Freshness::Shared },
+            number: None,
         };
         self.returned(entry).into_iter().flatten().map(value).reduce(RValue::join).unwrap_or(RValue::UNKNOWN)
     }

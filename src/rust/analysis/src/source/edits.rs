@@ -9,7 +9,7 @@ impl SourceFile {
         (token.bytes.start - self.text[..token.bytes.start].rfind('\n').map_or(0, |end| end + 1)) as u32 + 1
     }
 
-    fn span_of(&self, token: &Token) -> Span {
+    pub(super) fn span_of(&self, token: &Token) -> Span {
         let column = self.column_of(token);
         Span { column, end_column: column + token.bytes.len() as u32, ..Span::line(&self.name, token.line) }
     }
@@ -50,12 +50,33 @@ impl SourceFile {
 
     /// Replaces the count of arguments in the row of a registration table, if it is the row's only such number.
     pub fn replace_count(&self, row: &Span, name: &str, old: usize, new: usize) -> Option<Edit> {
-        let line = self.code_from(row).take_while(|token| token.line == row.line);
-        let cells = line.skip_while(|token| self.spelling(token).trim_matches('"') != name);
-        let cells: Vec<&Token> = cells.take_while(|token| self.spelling(token) != "}").collect();
-        let is_count = |pair: &&[&Token]| self.spelling(pair[0]) == "," && self.spelling(pair[1]) == old.to_string();
-        let mut counts = cells.windows(2).filter(is_count);
-        let count = counts.next().filter(|_| counts.next().is_none())?[1];
+        let is_name = |token: &&Token| self.spelling(token).trim_matches('"') == name;
+        let mut code = self.code_from(row).skip_while(|token| token.line == row.line && !is_name(token));
+        code.next().filter(is_name)?;
+        // The row ends with the brace, or the bracket of the macro, that its name is in.
+        let mut depth = 0;
+        let cells = code.take_while(|token| {
+            let mark = self.spelling(token);
+            depth += i32::from(["(", "{"].contains(&mark)) - i32::from([")", "}"].contains(&mark));
+            depth >= 0 && mark != ";"
+        });
+        let cells: Vec<&Token> = cells.collect();
+        let is_count = |at: &usize| {
+            let word = |at: usize| cells.get(at).map(|token| self.spelling(token));
+            word(at - 1) == Some(",")
+                && word(*at) == Some(&old.to_string())
+                && word(at + 1).is_none_or(|end| end == ",")
+        };
+        let mut counts = (1..cells.len()).filter(is_count);
+        let count = cells[counts.next().filter(|_| counts.next().is_none())?];
         Some(Edit { span: self.span_of(count), text: new.to_string() })
+    }
+
+    /// Replaces `void OLD`, with which a line starts, by `head`.
+    pub fn replace_head(&self, line: &Span, old: &str, head: &str) -> Option<Edit> {
+        let mut code = self.code_from(line).take_while(|token| token.line == line.line);
+        let [result, name] = [code.next()?, code.next()?];
+        let span = Span { end_column: self.span_of(name).end_column, ..self.span_of(result) };
+        (self.spelling(result) == "void" && self.spelling(name) == old).then(|| Edit { span, text: head.to_owned() })
     }
 }

@@ -37,6 +37,10 @@ impl SourceFile {
         })
     }
 
+    pub fn has_word(&self, word: &str) -> bool {
+        self.mentions(word).any(|token| self.spelling(token) == word)
+    }
+
     pub fn is_header(&self) -> bool {
         [".h", ".H", ".hpp", ".hh"].iter().any(|extension| self.name.ends_with(extension))
     }

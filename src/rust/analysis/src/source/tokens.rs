@@ -35,11 +35,15 @@ impl Language {
     pub fn of(file: &str) -> Self {
         match file.rsplit_once('.').map_or("", |parts| parts.1) {
             "R" | "r" | "S" | "s" | "q" if !file.starts_with("src/") => Self::R,
-            "f" | "F" => Self::FixedFortran,
-            "f90" | "F90" | "f95" | "F95" => Self::FreeFortran,
+            "f" | "F" | "for" => Self::FixedFortran,
+            "f90" | "F90" | "f95" | "F95" | "f03" | "F03" | "f08" | "F08" => Self::FreeFortran,
             _ => Self::C,
         }
     }
+}
+
+pub fn is_fortran(file: &str) -> bool {
+    matches!(Language::of(file), Language::FixedFortran | Language::FreeFortran)
 }
 
 pub fn split(text: &str, language: Language) -> Vec<Token> {

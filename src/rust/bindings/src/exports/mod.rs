@@ -11,6 +11,7 @@ pub mod control_flow;
 pub mod data_frame;
 pub mod data_layout;
 pub mod debug_info;
+pub mod documents;
 pub mod dominators;
 pub mod evaluator;
 pub mod findings;
@@ -44,6 +45,7 @@ extendr_api::extendr_module! {
     use data_frame;
     use data_layout;
     use debug_info;
+    use documents;
     use dominators;
     use evaluator;
     use findings;

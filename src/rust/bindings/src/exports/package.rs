@@ -15,6 +15,7 @@ impl FromR<'_> for Package {
             Result::Ok(column(first)?.into_iter().zip(column(second)?).collect())
         };
         Ok(Self {
+            libraries: tables.field("libraries")?,
             fixes: pairs("fixes", "prefix", "suffix")?,
             listed: pairs("listed", "variable", "symbol")?,
             ..Self::default()

@@ -11,7 +11,7 @@ use crate::core::value::GlobalValue;
 use crate::llvm_sys::LLVMLinkage;
 use crate::llvm_sys::comdat::LLVMGetComdat;
 use crate::llvm_sys::core::*;
-use crate::lower::fortran;
+use crate::lower::{declarations, fortran};
 use crate::read::bitcode::parse_trusted;
 use crate::read::read_file;
 use crate::sys::rllvm_link;
@@ -32,7 +32,7 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str, root: &Path) -> Linked 
     loop {
         let context = Context::new();
         let mut defined = FxHashMap::default();
-        let (mut indices, mut sources) = (Vec::new(), Vec::new());
+        let (mut indices, mut sources, mut declared) = (Vec::new(), Vec::new(), Vec::new());
         for (index, path) in paths.iter().enumerate() {
             if failures[index].is_some() {
                 continue;
@@ -40,6 +40,7 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str, root: &Path) -> Linked 
             match load(&context, path, root, &mut defined) {
                 Ok(source) => {
                     indices.push(index);
+                    declared.extend(declarations::of_unit(&source));
                     sources.push(source.into_raw());
                 }
                 Err(error) => failures[index] = Some(error),
@@ -49,7 +50,10 @@ pub fn link_bitcode_files(paths: &[PathBuf], name: &str, root: &Path) -> Linked 
         // SAFETY: the modules share a context, and the shim takes over every source.
         let linked = unsafe { rllvm_link(module.raw(), sources.as_mut_ptr(), sources.len()) };
         match indices.get(linked) {
-            None => return Linked { module, failures },
+            None => {
+                declarations::keep(&module, &declared);
+                return Linked { module, failures };
+            }
             Some(&index) => {
                 failures[index] = Some(Error::new(ErrorKind::Link, module.context.take_errors()));
             }
@@ -76,11 +80,13 @@ pub fn link_modules(modules: &[&Module]) -> Result<Module> {
     let linked = first.duplicate()?;
     let copy = |module: &&Module| parse_trusted(linked.context.clone(), &module.bitcode()?, &module.name());
     let copies = rest.iter().map(copy).collect::<Result<Vec<_>>>()?;
+    let declared: Vec<_> = modules.iter().flat_map(|module| declarations::of_unit(module)).collect();
     let mut sources: Vec<_> = copies.into_iter().map(Module::into_raw).collect();
     // SAFETY: the modules share a context, and the shim takes over every source.
     if unsafe { rllvm_link(linked.raw(), sources.as_mut_ptr(), sources.len()) } < sources.len() {
         return Err(failure(linked.context.take_errors()));
     }
+    declarations::keep(&linked, &declared);
     linked.mark_edited();
     Ok(linked)
 }

@@ -19,11 +19,12 @@ pub(crate) mod dwarf {
     pub const RECORDS: [u32; 3] = [0x02, 0x13, 0x17];
     pub const POINTER: u32 = 0x0f;
     pub const REFERENCE: u32 = 0x10;
+    pub const CONST: u32 = 0x26;
     pub const ENUMERATION: u32 = 0x04;
     /// `DW_TAG_pointer_type`, `reference_type` and `rvalue_reference_type`.
     pub const POINTERS: [u32; 3] = [POINTER, REFERENCE, 0x42];
     /// `DW_TAG_enumeration_type`, `typedef`, `const_type`, `volatile_type`, `restrict_type` and `atomic_type`.
-    pub const ALIASES: [u32; 6] = [ENUMERATION, 0x16, 0x26, 0x35, 0x37, 0x47];
+    pub const ALIASES: [u32; 6] = [ENUMERATION, 0x16, CONST, 0x35, 0x37, 0x47];
     /// `DW_ATE_float`.
     pub const FLOAT: u32 = 0x04;
     /// `DW_ATE_boolean`, `signed`, `signed_char`, `unsigned` and `unsigned_char`.

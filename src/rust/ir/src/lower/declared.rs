@@ -32,13 +32,14 @@ fn spell(ty: Option<DebugNode>) -> Declared {
     let is_link =
         |node: &DebugNode| node.fields.tag == dwarf::ENUMERATION || node.metadata.metadata_class() == "DIDerivedType";
     let chain = std::iter::successors(ty, |node| is_link(node).then(|| node.base_type())?);
-    let (mut base, mut pointers) = (None, 0);
+    let (mut base, mut pointers, mut is_const) = (None, 0, false);
     for node in chain.take(MAX_CHAIN) {
         if matches!(node.fields.tag, dwarf::POINTER | dwarf::REFERENCE) {
-            (base, pointers) = (None, pointers + 1);
+            (base, pointers, is_const) = (None, pointers + 1, false);
         } else {
+            is_const |= node.fields.tag == dwarf::CONST;
             base = node.name().filter(|name| !name.is_empty()).or(base);
         }
     }
-    Declared { base: base.map_or_else(|| "void".into(), Cow::into_owned), pointers }
+    Declared { base: base.map_or_else(|| "void".into(), Cow::into_owned), pointers, is_const }
 }

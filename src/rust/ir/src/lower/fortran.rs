@@ -41,7 +41,7 @@ pub(super) fn declared_type(function: Function<'_>, position: u32) -> Option<Dec
     let base = unsafe { CStr::from_ptr(rllvm_fortran_type(function.raw(), position).as_ref()?) };
     let parameter = position.checked_sub(1).and_then(|index| function.parameters().nth(index as usize));
     let is_reference = parameter.is_some_and(|parameter| kind_of(parameter) == Kind::Pointer);
-    Some(Declared { base: base.to_string_lossy().into_owned(), pointers: is_reference.into() })
+    Some(Declared { base: base.to_string_lossy().into_owned(), pointers: is_reference.into(), is_const: false })
 }
 
 /// Shows the addresses that flang wraps up with an array's shape or a string's length. Locals must be promoted first.

@@ -2,6 +2,7 @@
 
 mod by_value;
 mod constants;
+pub(crate) mod declarations;
 mod declared;
 pub(crate) mod fortran;
 mod function;
@@ -58,6 +59,7 @@ impl Module {
                 .collect::<Result<_>>()?,
             globals: copy.globals().map(|global| lowering.global(global)).collect(),
             files: lowering.file_names,
+            declarations: declarations::kept(self),
             is_whole: false,
             // SAFETY: the module owns its layout.
             pointer_size: unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(copy.raw())) }.into(),
