@@ -165,9 +165,34 @@
 #' }
 #' ```
 #'
+#' @section leak:
+#' Memory or a file is lost when a function returns. Memory from `malloc()`, `R_Calloc()` or `new`, or a file from
+#' `fopen()`, is neither released, returned nor stored. That includes the members of a struct that is freed. A path on
+#' which an allocation has failed does not count.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP has_room(SEXP n) {
+#'     double *work = R_Calloc(100, double);
+#'     if (asInteger(n) > 100) return ScalarLogical(FALSE);
+#'     R_Free(work);
+#'     return ScalarLogical(TRUE);
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP has_room(SEXP n) {
+#'     if (asInteger(n) > 100) return ScalarLogical(FALSE);
+#'     double *work = R_Calloc(100, double);
+#'     R_Free(work);
+#'     return ScalarLogical(TRUE);
+#' }
+#' ```
+#'
 #' @section leak-on-error:
-#' Memory is lost when an R error jumps out. Memory from `malloc()` or `R_Calloc()` is lost if `error()`, R code or an
-#' interrupt jumps out. Running out of memory does not count as a jump.
+#' Memory or a file is lost when an R error jumps out. Memory from `malloc()`, `R_Calloc()` or `new`, or a file from
+#' `fopen()`, is lost if `error()`, R code or an interrupt jumps out. So is the memory of a C++ object such as a
+#' `std::vector`, because the jump runs no destructor. Running out of memory does not count as a jump.
 #'
 #' This gives the warning:
 #' ```c
@@ -184,6 +209,53 @@
 #'     double *work = (double *) R_alloc(100, sizeof(double));
 #'     if (asInteger(n) > 100) error("too long");
 #'     return n;
+#' }
+#' ```
+#'
+#' @section use-after-free:
+#' Memory or a file is used after its release, or memory that R owns is freed. After `free()`, `R_Free()`, `realloc()`,
+#' `delete` or `fclose()`, the old pointer may be neither used nor released again. R itself frees its objects and what
+#' `R_alloc()` gives. Each of these faults damages the heap.
+#'
+#' This gives the error:
+#' ```c
+#' SEXP halved(SEXP x) {
+#'     double *work = R_Calloc(1, double), *first = work;
+#'     *first = asReal(x) / 2;
+#'     R_Free(work);
+#'     return ScalarReal(*first);
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP halved(SEXP x) {
+#'     double *work = R_Calloc(1, double), *first = work;
+#'     *first = asReal(x) / 2;
+#'     double half = *first;
+#'     R_Free(work);
+#'     return ScalarReal(half);
+#' }
+#' ```
+#'
+#' @section rng-state:
+#' Random numbers are drawn, but the generator's state is not loaded or not saved. R keeps the state in `.Random.seed`.
+#' A draw before `GetRNGstate()` ignores that variable, and in a new session is not random. Draws are repeated if no
+#' `PutRNGstate()` follows them before the routine returns, calls `GetRNGstate()` again, or calls an R function that it
+#' was given and that draws too. Rcpp's `RNGScope` loads and saves the state.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP toss(void) {
+#'     return ScalarLogical(unif_rand() < 0.5);
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP toss(void) {
+#'     GetRNGstate();
+#'     int is_heads = unif_rand() < 0.5;
+#'     PutRNGstate();
+#'     return ScalarLogical(is_heads);
 #' }
 #' ```
 #'

@@ -188,10 +188,38 @@ This does not:
 }\if{html}{\out{</div>}}
 }
 
+\section{leak}{
+
+Memory or a file is lost when a function returns. Memory from \code{malloc()}, \code{R_Calloc()} or \code{new}, or a file from
+\code{fopen()}, is neither released, returned nor stored. That includes the members of a struct that is freed. A path on
+which an allocation has failed does not count.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP has_room(SEXP n) \{
+    double *work = R_Calloc(100, double);
+    if (asInteger(n) > 100) return ScalarLogical(FALSE);
+    R_Free(work);
+    return ScalarLogical(TRUE);
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP has_room(SEXP n) \{
+    if (asInteger(n) > 100) return ScalarLogical(FALSE);
+    double *work = R_Calloc(100, double);
+    R_Free(work);
+    return ScalarLogical(TRUE);
+\}
+}\if{html}{\out{</div>}}
+}
+
 \section{leak-on-error}{
 
-Memory is lost when an R error jumps out. Memory from \code{malloc()} or \code{R_Calloc()} is lost if \code{error()}, R code or an
-interrupt jumps out. Running out of memory does not count as a jump.
+Memory or a file is lost when an R error jumps out. Memory from \code{malloc()}, \code{R_Calloc()} or \code{new}, or a file from
+\code{fopen()}, is lost if \code{error()}, R code or an interrupt jumps out. So is the memory of a C++ object such as a
+\code{std::vector}, because the jump runs no destructor. Running out of memory does not count as a jump.
 
 This gives the warning:
 
@@ -209,6 +237,59 @@ This does not:
     double *work = (double *) R_alloc(100, sizeof(double));
     if (asInteger(n) > 100) error("too long");
     return n;
+\}
+}\if{html}{\out{</div>}}
+}
+
+\section{use-after-free}{
+
+Memory or a file is used after its release, or memory that R owns is freed. After \code{free()}, \code{R_Free()}, \code{realloc()},
+\code{delete} or \code{fclose()}, the old pointer may be neither used nor released again. R itself frees its objects and what
+\code{R_alloc()} gives. Each of these faults damages the heap.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP halved(SEXP x) \{
+    double *work = R_Calloc(1, double), *first = work;
+    *first = asReal(x) / 2;
+    R_Free(work);
+    return ScalarReal(*first);
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP halved(SEXP x) \{
+    double *work = R_Calloc(1, double), *first = work;
+    *first = asReal(x) / 2;
+    double half = *first;
+    R_Free(work);
+    return ScalarReal(half);
+\}
+}\if{html}{\out{</div>}}
+}
+
+\section{rng-state}{
+
+Random numbers are drawn, but the generator's state is not loaded or not saved. R keeps the state in \code{.Random.seed}.
+A draw before \code{GetRNGstate()} ignores that variable, and in a new session is not random. Draws are repeated if no
+\code{PutRNGstate()} follows them before the routine returns, calls \code{GetRNGstate()} again, or calls an R function that it
+was given and that draws too. Rcpp's \code{RNGScope} loads and saves the state.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP toss(void) \{
+    return ScalarLogical(unif_rand() < 0.5);
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP toss(void) \{
+    GetRNGstate();
+    int is_heads = unif_rand() < 0.5;
+    PutRNGstate();
+    return ScalarLogical(is_heads);
 \}
 }\if{html}{\out{</div>}}
 }

@@ -1,6 +1,6 @@
 //! Works through a program from callees to callers, and decides which functions to interpret, and how.
 
-use crate::api::Api;
+use crate::api::{Api, Source};
 use crate::checks::{self, PathChecks};
 use crate::engine::event::Observer;
 use crate::engine::{self, Context, Dump};
@@ -65,16 +65,20 @@ fn analyse(
     keep_going: &dyn Fn() -> bool,
     observer: &mut dyn Observer,
 ) -> Option<Results> {
+    let owners = cxx::owners(&program, api);
     let (api, exposed) = cxx::unwrap(&mut program, api);
     let api = &api;
     effects::set_aside_counting_calls(&mut program, api);
     let stop = Stop::new(keep_going);
-    let context = Context::new(&program, api, classes, &stop)?;
+    let mut context = Context::new(&program, api, classes, &stop)?;
+    context.owners = owners;
+    let registered = entries::registered(&program, &context.rows);
     let allocators = program.own_functions().filter(|id| context.effects[*id].allocates);
     let serves_allocator = context.calls.reached_from(allocators, Edge::CALL);
-    let mut driver = Driver { storers: context.globals.storers().collect(), context, observer, serves_allocator };
+    let (storers, routines) =
+        (context.globals.storers().collect(), registered.iter().map(|one| one.function).collect());
+    let mut driver = Driver { storers, routines, context, observer, serves_allocator };
     driver.summarise_all()?;
-    let registered = entries::registered(&program, &driver.context.rows);
     let Context { effects, summaries, calls, .. } = driver.context;
     Some(Results { program, calls, effects, summaries, registered, exposed })
 }
@@ -85,6 +89,8 @@ struct Driver<'a> {
     /// A function that allocates calls it, and so needs to know when it raises an error.
     serves_allocator: Vec<bool>,
     storers: FxHashSet<FunctionId>,
+    /// The functions that are registered with R.
+    routines: FxHashSet<FunctionId>,
 }
 
 impl Driver<'_> {
@@ -119,7 +125,10 @@ impl Driver<'_> {
 
     fn summarise_groups<'g>(&mut self, groups: impl Iterator<Item = &'g Group>) -> Option<()> {
         for Group { members, is_recursive } in groups {
-            members.iter().for_each(|id| self.context.forget_summary(*id));
+            for id in members {
+                self.context.forget_summary(*id);
+                self.context.is_light[*id] = !self.deals_with_r(*id);
+            }
             if *is_recursive {
                 self.summarise_recursive(members);
             } else {
@@ -138,9 +147,29 @@ impl Driver<'_> {
     }
 
     fn needs_interpreting(&self, id: FunctionId) -> bool {
-        if self.context.program.is_library(id) {
-            return false;
-        }
+        !self.context.program.is_library(id) && (self.deals_with_r(id) || self.handles_resources(id))
+    }
+
+    fn handles_resources(&self, id: FunctionId) -> bool {
+        let Context { program, rows, effects, summaries, calls, owners, .. } = &self.context;
+        let function = &program.functions[id];
+        let passes_resources = |callee: FunctionId| match rows[callee] {
+            Some(row) if row.result.source == Source::Memory => function.result == Kind::Pointer,
+            Some(row) => row.result.source == Source::Heap || row.frees(),
+            None if program.is_library(callee) => false,
+            None => {
+                summaries[callee].passes_resources() || effects[callee].allocates && self.context.is_inlined(callee)
+            }
+        };
+        // That a helper draws is all that its callers need to know.
+        let may_be_routine = || self.routines.contains(&id) || function.external && !calls.is_used(id);
+        effects[id].moves_generator
+            || effects[id].draws.is_some() && may_be_routine()
+            || function.callees().any(passes_resources)
+            || !owners.is_empty() && function.instructions().any(|one| owners.contains_key(&one.location))
+    }
+
+    fn deals_with_r(&self, id: FunctionId) -> bool {
         let (function, effects) = (&self.context.program.functions[id], &self.context.effects[id]);
         // A routine can return R_NilValue, or its argument, without any call.
         let may_return_object =
@@ -182,7 +211,7 @@ impl Driver<'_> {
         let callees = function.callees().filter_map(|callee| self.context.inlined[callee]);
         let (size, depth) =
             callees.fold((function.register_count, 1), |own, callee| (own.0 + callee.0, own.1.max(callee.1 + 1)));
-        let is_cheap = match self.needs_interpreting(id) {
+        let is_cheap = match !self.context.program.is_library(id) && self.deals_with_r(id) {
             true => {
                 size <= INLINE_OBJECT_HELPER
                     && self.context.summaries[id].problem.is_none()

@@ -123,6 +123,7 @@ pub fn called(program: &Program, id: usize) -> String {
         "protect" | "unprotect" => format!("{}()", name.to_uppercase()),
         "R_chk_calloc" => "R_Calloc()".to_owned(),
         "R_chk_realloc" => "R_Realloc()".to_owned(),
+        "R_chk_free" => "R_Free()".to_owned(),
         "R_CHAR" => "CHAR()".to_owned(),
         _ if name.starts_with("llvm.") => format!("{}()", name.split('.').nth(1).unwrap_or(name)),
         _ => format!("{}()", name.split('(').next().unwrap_or(name)),

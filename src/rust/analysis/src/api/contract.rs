@@ -14,11 +14,23 @@ pub struct Contract {
     /// An error in one of its callbacks goes no further.
     pub catches: bool,
     pub is_variable: bool,
+    pub handling: Option<Handling>,
     pub model: Option<Model>,
     pub result: Outcome,
     pub parameters: Vec<Use>,
     /// The last parameter repeats.
     pub variadic: bool,
+}
+
+/// What a call does with a resource other than memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    OpensFile,
+    LoadsGenerator,
+    /// It loads the generator's state, and sees to it that the state is saved.
+    GuardsGenerator,
+    SavesGenerator,
+    Draws,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,6 +206,15 @@ impl Contract {
     pub fn moves_protect_stack(&self) -> bool {
         use Model::{Protect, ProtectWithIndex, Reprotect, Unprotect, UnprotectPointer};
         matches!(self.model, Some(Protect | ProtectWithIndex | Reprotect | Unprotect | UnprotectPointer))
+    }
+
+    pub fn frees(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.role == Role::Freed)
+    }
+
+    pub fn moves_generator(&self) -> bool {
+        use Handling::{GuardsGenerator, LoadsGenerator, SavesGenerator};
+        matches!(self.handling, Some(LoadsGenerator | GuardsGenerator | SavesGenerator))
     }
 
     pub fn calls_back(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Reads one row of the API table.
 
-use super::contract::{Contract, Extent, Guard, Model, Outcome, Place, Role, Source, TypeSource, Use, Word, Writes};
+use super::contract::{
+    Contract, Extent, Guard, Handling, Model, Outcome, Place, Role, Source, TypeSource, Use, Word, Writes,
+};
 use super::wrapper::Wrapper;
 use crate::types::TypeSet;
 
@@ -18,6 +20,7 @@ pub fn row(effects: &str, result: &str, arguments: &str) -> Parsed<Contract> {
         catches: words.flag("catches"),
         evaluates: words.flag("evaluates"),
         is_variable: words.flag("variable"),
+        handling: handling(&mut words),
         model: words.value("model").map(model).transpose()?,
         result: reader.outcome(result)?,
         variadic: arguments.last().is_some_and(|last| last.starts_with("...")),
@@ -203,6 +206,17 @@ impl Reader {
             None => Ok(Word::Literal(text.into())),
         }
     }
+}
+
+fn handling(words: &mut Words) -> Option<Handling> {
+    let all = [
+        ("acquires=file", Handling::OpensFile),
+        ("acquires=rng", Handling::LoadsGenerator),
+        ("acquires=rng_scope", Handling::GuardsGenerator),
+        ("releases=rng", Handling::SavesGenerator),
+        ("needs=rng", Handling::Draws),
+    ];
+    all.into_iter().find(|known| words.flag(known.0)).map(|known| known.1)
 }
 
 fn number(text: &str) -> Parsed<i64> {

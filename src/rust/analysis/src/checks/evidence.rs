@@ -118,6 +118,11 @@ impl<D: Detail> Verdicts<D> {
         self.passed.insert(place(at, which));
     }
 
+    /// Takes back faults of this run that have turned out to be another check's.
+    pub fn withdraw(&mut self, is_other: impl Fn(&Fault<D>) -> bool) {
+        self.faults.retain(|fault| !is_other(fault));
+    }
+
     pub fn has_suspects(&self) -> bool {
         !self.suspected.is_empty()
     }

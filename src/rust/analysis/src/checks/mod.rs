@@ -2,6 +2,7 @@
 
 mod check;
 mod evidence;
+mod lost;
 mod paths;
 mod routine;
 mod run;
@@ -9,14 +10,17 @@ mod run;
 mod argument_type;
 mod declaration_mismatch;
 mod index_out_of_bounds;
+mod leak;
 mod leak_on_error;
 mod mutated_argument;
 mod null_return;
 mod protect_imbalance;
 mod registration;
+mod rng_state;
 mod suppression;
 mod unprotected_arguments;
 mod unprotected_value;
+mod use_after_free;
 mod wrong_accessor;
 
 pub use check::Check;
@@ -31,7 +35,10 @@ pub const ALL: &[&Check] = &[
     &index_out_of_bounds::CHECK,
     &mutated_argument::CHECK,
     &null_return::CHECK,
+    &leak::CHECK,
     &leak_on_error::CHECK,
+    &use_after_free::CHECK,
+    &rng_state::CHECK,
     &registration::CHECK,
     &argument_type::CHECK,
     &declaration_mismatch::CHECK,

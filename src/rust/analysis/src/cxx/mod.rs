@@ -4,6 +4,7 @@ mod calls;
 mod classes;
 mod comparisons;
 mod conversions;
+mod destructors;
 mod edit;
 mod empty;
 mod follow;
@@ -19,6 +20,7 @@ mod unwinding;
 
 use crate::api::Api;
 use crate::program::{FunctionId, Program};
+pub use destructors::owners;
 use follow::Follower;
 use names::Names;
 use std::borrow::Cow;

@@ -7,7 +7,7 @@ use super::{
     Definition, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource,
     Resources, Rooting, State, Symbol, Value,
 };
-use crate::access::Aspect;
+use crate::access::{AccessPath, Aspect};
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -146,7 +146,8 @@ impl Joiner<'_> {
     }
 
     /// What both sides hold. A side that has run out of memory has no say.
-    fn resources(&self) -> Resources {
+    fn resources(&mut self) -> Resources {
+        let released_parameters = self.released_parameters();
         let side = usize::from(self.sides[0].is_out_of_memory);
         let other = &self.sides[1 - side];
         let joined = |ours: &Resource| {
@@ -156,7 +157,28 @@ impl Joiner<'_> {
             let object = self.pairs.iter().position(|pair| pair[side] == ours.object && is_held(pair[1 - side]))?;
             Some(Resource { object, ..*ours })
         };
-        self.sides[side].resources.held().filter_map(joined).collect()
+        let own = &self.sides[side].resources;
+        let is_settled = |acquired: &_| other.is_out_of_memory || other.resources.settled.contains(acquired);
+        Resources {
+            held: own.held().filter_map(joined).collect(),
+            settled: own.settled.iter().copied().filter(is_settled).collect(),
+            released_parameters,
+            generator: own.generator.join(&other.resources.generator),
+        }
+    }
+
+    fn released_parameters(&mut self) -> Vec<usize> {
+        let [ours, theirs] = self.sides.each_ref().map(|side| &side.resources.released_parameters);
+        let mut released = ours.clone();
+        released.extend(theirs.iter().filter(|position| !ours.contains(position)));
+        released.retain(|position| {
+            let kind = self.ledger.symbols.input(&AccessPath::root(*position), Aspect::Type);
+            self.sides.iter().all(|side| {
+                side.resources.released_parameters.contains(position)
+                    || side.facts.range(&self.ledger.symbols, &kind).types().within(TypeSet::NULL_POINTER)
+            })
+        });
+        released
     }
 
     /// Joins the values of two sorted lists by key. `dropped` is told of the others, and says
@@ -220,7 +242,12 @@ impl Joiner<'_> {
             _ => a.label.or(&b.label),
         };
         let names_a_global = a.label != b.label && [&a, &b].iter().any(|side| matches!(side.label, Label::Global(_)));
+        let is_gone = |side: usize| {
+            self.sides[side].object(pair[side]).released.is_some()
+                || self.sides[side].types(&self.ledger.symbols, pair[side]).within(TypeSet::NULL_POINTER)
+        };
         Object {
+            released: a.released.or(b.released).filter(|_| is_gone(0) && is_gone(1)),
             kind: self.number([&a.kind, &b.kind], false),
             length: a.length.as_ref().zip(b.length.as_ref()).map(|(a, b)| self.number([a, b], false)),
             address: self.common([&a.address, &b.address]),

@@ -18,6 +18,8 @@ pub struct Ledger {
     pub here: Location,
     /// Where an unprotected object was taken on trust, so that no check could speak of it any more.
     pub gave_up: BTreeSet<(Location, Reason)>,
+    /// Where each resource was made that some path releases or gives away.
+    pub settled: BTreeSet<Location>,
 }
 
 /// Why the analysis stopped following an object, or a whole function.

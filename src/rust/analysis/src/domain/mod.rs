@@ -2,6 +2,7 @@
 
 mod exclusions;
 mod facts;
+mod generator;
 mod join;
 mod join_exclusions;
 mod lattice;
@@ -18,6 +19,7 @@ mod symbols;
 mod trace;
 
 pub use facts::Facts;
+pub use generator::{Generator, GeneratorUse, Phase};
 pub use join::{LoopSymbols, join, join_unlike};
 pub use lattice::Lattice;
 pub use ledger::{Ledger, Reason};
@@ -25,7 +27,7 @@ pub use linear::{Linear, Symbol};
 pub use merge_key::MergeKey;
 pub use object::{Key, Label, Object, ObjectId, Origin, OriginKind, Origins, Pointer, Rooting, Value, Variable};
 pub use range::Range;
-pub use resources::{Resource, Resources};
+pub use resources::{Acquisition, Resource, Resources};
 pub use state::{Protection, State};
 pub use symbols::{Definition, Symbols};
 pub use trace::{Branch, Trace, TraceEnd};

@@ -55,6 +55,8 @@ pub struct Object {
     /// The code has asked whether it is shared, so it may change it knowingly.
     pub sharing_tested: bool,
     pub rooting: Rooting,
+    /// Where every path has freed or closed it.
+    pub released: Option<Location>,
     pub origins: Origins,
     pub variable: Option<Variable>,
 }
@@ -204,6 +206,7 @@ impl Object {
             exact: false,
             sharing_tested: false,
             rooting: Rooting::Rooted,
+            released: None,
             origins: origin.into(),
             variable: None,
         }

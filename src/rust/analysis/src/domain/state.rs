@@ -151,6 +151,25 @@ impl State {
         }
     }
 
+    /// The function need not release the object any more.
+    pub fn settle(&mut self, ledger: &mut Ledger, id: ObjectId) {
+        ledger.settled.extend(self.resources.settle(id).map(|acquired| acquired.made));
+    }
+
+    /// For each object, whether the known pointers lead to it from a register.
+    pub fn reachable(&self) -> Vec<bool> {
+        let mut is_reached = vec![false; self.heap.len()];
+        let registers = self.frames.iter().flat_map(|frame| frame.iter());
+        let mut waiting: Vec<ObjectId> = registers.filter_map(|entry| entry.1.object()).collect();
+        while let Some(id) = waiting.pop() {
+            if !std::mem::replace(&mut is_reached[id], true) {
+                waiting.extend(self.object(id).slots.iter().filter_map(|slot| slot.1.object()));
+                waiting.extend(self.may_aliases(id));
+            }
+        }
+        is_reached
+    }
+
     /// Gives up following all the pointers to a value, and to whatever it holds.
     pub fn escape(&mut self, ledger: &mut Ledger, value: &Value) {
         self.escape_for(ledger, value, Reason::Escaped);
@@ -162,7 +181,7 @@ impl State {
         while let Some(pointer) = waiting.pop() {
             let id = pointer.object;
             ledger.escaped.extend(self.object(id).inputs.iter().cloned());
-            self.resources.forget(id);
+            self.settle(ledger, id);
             let holds_pointers = || {
                 let mut cells = self.object(id).slots.iter().filter(|slot| matches!(slot.0, Key::Cell(..)));
                 self.types(&ledger.symbols, id).overlaps(TypeSet::OF_OBJECTS)

@@ -1,9 +1,9 @@
 //! Whether each function collects, jumps, allocates or returns.
 
 use super::Effects;
-use crate::api::{Contract, Role, Source};
+use crate::api::{Contract, Handling, Source};
 use crate::graph::{CallGraph, Edge};
-use crate::program::{Call, Function, FunctionId, Instruction, Program, Terminator};
+use crate::program::{Call, Function, FunctionId, Location, Program, Terminator};
 use std::collections::VecDeque;
 
 /// `order` has the defined functions, callees first.
@@ -44,7 +44,9 @@ fn declared(function: &Function, row: Option<&Contract>) -> Effects {
         returns: !row.never_returns,
         handles_objects: row.handles_objects(),
         allocates: row.result.source == Source::Heap,
-        frees: row.parameters.iter().any(|parameter| parameter.role == Role::Freed),
+        frees: row.frees(),
+        draws: (row.handling == Some(Handling::Draws)).then(Location::default),
+        moves_generator: row.moves_generator(),
         evaluates: row.evaluates,
         reshapes: row.reshapes(),
         ..Effects::default()
@@ -53,21 +55,25 @@ fn declared(function: &Function, row: Option<&Contract>) -> Effects {
 
 fn defined(program: &Program, function: &Function, known: &[Effects]) -> Effects {
     let mut found = Effects { returns: can_return(program, function, known), ..Effects::default() };
-    for call in function.instructions().filter_map(Instruction::as_call) {
+    for (call, location) in function.instructions().filter_map(|one| Some((one.as_call()?, one.location))) {
         let passed = call.arguments.iter().filter_map(|argument| argument.value.function());
         for id in passed.filter(|id| program.functions[*id].is_defined()).chain(call.callee.function()) {
             found.collects |= known[id].collects;
             found.raises |= known[id].raises;
             found.evaluates |= known[id].evaluates;
+            found.moves_generator |= known[id].moves_generator;
             found.reshapes |= known[id].reshapes;
             let is_passed = call.callee.function() != Some(id);
             found.calls_back |= known[id].calls_back || is_passed && known[id].handles_objects;
             found.calls_unknown |= known[id].calls_unknown;
         }
         found.calls_back |= call.callee.register().is_some();
-        if let Some(callee) = call.callee.function().map(|id| &known[id]) {
+        if let Some((id, callee)) = call.callee.function().map(|id| (id, &known[id])) {
+            let is_own = || program.functions[id].is_defined() && !program.is_library(id);
+            let draw = callee.draws.map(|inner| if is_own() { inner } else { location });
+            found.draws = found.draws.into_iter().chain(draw).min();
             found.handles_objects |= callee.handles_objects;
-            found.allocates |= callee.allocates;
+            found.allocates |= callee.allocates && !program.is_library(id);
             found.frees |= callee.frees;
         }
     }

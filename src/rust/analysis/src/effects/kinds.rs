@@ -1,7 +1,7 @@
 //! What is known of a function, and of each global, whatever the path.
 
 use crate::api::Writes;
-use crate::program::Program;
+use crate::program::{Location, Program};
 use std::collections::BTreeSet;
 
 /// Some memory, as coarsely as the interpreter needs it.
@@ -26,6 +26,10 @@ pub struct Effects {
     pub calls_unknown: bool,
     pub allocates: bool,
     pub frees: bool,
+    /// One place where it draws a random number.
+    pub draws: Option<Location>,
+    /// It loads or saves the state of the random number generator.
+    pub moves_generator: bool,
     /// It may run R code.
     pub evaluates: bool,
     /// Which of the type and the length of some object it may change.

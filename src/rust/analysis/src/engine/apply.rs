@@ -1,6 +1,6 @@
 //! Applies a callee's summary at a call.
 
-use super::arguments::{Arguments, pointers};
+use super::arguments::{Arguments, pointer_at, pointers};
 use super::rebuild::Binding;
 use super::{Event, Interpreter};
 use crate::access::{Access, AccessPath};
@@ -52,6 +52,7 @@ impl Interpreter<'_> {
         let written = summary.usage.iter().filter(is_conditional);
         let written = written.map(|(path, usage)| (path, self.facts_when(&usage.written_when, &binding))).collect();
         self.apply_jumps(&state, summary, &binding);
+        self.apply_generator_uses(&state, summary, &binding);
         if exits.iter().any(|exit| exit.0.collects) {
             self.collect_in_callee(&mut state, summary, arguments, origin);
         }
@@ -63,6 +64,10 @@ impl Interpreter<'_> {
             let mut state = state.clone();
             state.facts = facts;
             state.is_out_of_memory |= exit.is_out_of_memory;
+            state.resources.generator = state.resources.generator.then(exit.generator);
+            for pointer in exit.released.iter().filter_map(|position| pointer_at(arguments, *position)) {
+                self.release(&mut state, pointer, origin);
+            }
             match exit.balance {
                 Some(released @ ..0) => self.unprotect(&mut state, &(-released).into()),
                 Some(held) => state.depth = state.depth.shifted(held),
@@ -158,7 +163,11 @@ impl Interpreter<'_> {
         origin: Origin,
     ) -> Option<State> {
         let function = &self.context.program.functions[callee];
+        self.lend_generator(&mut state, arguments);
         if self.callback_raises(&state, arguments) {
+            // The callback may release what the arguments lead to.
+            let mut state = state.clone();
+            pointers(arguments).for_each(|(_, pointer)| state.escape(&mut self.ledger, &pointer.object.into()));
             self.jump(&state, origin, &[]);
         }
         if self.callback_collects(&state, arguments) {

@@ -8,10 +8,13 @@ use crate::program::{FunctionId, Kind, Operand};
 use crate::summary::Summary;
 
 const EFFORTS: [Effort; 3] = [
-    Effort { states: 8, expands: true, fuel_per_instruction: 150 },
-    Effort { states: 2, expands: true, fuel_per_instruction: 150 },
-    Effort { states: 1, expands: false, fuel_per_instruction: 300 },
+    Effort { states: 8, expands: true, unrolls: true, fuel_per_instruction: 150 },
+    Effort { states: 2, expands: true, unrolls: true, fuel_per_instruction: 150 },
+    Effort { states: 1, expands: false, unrolls: false, fuel_per_instruction: 300 },
 ];
+/// For numerical code of which only the resources are of interest.
+const LIGHT_EFFORTS: [Effort; 2] =
+    [Effort { states: 3, expands: true, unrolls: false, fuel_per_instruction: 150 }, EFFORTS[2]];
 
 pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId) -> Summary {
     summarise_for(context, observer, id, &[])
@@ -40,7 +43,8 @@ pub(super) fn summarise_for(
         observer.end_run(id, summary.is_some());
         summary
     };
-    EFFORTS.into_iter().find_map(attempt).unwrap_or_else(|| give_up(Reason::OutOfFuel))
+    let efforts = if context.is_light[id] { &LIGHT_EFFORTS[..] } else { &EFFORTS };
+    efforts.iter().copied().find_map(attempt).unwrap_or_else(|| give_up(Reason::OutOfFuel))
 }
 
 impl Interpreter<'_> {

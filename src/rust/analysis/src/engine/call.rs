@@ -151,6 +151,10 @@ impl Interpreter<'_> {
         for state in &mut states {
             let arguments = self.arguments(state, call);
             self.begin_call(state, call, callee, &arguments);
+            if self.context.program.is_library(callee) {
+                // A smart pointer takes over what it is given.
+                pointers(&arguments).for_each(|(_, pointer)| state.settle(&mut self.ledger, pointer.object));
+            }
             liveness.dying_after(instruction.result).iter().for_each(|register| drop(state.take(*register)));
             state.push_frame();
             (0..)
@@ -164,6 +168,7 @@ impl Interpreter<'_> {
         self.site = site;
         let is_used = self.result_is_used();
         let resume = |(mut state, _): (State, _)| {
+            self.receive_resources(&mut state);
             let value = state.take(RESULT);
             state.pop_frame();
             if is_used {

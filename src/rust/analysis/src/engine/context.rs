@@ -6,7 +6,7 @@ use crate::domain::{Origin, OriginKind};
 use crate::effects::{self, Effects, GlobalUse};
 use crate::graph::{CallGraph, Flow};
 use crate::package::Classes;
-use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operation, Program};
+use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operation, Owners, Program};
 use crate::stop::Stop;
 use crate::summary::{Specialised, Summary};
 use std::cell::OnceCell;
@@ -25,6 +25,9 @@ pub struct Context<'a> {
     global_use: GlobalUse,
     pub globals: Globals,
     pub specialised: Specialised,
+    pub owners: Owners,
+    /// The functions that are interpreted for their resources alone.
+    pub is_light: Vec<bool>,
     flows: Vec<OnceCell<Option<Flow>>>,
     /// The size and call depth of each function that is interpreted in place.
     pub inlined: Vec<Option<(usize, usize)>>,
@@ -64,6 +67,8 @@ impl<'a> Context<'a> {
             reshapers,
             global_use,
             specialised: Specialised::new(count),
+            owners: Owners::default(),
+            is_light: vec![false; count],
             flows: (0..count).map(|_| OnceCell::new()).collect(),
             inlined: vec![None; count],
         })

@@ -87,7 +87,7 @@ impl Interpreter<'_> {
             )
         };
         let may_be_short = |state| rounds(state).map_or(limit == MOST_UNROLLED, |rounds| rounds <= limit);
-        if self.effort.expands && states.iter().all(may_be_short) {
+        if self.effort.unrolls && states.iter().all(may_be_short) {
             call.unrolling.insert(id, limit + 1);
         } else {
             call.unrolling.remove(&id);
@@ -234,6 +234,7 @@ impl Interpreter<'_> {
                 if forks && !self.ends_in_error && !call.flow.can_return[target] {
                     state.has_failed_assertion = self.is_test_of_memory(&value);
                 }
+                self.drop_unopened(&mut state);
                 taken.push((target, state));
             }
         }

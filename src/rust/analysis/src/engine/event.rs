@@ -3,7 +3,7 @@
 pub use super::arguments::{Arguments, object_at};
 use super::{Context, Counters};
 use crate::access::AccessPath;
-use crate::domain::{Ledger, Linear, ObjectId, Origin, OriginKind, Range, State, Value};
+use crate::domain::{GeneratorUse, Ledger, Linear, ObjectId, Origin, OriginKind, Range, Resource, State, Value};
 use crate::program::{Function, FunctionId, Location, Register};
 use crate::summary::Size;
 use crate::types::TypeSet;
@@ -25,6 +25,13 @@ pub enum Event<'a> {
     Write { object: ObjectId, unasked: &'a [AccessPath] },
     /// An R error may jump out of the call `by`, which first releases `released`.
     Jump { by: Origin, released: &'a [ObjectId] },
+    /// The call `by` frees or closes the object.
+    Release { object: ObjectId, by: Origin },
+    /// The function returns, and nothing can release the resource any more. It `is_conditional` if some path returns
+    /// from the same place without having acquired it.
+    Lose { resource: &'a Resource, is_ever_released: bool, is_conditional: bool },
+    /// The call `by` depends on the state of the random number generator.
+    Generator { action: GeneratorUse, by: Origin },
     /// The function returns. `imbalance` is its change to the protect stack, when that is certainly not 0.
     Return { value: Option<&'a Value>, imbalance: Option<&'a Range> },
 }

@@ -125,7 +125,7 @@ impl Interpreter<'_> {
     pub(super) fn assign(&mut self, state: &mut State, register: Register, value: Value) {
         if self.context.program.functions[self.site.function].variable(register).is_some() {
             if let Value::Pointer(Pointer { object, interior: false, .. }) = value
-                && state.object(object).variable.is_none()
+                && (state.object(object).variable.is_none() || self.has_received(state, object))
             {
                 state.object_mut(object).variable = Some((self.site.function, register));
             }

@@ -3,7 +3,7 @@
 use super::{Context, Counters, Event, Observer, Site, View};
 use crate::access::{AccessPath, Aspect};
 use crate::api::Writes;
-use crate::domain::{Facts, Ledger, Linear, Object, ObjectId, Origin, OriginKind, Range, State};
+use crate::domain::{Facts, GeneratorUse, Ledger, Linear, Object, ObjectId, Origin, OriginKind, Range, State};
 use crate::program::{Function, FunctionId, GlobalId, Register};
 use crate::summary::{Condition, GlobalCell, Kept, Reshapes, Usage};
 use crate::types::TypeSet;
@@ -18,8 +18,10 @@ pub(super) const RESULT: Register = Register::MAX;
 pub(super) struct Effort {
     /// The states that are kept apart at any point.
     pub states: usize,
-    /// Whether helpers are interpreted in place, and loops of fixed length unrolled.
+    /// Whether helpers are interpreted in place.
     pub expands: bool,
+    /// Whether loops of fixed length are unrolled.
+    pub unrolls: bool,
     pub fuel_per_instruction: usize,
 }
 
@@ -54,6 +56,7 @@ pub(super) struct Interpreter<'a> {
     /// It is a helper with an integer parameter.
     pub takes_flags: bool,
     pub jumps: Vec<Condition>,
+    pub generator_uses: BTreeMap<GeneratorUse, Condition>,
     pub stores: BTreeMap<GlobalCell, Kept>,
     pub changes_kept: BTreeMap<GlobalId, Writes>,
     /// The facts under which a callee makes the write that is being applied.
@@ -88,6 +91,7 @@ impl<'a> Interpreter<'a> {
             writes_input: false,
             takes_flags: false,
             jumps: Vec::new(),
+            generator_uses: BTreeMap::new(),
             stores: BTreeMap::new(),
             changes_kept: BTreeMap::new(),
             facts_at_write: None,

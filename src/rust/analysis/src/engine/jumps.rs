@@ -1,7 +1,7 @@
 //! R errors: when a function may raise one, and when only a want of memory would.
 
 use super::{Event, Interpreter};
-use crate::api::Source;
+use crate::api::{Contract, Handling, Source};
 use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
 use crate::program::Block;
 use crate::summary::Condition;
@@ -51,16 +51,17 @@ impl Interpreter<'_> {
 
     /// Whether a branch on `test` has just shown that an allocation failed.
     pub(super) fn has_failed_to_allocate(&self, state: &State, test: &Linear) -> bool {
-        let is_null = |id| self.types(state, id).within(TypeSet::NULL_POINTER);
+        let is_null = |id| self.is_null(state, id);
         let is_tested = |object: &Object| {
             let mut tests = test.symbols().map(|symbol| self.ledger.symbols.definition(symbol));
             tests.any(|test| matches!(test, Definition::Within(kind, _) if *kind == object.kind))
         };
-        let is_allocation = |origin| self.context.row_of(origin).is_some_and(|row| row.result.source == Source::Heap);
+        let allocates = |row: &Contract| row.result.source == Source::Heap && row.handling != Some(Handling::OpensFile);
+        let is_allocation = |origin| self.context.row_of(origin).is_some_and(allocates);
         let is_allocated = |object: &Object| {
             object.origins.iter().any(is_allocation) && object.origins.iter().all(|one| one.kind != OriginKind::Null)
         };
-        state.resources.held().any(|held| is_null(held.object))
+        state.resources.held().any(|held| !held.acquired.is_file && is_null(held.object))
             || state.objects().any(|id| is_allocated(state.object(id)) && is_tested(state.object(id)) && is_null(id))
     }
 

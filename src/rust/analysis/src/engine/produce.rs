@@ -3,9 +3,10 @@
 use super::Interpreter;
 use super::arguments::{Arguments, number_at, object_at, pointer_at};
 use crate::access::{Access, Aspect, Name};
-use crate::api::{Contract, Extent, Outcome, Place, Source, TypeSource, Word};
+use crate::api::{Contract, Extent, Handling, Outcome, Place, Source, TypeSource, Word};
 use crate::domain::{
-    Key, Label, Lattice, Linear, Object, ObjectId, Origin, OriginKind, Pointer, Range, Rooting, State, Value,
+    Acquisition, Key, Label, Lattice, Linear, Object, ObjectId, Origin, OriginKind, Pointer, Range, Rooting, State,
+    Value,
 };
 use crate::program::FunctionId;
 use crate::summary::add_name;
@@ -51,7 +52,12 @@ impl Interpreter<'_> {
                     self.kind_among(TypeSet::of(if outcome.nullable { &[C_MEMORY, C_NULL] } else { &[C_MEMORY] }));
                 let memory = state.add(Object::new(kind, origin));
                 if outcome.source == Source::Heap {
-                    state.resources.acquire(origin.location, memory);
+                    let is_file = row.handling == Some(Handling::OpensFile);
+                    self.acquire(
+                        state,
+                        memory,
+                        Acquisition { received: origin.location, made: origin.location, is_file },
+                    );
                 }
                 memory.into()
             }

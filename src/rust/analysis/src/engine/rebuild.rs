@@ -4,7 +4,9 @@ use super::Interpreter;
 use super::arguments::{Arguments, number_at, object_at, pointer_at};
 use super::models::tested_class;
 use crate::access::{Access, Aspect};
-use crate::domain::{Facts, Key, Label, Linear, Object, ObjectId, Origin, Pointer, Range, Rooting, State, Value};
+use crate::domain::{
+    Acquisition, Facts, Key, Label, Linear, Object, ObjectId, Origin, Pointer, Range, Rooting, State, Value,
+};
 use crate::summary::{Condition, Part, Shape, Size};
 use crate::types::{C_MEMORY, C_NULL, TypeSet, UNINITIALISED};
 use rustc_hash::FxHashMap;
@@ -141,8 +143,10 @@ impl Interpreter<'_> {
         }
         object.inputs.dedup();
         let id = state.add(object);
-        if shape.owned {
-            state.resources.acquire(binding.origin.location, id);
+        // The nodes of a tree are made at one place, and a merge could not tell them apart.
+        let owned = shape.owned.filter(|_| rooting.is_none() || !self.is_recursive(binding.origin));
+        if let Some(acquired) = owned {
+            self.acquire(state, id, Acquisition { received: binding.origin.location, ..acquired });
         }
         Some(id)
     }

@@ -40,6 +40,7 @@ impl Interpreter<'_> {
             self.inspect(&mut state, pointer, parameter, arguments, origin).then_some(())?;
         }
         self.moves_protect_stack |= self.callers.is_empty() && row.moves_protect_stack();
+        self.move_generator(&mut state, row, arguments, origin);
         self.hand_over_data(&mut state, row, arguments);
         if row.raises || !row.catches && self.callback_raises(&state, arguments) {
             self.jump(&state, origin, &[]);
@@ -88,7 +89,15 @@ impl Interpreter<'_> {
             if mixes_parts && parameter.role == Role::Object && !is_changed(parameter) {
                 self.share_parts(&mut state, pointer.object);
             }
+            // `realloc()` moves the members to its result.
+            if parameter.role == Role::Freed && row.result.source != Source::Heap {
+                self.detach_members(&mut state, pointer.object);
+            }
             self.change(&mut state, pointer, parameter);
+            // Whether a helper grows a block often depends on memory that is not followed.
+            if parameter.role == Role::Freed && (row.result.source != Source::Heap || self.callers.is_empty()) {
+                self.release(&mut state, pointer, origin);
+            }
         }
         let value = self.produce(&mut state, row, arguments, origin);
         let made = value.as_ref().and_then(Value::object);
@@ -178,11 +187,6 @@ impl Interpreter<'_> {
         if parameter.stored {
             state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
         }
-    }
-
-    pub(super) fn disown(&mut self, state: &mut State, id: ObjectId) {
-        self.record(state, id, |usage| usage.freed = true);
-        state.may_aliases(id).into_iter().chain([id]).for_each(|id| state.resources.forget(id));
     }
 
     /// Makes `value` the part of `receiver` that `places` lead to.

@@ -31,16 +31,24 @@ impl Interpreter<'_> {
         let mut exits: Vec<Exit> = Vec::new();
         let collects = returned.iter().any(|exit| exit.0.collected);
         let balances = self.balances(&returned);
+        self.note_losses(&returned);
+        let released = returned.iter().flat_map(|exit| exit.0.resources.released_parameters.iter().copied());
+        let released = Vec::from_iter(released.collect::<BTreeSet<_>>());
         for ((state, location), balance) in returned.iter().zip(&balances) {
-            let exit = self.exit(state, *balance, [*location].into());
+            let exit = self.exit(state, *balance, &released, [*location].into());
             if !exits.iter_mut().any(|known| known.absorb(&exit)) {
                 exits.push(exit);
             }
         }
         let states = returned.into_iter().map(|exit| exit.0).zip(balances);
         Summary {
-            merged_exits: if exits.len() > MOST_EXITS { self.merged_exits(states.collect()) } else { Vec::new() },
+            merged_exits: if exits.len() > MOST_EXITS {
+                self.merged_exits(states.collect(), &released)
+            } else {
+                Vec::new()
+            },
             jumps: std::mem::take(&mut self.jumps),
+            generator_uses: std::mem::take(&mut self.generator_uses),
             stores: std::mem::take(&mut self.stores),
             changes_kept: std::mem::take(&mut self.changes_kept),
             exits,
@@ -61,7 +69,7 @@ impl Interpreter<'_> {
     }
 
     /// Keeps apart as many as it can of: the balance, which argument is returned, and the type.
-    fn merged_exits(&mut self, states: Vec<(State, Option<i64>)>) -> Vec<Exit> {
+    fn merged_exits(&mut self, states: Vec<(State, Option<i64>)>, released: &[usize]) -> Vec<Exit> {
         let key = |(state, balance): &(State, Option<i64>), detail: usize| {
             let result = state.get(RESULT).and_then(Value::object);
             let inputs = result
@@ -80,7 +88,7 @@ impl Interpreter<'_> {
             let state = merged.remove(&key).into_iter().fold(state, |state, known| self.join(known, state, None));
             merged.insert(key, state);
         }
-        merged.iter().map(|(key, state)| self.exit(state, key.0, BTreeSet::new())).collect()
+        merged.iter().map(|(key, state)| self.exit(state, key.0, released, BTreeSet::new())).collect()
     }
 
     /// The change in the protect stack with which callers should reckon, for each state.
@@ -101,7 +109,8 @@ impl Interpreter<'_> {
         balances
     }
 
-    fn exit(&mut self, state: &State, balance: Option<i64>, returns: BTreeSet<Location>) -> Exit {
+    /// `released` are the parameters that any exit has released.
+    fn exit(&mut self, state: &State, balance: Option<i64>, released: &[usize], returns: BTreeSet<Location>) -> Exit {
         let value = state.get(RESULT).cloned();
         let part = value.as_ref().map(|value| Part::of(&self.ledger.symbols, state, value));
         // An input inside the result can be reached through it.
@@ -110,6 +119,7 @@ impl Interpreter<'_> {
         }
         let (when, collects, is_out_of_memory) =
             (self.condition(&state.facts), state.collected, state.is_out_of_memory);
-        Exit { when, collects, is_out_of_memory, value: part, balance, returns }
+        let (released, generator) = (self.released_parameters(state, released), state.resources.generator);
+        Exit { when, collects, is_out_of_memory, value: part, balance, released, generator, returns }
     }
 }

@@ -2,8 +2,10 @@
 
 mod code;
 mod library;
+mod owners;
 mod symbols;
 
 pub use code::*;
 pub(crate) use library::{STAND_IN, lies_in};
+pub use owners::{Owner, Owners};
 pub use symbols::{COMPOUND, Declaration, Form, Role};

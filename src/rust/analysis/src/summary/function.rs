@@ -3,7 +3,7 @@
 use super::{Condition, GlobalCell, Kept, Part, Shape, Usage};
 use crate::access::{Access, AccessPath};
 use crate::api::Writes;
-use crate::domain::Reason;
+use crate::domain::{Generator, GeneratorUse, Lattice, Phase, Reason};
 use crate::effects::{Effects, Region};
 use crate::program::{Function, GlobalId, Kind, Location};
 use crate::types::TypeSet;
@@ -27,6 +27,8 @@ pub struct Summary {
     pub reshapes_escaped: Reshapes,
     /// An R error may jump out of it when any of these holds, other than for want of memory.
     pub jumps: Vec<Condition>,
+    /// When it does each of these before it has loaded or saved the generator's state.
+    pub generator_uses: BTreeMap<GeneratorUse, Condition>,
     /// What it stores in globals itself.
     pub stores: BTreeMap<GlobalCell, Kept>,
     /// What it writes in the objects that globals hold.
@@ -56,6 +58,9 @@ pub struct Exit {
     pub value: Option<Part>,
     /// The change in the depth of the protect stack.
     pub balance: Option<i64>,
+    /// The parameters that it has released.
+    pub released: Vec<usize>,
+    pub generator: Generator,
     pub returns: BTreeSet<Location>,
 }
 
@@ -90,6 +95,8 @@ impl Exit {
         if is_same {
             self.when.weaken(&other.when);
             self.collects |= other.collects;
+            self.released.retain(|position| other.released.contains(position));
+            self.generator = self.generator.join(&other.generator);
             self.returns.extend(&other.returns);
         }
         is_same
@@ -105,7 +112,10 @@ impl Summary {
             Region::Beyond(position) => Some(AccessPath::root(position).then(Access::Anywhere)),
             _ => None,
         };
-        let exit = Exit { balance: Some(0), collects: effects.collects, ..Exit::default() };
+        let draw = effects.draws.filter(|_| !effects.moves_generator);
+        let phase = if effects.moves_generator { Phase::Unknown } else { Phase::Given };
+        let generator = Generator { phase, unsaved_draw: draw };
+        let exit = Exit { balance: Some(0), collects: effects.collects, generator, ..Exit::default() };
         let pointers =
             (0..function.parameters.len()).filter(|position| function.parameters[*position].kind == Kind::Pointer);
         let mut usage: BTreeMap<AccessPath, Usage> =
@@ -129,6 +139,7 @@ impl Summary {
             writes_unknown: effects.writes.contains(&Region::Unknown),
             reshapes_escaped: Reshapes::of(effects.reshapes, TypeSet::OBJECT),
             jumps: effects.raises.then(Condition::default).into_iter().collect(),
+            generator_uses: draw.map(|_| (GeneratorUse::Draw, Condition::default())).into_iter().collect(),
             evaluates: effects.evaluates,
             collects: effects.collects,
             ..Self::default()
@@ -141,7 +152,10 @@ impl Summary {
             summary
                 .exits_for_callers()
                 .iter()
-                .map(|exit| (exit.value.as_ref().map(Part::without_origins), exit.balance, exit.collects))
+                .map(|exit| {
+                    let resources = (exit.released.clone(), exit.generator.phase);
+                    (exit.value.as_ref().map(Part::without_origins), exit.balance, exit.collects, resources)
+                })
                 .collect()
         };
         let effects = |summary: &Self| -> Vec<_> {
@@ -177,6 +191,7 @@ impl Summary {
         for exit in self.exits.iter_mut().chain(&mut self.merged_exits) {
             (exit.when, exit.is_out_of_memory) = (Condition::default(), false);
         }
+        self.generator_uses.values_mut().for_each(|when| *when = Condition::default());
         self.jumps.truncate(1);
         self.jumps.fill(Condition::default());
         self
@@ -190,6 +205,12 @@ impl Summary {
         self.is_interpreted
             && (shapes().filter(is_object).any(is_open)
                 || self.exits.iter().any(|exit| exit.balance != self.exits[0].balance || exit.balance.is_none()))
+    }
+
+    /// Whether it gives its caller something to release, or releases something of its caller's.
+    pub fn passes_resources(&self) -> bool {
+        let gives = |exit: &Exit| exit.value.as_ref().and_then(Part::shape).is_some_and(|shape| shape.owned.is_some());
+        self.exits.iter().any(|exit| gives(exit) || !exit.released.is_empty())
     }
 
     pub fn exits_for_callers(&self) -> &[Exit] {

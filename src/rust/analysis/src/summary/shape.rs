@@ -2,7 +2,8 @@
 
 use crate::access::{AccessPath, Aspect, Name};
 use crate::domain::{
-    Definition, Facts, Key, Label, Lattice, Linear, ObjectId, Origins, Range, Rooting, State, Symbols, Value,
+    Acquisition, Definition, Facts, Key, Label, Lattice, Linear, ObjectId, Origins, Range, Rooting, State, Symbols,
+    Value,
 };
 use crate::types::{C_NULL, INTEGER, NIL, STRING, TypeSet, UNINITIALISED};
 use rustc_hash::FxHashMap;
@@ -48,7 +49,7 @@ pub struct Shape {
     pub identity: Option<usize>,
     pub is_unrooted: bool,
     /// The receiver must free it.
-    pub owned: bool,
+    pub owned: Option<Acquisition>,
     pub origins: Origins,
 }
 
@@ -192,7 +193,7 @@ impl Reader<'_> {
             offset: pointer.offset.as_ref().and_then(Linear::as_constant),
             identity,
             is_unrooted: object.rooting != Rooting::Rooted && !self.alive[id],
-            owned: state.resources.holds(id),
+            owned: state.resources.of(id).map(|held| held.acquired),
             origins: object.origins.clone(),
         }))
     }
