@@ -8,7 +8,7 @@ reference:
   - title: Files to keep in a package
     contents: [registrationCode, routineReference]
   - title: Getting a module
-    contents: [readPackage, compileIR, parseIR, Module, clone]
+    contents: [readPackage, clearCache, compileIR, parseIR, Module, clone]
   - title: Exploring IR
     contents:
       [handles, subsetting, print.Value, as.data.frame.Module, getModuleFunctions, getBlocks, getName, getAllUsers,

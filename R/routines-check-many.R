@@ -18,6 +18,7 @@ checkPackages <- function(paths, checks = NULL) {
   # A worker may have another working directory.
   locations <- normalizePath(paths, mustWork = FALSE)
   settings <- list(Rllvm.api = normalizePath(api_table_files()), Rllvm.threads = getOption("Rllvm.threads"))
+  settings <- c(settings, list(Rllvm.cache = is_cache_on(), Rllvm.cacheSize = getOption("Rllvm.cacheSize")))
   home <- getwd()
   cli::cli_progress_bar("Checking packages", total = length(paths))
   futures <- results <- vector("list", length(paths))

@@ -35,6 +35,7 @@ record_build <- function(package, scratch) {
       rllvm_abort("build", sprintf("The configure script of %s failed:\n%s", package$name, output()))
     }
   }
+  accept_this_r(package)
   # Recording starts only now: configure's probes need real compilers.
   dir.create(records)
   built <- run(r_cmd(
@@ -50,6 +51,16 @@ record_build <- function(package, scratch) {
     build$failed[["src"]] <- output()
   }
   build
+}
+
+# R refuses to build a package that depends on a newer R, though its sources may well compile.
+accept_this_r <- function(package) {
+  file <- file.path(package$copy, "DESCRIPTION")
+  lines <- read_lines(file)
+  field <- cumsum(bytes_match(lines, "^[^ \t]"))
+  at <- field %in% field[bytes_match(lines, "^Depends:")]
+  depends <- gsub("([:,]\\s*)R\\s*[(][^)]*[)]", "\\1R (>= 2.0.0)", paste(lines[at], collapse = " "), useBytes = TRUE)
+  if (any(at)) write_lines(append(lines[!at], depends, which(at)[1] - 1), file)
 }
 
 # The variables that R CMD INSTALL fills in for configure from `R CMD config`.
@@ -74,9 +85,18 @@ without_copy_path <- function(text, package) {
   structure(plain, names = names(text))
 }
 
-validate_linking_to <- function(package) {
+# Bitcode from the cache names its source in the copy of an earlier run.
+without_any_copy_path <- function(text, package) {
+  sub(sprintf(" in /.*/source/%s/", package$name), " in ", without_copy_path(text, package))
+}
+
+linking_to <- function(package) {
   entries <- strsplit(package$description[["LinkingTo"]], ",", fixed = TRUE)[[1]]
-  needed <- setdiff(trimws(sub("[(].*", "", entries)), c(NA, ""))
+  setdiff(trimws(sub("[(].*", "", entries)), c(NA, ""))
+}
+
+validate_linking_to <- function(package) {
+  needed <- linking_to(package)
   absent <- needed[!vapply(needed, function(name) length(find.package(name, .libPaths(), quiet = TRUE)) > 0, NA)]
   if (length(absent)) {
     rllvm_abort("build", sprintf(

@@ -2,7 +2,7 @@
 
 # Gives list(results, files, unread, is_serial): compile_jobs()'s table, the package's files that went into it, the
 # Fortran files that there is no flang for, and whether no C or C++ file is built with OpenMP.
-compile_units <- function(units, package, flags, optimize, scratch) {
+compile_units <- function(units, package, flags, optimize, scratch, cache) {
   sources <- vapply(units, `[[`, "", "source")
   validate_file_sizes(sources, "source")
   is_fortran <- is_fortran_file(sources)
@@ -21,9 +21,11 @@ compile_units <- function(units, package, flags, optimize, scratch) {
       } else {
         clang_command(unit$language == "cxx", unit_flags(unit, package, flags), unit$source, optimize)
       }
-      c(unit[c("file", "language", "source", "directory")], list(command = command))
+      c(unit[c("file", "language", "source", "directory")], list(command = command, lists_inputs = TRUE))
     })
-    compile_jobs(jobs, file.path(scratch, name), is_own, likely_headers)
+    directory <- file.path(scratch, name)
+    compile <- function(jobs) compile_jobs(jobs, directory, is_own, likely_headers)
+    cached_results(jobs, package, directory, cache, compile)
   }
   # make's order puts each Fortran module before its users.
   as_made <- order(vapply(units, `[[`, 0, "time"))

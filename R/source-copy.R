@@ -77,9 +77,9 @@ unpack_tarball <- function(path, scratch) {
   tops
 }
 
-remove_stale_objects <- function(files) {
-  unlink(files[bytes_match(files, "[.](o|lo|a|la|so|dll|dylib|gch)$")], expand = FALSE)
-}
+is_object_file <- function(files) bytes_match(files, "[.](o|lo|a|la|so|dll|dylib|gch)$")
+
+remove_stale_objects <- function(files) unlink(files[is_object_file(files)], expand = FALSE)
 
 # What an editor on Windows or a zip archive does to these files would stop R, make or the shell.
 mend_build_files <- function(files) {

@@ -4,7 +4,8 @@
 #   source     its path, absolute or from `directory`,
 #   directory  where the compiler runs,
 #   command    the compiler with its arguments, all but the output,
-#   is_piped   whether the compiler reads `source` from its standard input.
+#   is_piped   whether the compiler reads `source` from its standard input,
+#   lists_inputs  whether clang names every file that it reads in dependency_file().
 
 # Gives a data frame with a row per job: `file`, the path of its `bitcode`, the compiler's `error` (NA on success), its
 # `warnings` and the `headers` that it read. Its files are kept in the new directory `scratch`.
@@ -54,6 +55,9 @@ compile_round <- function(jobs, at, scratch, copies, workers) {
   lines <- vapply(seq_along(at), function(i) {
     job <- jobs[[at[i]]]
     list_headers <- if (job$language != "fortran") c("-Xclang", "-header-include-file", "-Xclang", header_lists[i])
+    if (length(list_headers) && isTRUE(job$lists_inputs)) {
+      list_headers <- c(list_headers, "-MD", "-MT", "unit", "-MF", dependency_file(bitcode[i]))
+    }
     command <- c(job$command[1], shared_flags[[job$language]], list_headers, job$command[-1], "-o", bitcode[i])
     input <- if (isTRUE(job$is_piped)) c(copies[names(copies) == job$source], job$source)[[1]]
     shell_line(command, job$directory, logs[i], input)
@@ -75,6 +79,8 @@ compile_round <- function(jobs, at, scratch, copies, workers) {
   headers <- lapply(header_lists, read_header_list)
   list2DF(list(file = files, bitcode = bitcode, error = error, warnings = warnings, headers = headers))
 }
+
+dependency_file <- function(bitcode) paste0(bitcode, ".d")
 
 # clang writes the names as in a string literal.
 read_header_list <- function(path) {

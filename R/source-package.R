@@ -24,6 +24,8 @@
 #'   every file fails to compile.
 #' * A package with no native code gives an empty module.
 #' * Files are compiled `getOption("Rllvm.threads", 2)` at a time.
+#' * What an edit does not affect comes from a [cache][clearCache].
+#' * A package that asks for a newer R in `Depends` is read all the same, with this R's headers.
 #'
 #' File names in the module are relative to the package, such as `"src/init.c"`.
 #'
@@ -56,8 +58,10 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   on.exit(remove_scratch(scratch))
   package <- copy_package(expand_path(path), scratch)
   namespace <- read_namespace(package)
-  build <- record_build(package, scratch)
-  compiled <- compile_units(build$units, package, flags, optimize, scratch)
+  cache <- open_cache(package, scratch)
+  on.exit(trim_cache(cache), add = TRUE)
+  build <- cached_build(package, scratch, cache)
+  compiled <- compile_units(build$units, package, flags, optimize, scratch, if (are_cacheable_flags(flags)) cache)
   failed <- c(failures(compiled$results), build$failed)
   count <- sum(is.na(compiled$results$error))
   if (count == 0) abort_on_failures("compile", failed)
@@ -66,8 +70,8 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   module <- linked$module
   r_code <- read_r_code(package$copy, namespace)
   failed <- c(
-    failed, without_copy_path(linked$failed, package), failures_with_reason(compiled$unread, flang_advice()),
-    package$failed
+    failed, without_any_copy_path(linked$failed, package),
+    failures_with_reason(compiled$unread, flang_advice()), package$failed
   )
   if (length(build$units) == 0) failed <- c(failed, unreached_sources(package))
   facts <- source_facts(

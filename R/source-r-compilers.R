@@ -38,10 +38,11 @@ ask_r_compiler <- function(language, arguments) {
   if (!is.null(compiler)) remembered_output(c(compiler$program, compiler$options, arguments))
 }
 
+dialects <- c(c = "c", cxx = "c++", fortran = "f95-cpp-input")
+
 # The values of the macros that R's compiler defines, by name. Empty if it cannot be asked.
 r_compiler_macros <- function(language, flags = character()) {
-  dialect <- c(c = "c", cxx = "c++", fortran = "f95-cpp-input")[[language]]
-  lines <- as.character(ask_r_compiler(language, c(flags, "-dM", "-E", "-x", dialect, "/dev/null")))
+  lines <- as.character(ask_r_compiler(language, c(flags, "-dM", "-E", "-x", dialects[[language]], "/dev/null")))
   lines <- lines[bytes_match(lines, "^#define \\w+ ")]
   structure(sub("^#define \\w+ ", "", lines, useBytes = TRUE), names = sub("^#define (\\w+) .*", "\\1", lines))
 }

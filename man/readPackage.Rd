@@ -44,6 +44,8 @@ R files that do not parse, and sources under \code{src} when the build compiles 
 every file fails to compile.
 \item A package with no native code gives an empty module.
 \item Files are compiled \code{getOption("Rllvm.threads", 2)} at a time.
+\item What an edit does not affect comes from a \link[=clearCache]{cache}.
+\item A package that asks for a newer R in \code{Depends} is read all the same, with this R's headers.
 }
 
 File names in the module are relative to the package, such as \code{"src/init.c"}.

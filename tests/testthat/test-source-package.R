@@ -256,3 +256,9 @@ test_that("what is not a package is refused", {
     expect_error(readPackage(path), "`path`", class = "rllvm_argument_error")
   }
 })
+
+test_that("a package that depends on a newer R is read", {
+  depends <- c("Depends: stats,", "  R (>=", "  99.0)")
+  root <- local_source_package("src/a.c" = "int a(void) { return 1; }", fields = depends)
+  expect_identical(names(readPackage(root)), "a")
+})
