@@ -1,7 +1,8 @@
 #' Check many packages
 #'
 #' Runs [checkRoutines()] on each package, as a future. The plan that you have set with [future::plan()] decides where:
-#' in this session, on local workers, or on a cluster whose machines have Rllvm and can see `paths`.
+#' in this session, on local workers, or on a cluster whose machines have Rllvm and can see `paths`. Each package
+#' is checked under its own [settings].
 #'
 #' @param paths Source directories or `.tar.gz` files. Their build scripts are run; see [readPackage()].
 #' @inheritParams checkRoutines
@@ -13,7 +14,7 @@
 #' @export
 checkPackages <- function(paths, checks = NULL) {
   validate_strings(paths, "paths")
-  checks <- chosen_checks(checks)
+  chosen_checks(checks)
   need_package("future", "checkPackages()")
   # A worker may have another working directory.
   locations <- normalizePath(paths, mustWork = FALSE)
@@ -37,15 +38,25 @@ checkPackages <- function(paths, checks = NULL) {
   }
   for (index in which(!vapply(futures, is.null, NA))) collect(index)
   cli::cli_progress_done()
+  stacked_findings(results, package_labels(locations))
+}
 
-  packages <- sub("_[^_]*[.](tar|tgz).*$", "", printable(basename(locations)))
-  stack <- function(parts, empty) {
-    counts <- vapply(parts, nrow, 0L)
-    c(list(package = rep(packages, counts)), as.list(do.call(rbind, c(list(empty), lapply(parts, as.data.frame)))))
-  }
+package_labels <- function(paths) {
+  sub("_[^_]*[.](tar|tgz).*$", "", printable(basename(normalizePath(paths, mustWork = FALSE))))
+}
+
+# The rows of `tables`, after a column that names the package of each.
+stacked_columns <- function(tables, packages, empty = NULL) {
+  rows <- do.call(rbind, c(list(empty), lapply(unname(tables), as.data.frame)))
+  c(list(package = rep(as.character(packages), vapply(tables, nrow, 0L))), as.list(rows))
+}
+
+stacked_findings <- function(results, packages) {
   none <- failure_row(simpleError(""))
-  gaps <- stack(lapply(results, attr, "notAnalysed"), attr(none, "notAnalysed"))
-  findings_frame(stack(results, as.data.frame(none)[0L, ]), gaps, sum(vapply(results, attr, 0L, "checked")))
+  stack <- function(name) stacked_columns(lapply(results, attr, name), packages, attr(none, name))
+  total <- function(name) sum(vapply(results, attr, 0L, name))
+  found <- stacked_columns(results, packages, as.data.frame(none)[0L, ])
+  findings_frame(found, stack("notAnalysed"), total("checked"), stack("suppressed"), total("mended"))
 }
 
 # A worker that has died is settled too: asking for its value gives the error.

@@ -14,9 +14,19 @@
 #' checks with commas. A reason may follow them. In R code the comment starts with `#`, and in Fortran with `!`. A
 #' comment that suppresses nothing is itself a finding, of the check `suppression`.
 #'
+#' To leave out a check, a routine or a file, see [settings]. To accept all of today's findings, see [writeBaseline()].
+#'
+#' @section In an editor:
+#' A printed finding starts `file:line:column: severity:`, as a compiler's does. In RStudio, printing also fills the
+#' Markers pane, if the package rstudioapi is installed. `options(Rllvm.markers = FALSE)` turns that off.
+#'
 #' @inheritParams inferSignatures
-#' @param checks The names of the [checks] to report. `NULL` is all of them.
-#' @return A data frame with a row for each finding. It prints as annotated source.
+#' @param checks The names of the [checks] to report. `NULL` is the package's [settings], or else all of them.
+#' @param ignore Checks to leave out, each as `"CHECK"` or `"CHECK(ROUTINE, ...)"`. `NULL` is the package's setting.
+#' @param exclude Patterns of files whose findings are left out, such as `"src/vendor"`. `NULL` is the package's setting.
+#' @param baseline A file from [writeBaseline()], whose findings are left out. `NULL` is the package's setting, and
+#'   `FALSE` is none.
+#' @return A data frame with a row for each finding. It prints as annotated source, and [write.csv()] takes it.
 #'
 #' | Column | Meaning |
 #' |---|---|
@@ -30,7 +40,9 @@
 #' | `edits` | A list column of data frames of `file`, `line`, `column`, `endColumn` and `text`: the fix, if certain. |
 #'
 #' The attribute `notAnalysed` is a data frame of `routine`, `file`, `line` and `reason`, for what could not be checked.
-#' The attribute `checked` is the number of functions that were.
+#' The attribute `checked` is the number of functions that were. The attribute `suppressed` has the findings that were
+#' left out, with a further column `by`: `"comment"`, `"ignore"`, `"exclude"` or `"baseline"`. The attribute `mended` is
+#' the number of the baseline's entries that are no longer found.
 #' @family routines
 #' @examples
 #' checkRoutines(compileIR(text = "#include <Rinternals.h>
@@ -42,24 +54,56 @@
 #'     return out;
 #' }"))
 #' @export
-checkRoutines <- function(x, checks = NULL) {
-  checks <- chosen_checks(checks)
+checkRoutines <- function(x, checks = NULL, ignore = NULL, exclude = NULL, baseline = NULL) {
+  chosen <- read_settings(list(checks = checks, ignore = ignore, exclude = exclude, baseline = baseline))
   request <- analysis_request(x)
+  findings_under(request, package_settings(request$facts, chosen))
+}
+
+findings_under <- function(request, settings) {
   facts <- request$facts
-  report <- rs_findings(request, source_files(rs_own_files(request), facts), checks)
-  found <- report$findings
+  report <- sifted_report(request, settings)
   gaps <- list2DF(report$gaps)
   if (is.null(request$symbol)) {
     gaps <- rbind(gaps, gap_table(NA, names(facts$failed), NA, vapply(facts$failed, first_error, "")))
   }
   reader <- source_reader(facts)
+  found <- Map(c, report$findings, report$suppressed)
   found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
   found$edits <- lapply(found$edits, function(edits) list2DF(with_openable_paths(edits, facts)))
-  findings_frame(with_openable_paths(found, facts), with_openable_paths(gaps, facts), length(report$checked))
+  found <- with_openable_paths(found, facts)
+  by <- c(report$by, rep("comment", length(report$suppressed$check)))
+  findings_frame(
+    lapply(found, `[`, is.na(by)), with_openable_paths(gaps, facts), length(report$checked),
+    lapply(c(found, list(by = by)), `[`, !is.na(by)), report$mended
+  )
 }
 
-findings_frame <- function(found, gaps, checked) {
-  structure(report_frame(as.list(found), "rllvm_findings"), notAnalysed = list2DF(as.list(gaps)), checked = checked)
+# The analysis's report. For each finding it adds a row of `entries`, and `by`: the setting that leaves it out, or NA.
+sifted_report <- function(request, settings) {
+  facts <- request$facts
+  report <- rs_findings(request, source_files(rs_own_files(request), facts), settings$checks)
+  entries <- finding_entries(report$findings, facts)
+  by <- rep(NA_character_, nrow(entries))
+  mended <- 0L
+  if (!is.null(settings$baseline)) {
+    accepted <- match_baseline(entries, settings$baseline)
+    by[!is.na(accepted)] <- "baseline"
+    unseen <- settings$baseline[setdiff(seq_len(nrow(settings$baseline)), accepted), ]
+    was_sought <- unseen$check %in% settings$checks & !unseen$routine %in% report$gaps$routine
+    if (is.null(request$symbol) && length(facts$failed) == 0L) mended <- sum(was_sought)
+  }
+  by[is_ignored(report$findings, report$callers, settings$ignore)] <- "ignore"
+  by[is_excluded(entries$file, settings$exclude)] <- "exclude"
+  c(report, list(entries = entries, by = by, mended = mended))
+}
+
+findings_frame <- function(found, gaps, checked, suppressed = NULL, mended = 0L) {
+  if (is.null(suppressed)) suppressed <- c(lapply(found, `[`, 0L), list(by = character()))
+  structure(
+    report_frame(as.list(found), "rllvm_findings"),
+    notAnalysed = list2DF(as.list(gaps)), checked = checked, suppressed = list2DF(suppressed), mended = mended
+  )
 }
 
 unread_files <- function(findings) {
@@ -87,14 +131,26 @@ chosen_checks <- function(checks) {
 
 #' @export
 print.rllvm_findings <- function(x, ...) {
-  if (!all(c("check", "file", "line", "message", "fix", "steps") %in% names(x))) return(NextMethod())
+  if (!all(c("check", "severity", "file", "line", "message", "fix", "steps") %in% names(x))) return(NextMethod())
   for (row in seq_len(nrow(x))) writeLines(c(finding_lines(lapply(x, `[`, row)), ""))
   gaps <- attr(x, "notAnalysed")
   if (NROW(gaps) > 0L) {
     writeLines(c("Not analysed:", plain_text(paste0("  ", gap_subjects(gaps), ": ", gaps$reason)), ""))
   }
-  writeLines(verdict_line(x))
+  writeLines(summary_lines(x))
+  show_source_markers(x)
   invisible(x)
+}
+
+summary_lines <- function(findings) {
+  words <- c(baseline = "in the baseline", ignore = "ignored", exclude = "in excluded files")
+  counts <- table(factor(attr(findings, "suppressed")$by, names(words)))
+  mended <- sum(attr(findings, "mended"))
+  c(
+    if (any(counts > 0L)) paste0("Not shown: ", toString(paste(counts, words)[counts > 0L]), "."),
+    if (mended > 0L) paste0("No longer found: ", mended, " in the baseline. Write it again to keep them from coming back."),
+    verdict_line(findings)
+  )
 }
 
 verdict_line <- function(findings) {
@@ -119,15 +175,30 @@ verdict_line <- function(findings) {
 
 gap_subjects <- function(gaps) ifelse(is.na(gaps$routine), gaps$file, paste0(gaps$routine, "()"))
 
+gap_text <- function(gap) paste(as_text(gap_subjects(gap)), "was not analysed:", gap$reason)
+
+# A file that was not read is an error, unless that is allowed. A function that was not followed gets `least`.
+gap_levels <- function(gaps, is_successful, least) {
+  ifelse(is.na(gaps$routine), if (is_successful) "warning" else "error", least)
+}
+
+failure_text <- function(failure) paste(failure$package, "could not be checked:", failure$message, recycle0 = TRUE)
+
+# Editors expect a column even where a finding is about a whole line.
+start_column <- function(finding) max(1L, finding$column, na.rm = TRUE)
+
 finding_lines <- function(finding) {
-  if (is.na(finding$check)) return(plain_lines(paste(finding$package, "could not be checked:", finding$message)))
+  if (is.na(finding$check)) return(plain_lines(failure_text(finding)))
   colour <- if (finding$severity == "error") cli::col_red else cli::col_yellow
   package <- if (!is.null(finding$package)) paste0(plain_text(finding$package), ": ")
-  routine <- plain_text(finding$routine)
-  place <- if (is.na(finding$file)) paste0(routine, "()") else location_text(finding$file, finding$line)
+  place <- if (is.na(finding$file)) {
+    paste0(plain_text(as.character(finding$routine)), "()")
+  } else {
+    location_text(finding$file, finding$line, start_column(finding))
+  }
   steps <- finding$steps[[1]]
   c(
-    paste0(package, place, ": ", plain_text(finding$message), " ", colour(paste0("[", finding$check, "]"))),
+    paste0(place, ": ", colour(finding$severity), ": ", package, plain_text(finding$message), " [", finding$check, "]"),
     annotated_source(steps[!is.na(steps$line), ], finding$file),
     plain_text(finding$fix)
   )

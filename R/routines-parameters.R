@@ -52,8 +52,7 @@ print.rllvm_parameters <- function(x, ...) {
   about_calls <- c("passed", "passedLength", "fresh", "calls")
   if (nrow(shown) > 0L && identical(unique(shown$calls), "")) shown <- shown[!names(shown) %in% about_calls]
   is_list <- vapply(shown, is.list, NA)
-  separators <- ifelse(names(shown) %in% c("accepts", "usedAs", "passed"), "|", ", ")
-  shown[is_list] <- Map(collapse_cells, shown[is_list], separators[is_list])
+  shown[is_list] <- Map(collapse_cells, shown[is_list], names(shown)[is_list])
   is_blank <- vapply(shown, function(column) length(column) > 0L && all(column %in% c("", NA)), NA)
   print(shown[!(is_blank & names(shown) %in% c("minLength", "fields", "slots", "passedLength"))], right = FALSE, ...)
   invisible(x)
@@ -64,7 +63,8 @@ call_places <- function(calls) {
   paste0(basename(calls$file[1]), ":", calls$line[1], if (nrow(calls) > 1L) sprintf(" +%d", nrow(calls) - 1L))
 }
 
-collapse_cells <- function(column, separator) {
-  text <- vapply(column, function(cell) if (anyNA(cell)) NA_character_ else paste(cell, collapse = separator), "")
-  ifelse(nchar(text) > 32L, paste0(substr(text, 1L, 29L), "..."), text)
+# A list of names may be cut to fit the console. A type never is.
+collapse_cells <- function(column, name) {
+  text <- vapply(column, cell_text, "", cell_separator(name))
+  if (name %in% type_columns) text else as.character(fit_console(text, max(32L, getOption("width") %/% 2L)))
 }

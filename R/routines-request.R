@@ -44,7 +44,7 @@ api_table_files <- function() {
   files
 }
 
-report_frame <- function(columns, class) structure(list2DF(columns), class = c(class, "data.frame"))
+report_frame <- function(columns, class) structure(list2DF(columns), class = c(class, "rllvm_table", "data.frame"))
 
 # Text that is too long for the console continues on indented lines.
 print_wrapped <- function(text, indent = 0L) {

@@ -1,15 +1,21 @@
 # Findings as SARIF 2.1.0, the format that GitHub's code scanning reads.
 
-sarif_log <- function(findings, is_successful) {
+# GitHub takes no notice of `suppressions` and would raise an alert for each, so those results are given on request.
+sarif_log <- function(findings, is_successful = TRUE, with_suppressed = FALSE) {
   checks <- list2DF(rs_checks())
   rules <- lapply(seq_len(nrow(checks)), function(row) sarif_rule(checks[row, ]))
   version <- format(utils::packageVersion("Rllvm"))
   gaps <- attr(findings, "notAnalysed")
-  notifications <- lapply(seq_len(nrow(gaps)), function(row) {
-    text <- paste(as_text(gap_subjects(gaps[row, ])), "was not analysed:", gaps$reason[row])
-    level <- if (!is.na(gaps$routine[row])) "note" else if (is_successful) "warning" else "error"
-    list(level = level, message = sarif_message(text), locations = sarif_locations(gaps[row, ]))
-  })
+  levels <- gap_levels(gaps, is_successful, "note")
+  notifications <- c(
+    lapply(which(is.na(findings$check)), function(row) {
+      list(level = "error", message = sarif_message(failure_text(findings[row, ])))
+    }),
+    lapply(seq_len(nrow(gaps)), function(row) {
+      list(level = levels[row], message = sarif_message(gap_text(gaps[row, ])), locations = sarif_locations(gaps[row, ]))
+    })
+  )
+  results <- function(rows) lapply(which(!is.na(rows$check)), function(row) sarif_result(rows[row, ], checks$name))
   list(
     `$schema` = "https://json.schemastore.org/sarif-2.1.0.json",
     version = "2.1.0",
@@ -17,7 +23,7 @@ sarif_log <- function(findings, is_successful) {
       tool = list(driver = list(name = "Rllvm", version = version, rules = rules)),
       columnKind = "unicodeCodePoints",
       invocations = list(list(executionSuccessful = is_successful, toolExecutionNotifications = notifications)),
-      results = lapply(seq_len(nrow(findings)), function(row) sarif_result(findings[row, ], checks$name))
+      results = c(results(findings), if (with_suppressed) results(attr(findings, "suppressed")))
     ))
   )
 }
@@ -26,6 +32,7 @@ sarif_rule <- function(check) {
   examples <- sprintf("Faulty:\n```c\n%s\n```\nCorrect:\n```c\n%s\n```", check$faulty, check$correct)
   list(
     id = check$name, shortDescription = list(text = check$summary), defaultConfiguration = list(level = check$severity),
+    fullDescription = list(text = check$help),
     help = list(text = check$help, markdown = paste0(check$help, "\n\n", examples))
   )
 }
@@ -40,8 +47,14 @@ sarif_result <- function(finding, check_names) {
       message = sarif_message(paste0(finding$message, ". ", finding$fix)), locations = sarif_locations(finding)
     ),
     if (length(flow)) list(codeFlows = list(list(threadFlows = list(list(locations = flow))))),
-    if (nrow(finding$edits[[1]])) list(fixes = list(sarif_fix(finding$fix, finding$edits[[1]])))
+    if (nrow(finding$edits[[1]])) list(fixes = list(sarif_fix(finding$fix, finding$edits[[1]]))),
+    if (!is.null(finding[["by"]])) list(suppressions = list(sarif_suppression(finding[["by"]])))
   )
+}
+
+sarif_suppression <- function(by) {
+  if (by == "comment") return(list(kind = "inSource"))
+  list(kind = "external", justification = paste0("Left out by the setting `", by, "`."))
 }
 
 sarif_fix <- function(advice, edits) {
@@ -70,5 +83,6 @@ sarif_locations <- function(places) {
 sarif_file <- function(file) list(uri = paste0(if (startsWith(file, "/")) "file://", encode_path(file)))
 
 sarif_region <- function(place) {
-  as.list(stats::na.omit(c(startLine = place$line, startColumn = place$column, endColumn = place$endColumn)))
+  region <- c(startLine = place$line, startColumn = place$column, endLine = place$line, endColumn = place$endColumn)
+  as.list(region[!is.na(region)])
 }

@@ -35,7 +35,8 @@
 #' To describe other functions, name files of the same form in `options(Rllvm.api = )`: see `vignette("api-tables")`.
 #'
 #' @param x A `Module`, a `Function`, the paths of C or C++ files, the path of an IR file, or a package's source
-#'   directory or `.tar.gz`. A package is read by [readPackage()], which runs its build scripts. To ask several
+#'   directory or `.tar.gz`. A directory inside a package stands for that package.
+#'   A package is read by [readPackage()], which runs its build scripts. To ask several
 #'   questions, read it once and pass the module, which remembers its analysis.
 #' @return A data frame with a row for each routine. It prints as its signatures.
 #'
@@ -72,7 +73,10 @@ print.rllvm_signatures <- function(x, ...) {
   if (nrow(x) == 0L) writeLines("No routines that R calls were found.")
   for (row in seq_len(nrow(x))) {
     print_wrapped(x$signature[row])
-    if (endsWith(x$signature[row], "?") && !is.na(x$reason[row])) print_wrapped(paste("#", x$reason[row]), 4L)
+    if (has_unknown_result(x$signature[row]) && !is.na(x$reason[row])) print_wrapped(paste("#", x$reason[row]), 4L)
   }
   invisible(x)
 }
+
+# Whether one of the alternatives is `?`, perhaps after a class or before a size.
+has_unknown_result <- function(signature) bytes_match(signature, "(>|[|]) [?]($| [|]|\\[)")

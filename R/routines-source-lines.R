@@ -55,12 +55,12 @@ with_code <- function(steps, reader) {
   c(steps, list(code = vapply(seq_along(steps$file), function(row) reader(steps$file[row])[steps$line[row]], "")))
 }
 
-# `file:line`, as a link where the console has them.
-location_text <- function(file, line) {
-  text <- paste0(plain_text(file), ":", line)
+# `file:line` or `file:line:column`, as a link where the console has them.
+location_text <- function(file, line, column = NULL) {
+  text <- paste(c(plain_text(file), line, column), collapse = ":")
   if (!file.exists(file)) return(text)
   url <- paste0("file://", encode_path(normalizePath(file)))
-  as.character(cli::style_hyperlink(text, url, params = c(line = line, col = 1L)))
+  as.character(cli::style_hyperlink(text, url, params = c(line = line, col = max(1L, column))))
 }
 
 # utils::URLencode() works on characters, which a path need not consist of.

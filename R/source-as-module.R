@@ -16,9 +16,8 @@ module_from_paths <- function(paths) {
   absent <- paths[!file.exists(paths)]
   if (length(absent)) rllvm_abort("file", "'", absent[1], "' does not exist.")
 
-  is_package <- dir.exists(paths) | bytes_match(paths, "[.](tar([.](gz|bz2|xz))?|tgz)$", ignore.case = TRUE)
-  if (isTRUE(is_package)) {
-    readPackage(paths)
+  if (isTRUE(is_package_path(paths))) {
+    readPackage(package_root(paths))
   } else if (all(is_source_file(paths))) {
     compileIR(paths)
   } else if (isTRUE(bytes_match(paths, "[.](ll|bc)$"))) {
@@ -26,6 +25,17 @@ module_from_paths <- function(paths) {
   } else {
     abort_not_module(toString(sQuote(printable(paths), FALSE), width = 200))
   }
+}
+
+is_package_path <- function(paths) {
+  dir.exists(paths) | bytes_match(paths, "[.](tar([.](gz|bz2|xz))?|tgz)$", ignore.case = TRUE)
+}
+
+# The package that holds a directory. Any other path is given back.
+package_root <- function(path) {
+  is_root <- function(directory) utils::file_test("-f", join_path(directory, "DESCRIPTION"))
+  if (!dir.exists(path) || is_root(path)) return(path)
+  c(Find(is_root, enclosing_folders(normalizePath(path))), path)[1]
 }
 
 abort_not_module <- function(got) {

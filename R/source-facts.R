@@ -10,11 +10,14 @@
 # failed        Why a file was not read, named by the file. It is empty only if the module has all the code.
 # warnings      clang's warnings and notes, as a string for each file that has any.
 # is_serial     The package's build leaves OpenMP off, so its pragmas do nothing.
+# settings_files  See settings_files().
 source_facts <- function(package = NULL, root = NULL, sources = list(), files = character(), dynlib = list(),
-                         r_code = r_code_facts(), failed = character(), warnings = character(), is_serial = FALSE) {
+                         r_code = r_code_facts(), failed = character(), warnings = character(), is_serial = FALSE,
+                         settings_files = list()) {
   list(
     package = package, root = root, sources = sources, files = files, dynlib = dynlib,
-    r_code = r_code, failed = failed, warnings = warnings[nzchar(warnings)], is_serial = is_serial
+    r_code = r_code, failed = failed, warnings = warnings[nzchar(warnings)], is_serial = is_serial,
+    settings_files = settings_files
   )
 }
 

@@ -78,7 +78,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
     package = package$name, root = package$root,
     sources = sources_to_keep(c(compiled$files, code_files(package)), package), files = code_files(package),
     dynlib = dynlibs_of(namespace), r_code = r_code, failed = c(failed, r_code$failed),
-    warnings = compiled$results$warnings, is_serial = compiled$is_serial
+    warnings = compiled$results$warnings, is_serial = compiled$is_serial, settings_files = settings_files(package)
   )
   module_source(module) <- facts
   report_omissions(facts, compiled$unread, is_empty = count + length(failed) == 0)

@@ -16,6 +16,12 @@ validate_strings <- function(x, name) {
   }
 }
 
+validate_string <- function(x, name) {
+  if (!is.character(x) || length(x) != 1L || is.na(x) || !nzchar(x)) {
+    rllvm_abort("argument", sprintf("`%s` must be one string that is not empty.", name))
+  }
+}
+
 abort_class <- function(name, classes, x) {
   wanted <- paste(classes, collapse = " or ")
   rllvm_abort("argument", "`", name, "` must be of class ", wanted, ", not ", class(x)[1L], ".")

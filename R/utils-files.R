@@ -35,5 +35,27 @@ read_lines <- function(path) {
 
 write_lines <- function(lines, path) writeLines(lines, path, useBytes = TRUE)
 
+# Like write_lines(), for a path that the user chose.
+save_lines <- function(lines, path) {
+  # In UTF-8 whatever options(encoding) says, and never to a URL or the clipboard.
+  write <- function() {
+    connection <- file(absolute_path(expand_path(path), getwd()), "wb", raw = TRUE)
+    on.exit(close(connection))
+    write_lines(lines, connection)
+  }
+  problem <- tryCatch(write(), error = identity, warning = identity)
+  if (inherits(problem, "condition")) rllvm_abort("file", "Cannot write '", path, "': ", conditionMessage(problem))
+}
+
 # Lines that are safe to print.
 read_text <- function(path) as_text(read_lines(path))
+
+# Refuses a file that could not be written, before the work that would fill it.
+validate_output_file <- function(path, name) {
+  validate_string(path, name)
+  path <- expand_path(path)
+  if (dir.exists(path) || file.access(if (file.exists(path)) path else dirname(path), 2L) != 0L) {
+    rllvm_abort("file", "Cannot write '", path, "': it must be a file in a directory that you can write.")
+  }
+  path
+}

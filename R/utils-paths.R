@@ -21,6 +21,9 @@ absolute_path <- function(paths, directory) {
   tidy_path(as.character(ifelse(startsWith(paths, "/"), paths, join_path(directory, paths))))
 }
 
+# An absolute folder and those above it, nearest first.
+enclosing_folders <- function(folder) c(folder, if (dirname(folder) != folder) enclosing_folders(dirname(folder)))
+
 is_within <- function(paths, directory) startsWith(paths, paste0(directory, "/"))
 
 relative_path <- function(paths, directory) {

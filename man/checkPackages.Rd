@@ -9,7 +9,7 @@ checkPackages(paths, checks = NULL)
 \arguments{
 \item{paths}{Source directories or \code{.tar.gz} files. Their build scripts are run; see \code{\link[=readPackage]{readPackage()}}.}
 
-\item{checks}{The names of the \link{checks} to report. \code{NULL} is all of them.}
+\item{checks}{The names of the \link{checks} to report. \code{NULL} is the package's \link{settings}, or else all of them.}
 }
 \value{
 The findings of \code{\link[=checkRoutines]{checkRoutines()}}, with the first column \code{package}. A package that cannot be checked has one
@@ -17,7 +17,8 @@ row, with \code{check} \code{NA}, \code{severity} \code{"failure"}, and the caus
 }
 \description{
 Runs \code{\link[=checkRoutines]{checkRoutines()}} on each package, as a future. The plan that you have set with \code{\link[future:plan]{future::plan()}} decides where:
-in this session, on local workers, or on a cluster whose machines have Rllvm and can see \code{paths}.
+in this session, on local workers, or on a cluster whose machines have Rllvm and can see \code{paths}. Each package
+is checked under its own \link{settings}.
 }
 \examples{
 \dontshow{if (requireNamespace("future", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -32,7 +33,10 @@ Other routines:
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
+\code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
-\code{\link{routineReference}()}
+\code{\link{routineReference}()},
+\code{\link{settings}},
+\code{\link{writeBaseline}()}
 }
 \concept{routines}

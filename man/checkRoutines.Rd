@@ -4,17 +4,25 @@
 \alias{checkRoutines}
 \title{Check how native code uses R's C API}
 \usage{
-checkRoutines(x, checks = NULL)
+checkRoutines(x, checks = NULL, ignore = NULL, exclude = NULL, baseline = NULL)
 }
 \arguments{
 \item{x}{A \code{Module}, a \code{Function}, the paths of C or C++ files, the path of an IR file, or a package's source
-directory or \code{.tar.gz}. A package is read by \code{\link[=readPackage]{readPackage()}}, which runs its build scripts. To ask several
+directory or \code{.tar.gz}. A directory inside a package stands for that package.
+A package is read by \code{\link[=readPackage]{readPackage()}}, which runs its build scripts. To ask several
 questions, read it once and pass the module, which remembers its analysis.}
 
-\item{checks}{The names of the \link{checks} to report. \code{NULL} is all of them.}
+\item{checks}{The names of the \link{checks} to report. \code{NULL} is the package's \link{settings}, or else all of them.}
+
+\item{ignore}{Checks to leave out, each as \code{"CHECK"} or \code{"CHECK(ROUTINE, ...)"}. \code{NULL} is the package's setting.}
+
+\item{exclude}{Patterns of files whose findings are left out, such as \code{"src/vendor"}. \code{NULL} is the package's setting.}
+
+\item{baseline}{A file from \code{\link[=writeBaseline]{writeBaseline()}}, whose findings are left out. \code{NULL} is the package's setting, and
+\code{FALSE} is none.}
 }
 \value{
-A data frame with a row for each finding. It prints as annotated source.\tabular{ll}{
+A data frame with a row for each finding. It prints as annotated source, and \code{\link[=write.csv]{write.csv()}} takes it.\tabular{ll}{
    Column \tab Meaning \cr
    \code{check} \tab One of the \link{checks}. \cr
    \code{severity} \tab \code{"error"} if it can crash R or make a call fail; \code{"warning"} if it wastes memory, or may be meant. \cr
@@ -28,7 +36,9 @@ A data frame with a row for each finding. It prints as annotated source.\tabular
 
 
 The attribute \code{notAnalysed} is a data frame of \code{routine}, \code{file}, \code{line} and \code{reason}, for what could not be checked.
-The attribute \code{checked} is the number of functions that were.
+The attribute \code{checked} is the number of functions that were. The attribute \code{suppressed} has the findings that were
+left out, with a further column \code{by}: \code{"comment"}, \code{"ignore"}, \code{"exclude"} or \code{"baseline"}. The attribute \code{mended} is
+the number of the baseline's entries that are no longer found.
 }
 \description{
 Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
@@ -47,6 +57,14 @@ followed, is a row with its name. The last line counts it, and the status does n
 A comment \verb{// rllvm: ignore CHECK} on the finding's line, or alone on the line above, suppresses it. Separate several
 checks with commas. A reason may follow them. In R code the comment starts with \verb{#}, and in Fortran with \code{!}. A
 comment that suppresses nothing is itself a finding, of the check \code{suppression}.
+
+To leave out a check, a routine or a file, see \link{settings}. To accept all of today's findings, see \code{\link[=writeBaseline]{writeBaseline()}}.
+}
+
+\section{In an editor}{
+
+A printed finding starts \verb{file:line:column: severity:}, as a compiler's does. In RStudio, printing also fills the
+Markers pane, if the package rstudioapi is installed. \code{options(Rllvm.markers = FALSE)} turns that off.
 }
 
 \examples{
@@ -67,7 +85,10 @@ Other routines:
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
+\code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
-\code{\link{routineReference}()}
+\code{\link{routineReference}()},
+\code{\link{settings}},
+\code{\link{writeBaseline}()}
 }
 \concept{routines}

@@ -29,7 +29,10 @@ Other routines:
 \code{\link{checks}},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
+\code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
-\code{\link{routineReference}()}
+\code{\link{routineReference}()},
+\code{\link{settings}},
+\code{\link{writeBaseline}()}
 }
 \concept{routines}

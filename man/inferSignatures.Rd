@@ -8,7 +8,8 @@ inferSignatures(x)
 }
 \arguments{
 \item{x}{A \code{Module}, a \code{Function}, the paths of C or C++ files, the path of an IR file, or a package's source
-directory or \code{.tar.gz}. A package is read by \code{\link[=readPackage]{readPackage()}}, which runs its build scripts. To ask several
+directory or \code{.tar.gz}. A directory inside a package stands for that package.
+A package is read by \code{\link[=readPackage]{readPackage()}}, which runs its build scripts. To ask several
 questions, read it once and pass the module, which remembers its analysis.}
 }
 \value{
@@ -90,7 +91,10 @@ Other routines:
 \code{\link{checks}},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
+\code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
-\code{\link{routineReference}()}
+\code{\link{routineReference}()},
+\code{\link{settings}},
+\code{\link{writeBaseline}()}
 }
 \concept{routines}

@@ -41,6 +41,9 @@ Other routines:
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
-\code{\link{routineReference}()}
+\code{\link{installCommandLine}()},
+\code{\link{routineReference}()},
+\code{\link{settings}},
+\code{\link{writeBaseline}()}
 }
 \concept{routines}

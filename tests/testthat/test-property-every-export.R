@@ -26,6 +26,7 @@ special_calls <- list(
   createConstant = alist(val = 1L), createGlobalVar = alist(id = "g", mod = module, type = type, val = 1L),
   createRet = alist(builder = builder, value = 1L), dominates = alist(x = tree, y = block, z = header),
   drawCFG = alist(fun = fun), getGetElementPtr = alist(cons = module$text), getMetadata = alist(obj = fun),
+  installCommandLine = alist(directory = "bin"), writeBaseline = alist(x = small, file = "baseline.tsv"),
   linkModules = alist(small), Optimize = alist(obj = small), postDominates = alist(x = tree, y = block, z = header)
 )
 

@@ -15,7 +15,7 @@ unprotected <- c(
 
 test_that("a finding prints with its lines and its fix", {
   expect_identical(capture.output(checkRoutines(c_module(unprotected))), c(
-    "<text>:8: `out` is not protected when allocVector() runs [unprotected-value]",
+    "<text>:8:14: error: `out` is not protected when allocVector() runs [unprotected-value]",
     "  7 | SEXP out = allocVector(REALSXP, n);   made here",
     "  8 | SEXP nms = allocVector(STRSXP, n);    may collect it",
     "  9 | setAttrib(out, R_NamesSymbol, nms);   used here",

@@ -200,3 +200,8 @@ for (level in c(0, 2)) {
     expect_identical(column("plain", "accepts"), column("plain", "usedAs"))
   })
 }
+
+test_that("printing cuts no type short", {
+  found <- inferParameters(c_module('SEXP f(SEXP x) { if (!isVectorAtomic(x)) error("no"); return R_NilValue; }'))
+  expect_output(print(found), "logical|integer|double|complex|character|raw", fixed = TRUE)
+})

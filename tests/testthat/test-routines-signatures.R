@@ -175,3 +175,11 @@ test_that("long chains of blocks and of helpers are followed", {
   ))
   expect_identical(inferSignatures(module)$signature, "f() -> double[2]")
 })
+
+test_that("an unknown alternative prints its reason", {
+  module <- c_module(c(
+    "SEXP elsewhere(void);",
+    "SEXP f(SEXP x, SEXP n) { if (asInteger(n) > 1) return x; if (asInteger(n)) return elsewhere(); return R_NilValue; }"
+  ))
+  expect_output(print(inferSignatures(module)), "x [|] [?] [|] NULL\n +# the result comes from elsewhere")
+})

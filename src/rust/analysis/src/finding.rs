@@ -51,19 +51,26 @@ pub struct Gap {
 pub struct Report {
     /// In source order.
     pub findings: Vec<Finding>,
+    /// Those that a comment suppresses.
+    pub suppressed: Vec<Finding>,
     pub gaps: Vec<Gap>,
     /// The functions that were followed to the end.
     pub checked: Vec<String>,
 }
 
 impl Report {
+    pub fn keep_findings(&mut self, is_kept: impl Fn(&Finding) -> bool) {
+        self.findings.retain(&is_kept);
+        self.suppressed.retain(&is_kept);
+    }
+
     pub fn keep_routines(&mut self, names: &[&str]) {
         for finding in &mut self.findings {
             if let Some((name, _)) = finding.reached_from.iter().find(|caller| names.contains(&caller.0.as_str())) {
                 finding.routine = Some(name.clone());
             }
         }
-        self.findings.retain(|finding| finding.routine.as_deref().is_some_and(|name| names.contains(&name)));
+        self.keep_findings(|finding| finding.routine.as_deref().is_some_and(|name| names.contains(&name)));
         self.gaps.retain(|gap| names.contains(&gap.routine.as_str()));
         self.checked.retain(|name| names.contains(&name.as_str()));
         self.checked.dedup();

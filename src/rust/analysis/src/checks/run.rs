@@ -40,6 +40,7 @@ impl PathChecks {
         }
         let rank = |name| scope.check_names.iter().position(|listed| *listed == name);
         report.findings.sort_by_cached_key(|finding| (finding.span.clone(), rank(finding.check)));
+        report.suppressed.sort_by_cached_key(|finding| (finding.span.clone(), rank(finding.check)));
         // A file that is included several times, or a template, makes several functions of one line.
         report.findings.dedup_by(|next, kept| {
             let is_repeat = next.span.as_ref().is_some_and(|span| span.column > 0)

@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
     run: Run::Package(suppress),
 };
 
-/// Takes the suppressed findings out of the report.
+/// Sets the suppressed findings apart.
 fn suppress(scope: &Scope, report: &mut Report) -> Vec<Draft> {
     let is_check = |name: &str| scope.check_names.contains(&name);
     let mut idle = Vec::new();
@@ -49,7 +49,7 @@ fn suppress(scope: &Scope, report: &mut Report) -> Vec<Draft> {
             }
         }
     }
-    report.findings.retain(|finding| {
+    (report.findings, report.suppressed) = std::mem::take(&mut report.findings).into_iter().partition(|finding| {
         let is_covered = |span: &Option<Span>| {
             span.as_ref().is_some_and(|at| covered.contains(&(finding.check.to_owned(), at.file.clone(), at.line)))
         };

@@ -64,14 +64,16 @@ impl Results {
             others.insert(place, alike.iter().fold(alternative, |merged, known| merged.merge(known)));
             alternatives = others;
         }
-        let types =
-            results.clone().and_then(|shapes| match shapes.iter().find(|shape| stated(shape.types()).is_none()) {
-                Some(unknown) => Err(self.why_unknown(unknown, &wording)),
-                None => Ok(shapes
-                    .iter()
-                    .filter_map(|shape| stated(shape.types()))
-                    .fold(TypeSet::NONE, |all, types| all | types)),
-            });
+        // An argument speaks for itself in the signature, so the reason is for a `?` if there is one.
+        let is_named = |shape: &&&Shape| type_source(shape).is_some() || shape.exact && !shape.inputs.is_empty();
+        let unknown = shapes.iter().filter(|shape| stated(shape.types()).is_none()).min_by_key(is_named);
+        let types = results.clone().and_then(|shapes| match unknown {
+            Some(unknown) => Err(self.why_unknown(unknown, &wording)),
+            None => Ok(shapes
+                .iter()
+                .filter_map(|shape| stated(shape.types()))
+                .fold(TypeSet::NONE, |all, types| all | types)),
+        });
         let result = match &results {
             _ if !entry.interface.passes_objects() => "void".to_owned(),
             Err(_) => "?".to_owned(),

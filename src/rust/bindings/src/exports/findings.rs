@@ -29,7 +29,7 @@ fn findings(mut request: Request, sources: Arg, checks: Vec<String>) -> Result<R
     request.package.unread = sources.field("unread")?;
 
     let mut report = request.analysis.findings(&request.package);
-    report.findings.retain(|finding| checks.iter().any(|name| name == finding.check));
+    report.keep_findings(|finding| checks.iter().any(|name| name == finding.check));
     if request.is_for_function {
         let names: Vec<&str> = request.entries.iter().map(|entry| request.analysis.results.routine(entry)).collect();
         report.keep_routines(&names);
@@ -41,11 +41,10 @@ fn empty_report() -> Result<Robj> {
     Ok(report_tables(&Report::default(), &Package::default()))
 }
 
-fn report_tables(report: &Report, package: &Package) -> Robj {
-    let (rows, gaps) = (&report.findings, &report.gaps);
+fn finding_columns(rows: &[Finding], package: &Package) -> Robj {
     let text = |cell: fn(&Finding) -> &str| strings(rows.iter().map(|row| Some(cell(row))));
     let [file, line, column, end] = span_columns(rows.iter().map(|row| row.span.as_ref()), package);
-    let findings = named_list([
+    named_list([
         ("check", text(|row| row.check)),
         ("severity", text(|row| row.severity.name())),
         ("routine", strings(rows.iter().map(|row| row.routine.as_ref()))),
@@ -57,11 +56,22 @@ fn report_tables(report: &Report, package: &Package) -> Robj {
         ("steps", list_of(rows, |row| step_columns(&row.steps))),
         end,
         ("edits", list_of(rows, |row| edit_columns(&row.fix.edits, package))),
-    ]);
+    ])
+}
+
+fn report_tables(report: &Report, package: &Package) -> Robj {
+    let gaps = &report.gaps;
     let [file, line] = place_columns(gaps.iter().map(|gap| gap.span.as_ref()));
     let routines = ("routine", strings(gaps.iter().map(|gap| Some(&gap.routine))));
     let gaps = named_list([routines, file, line, ("reason", strings(gaps.iter().map(|gap| Some(&gap.reason))))]);
-    named_list([("findings", findings), ("gaps", gaps), ("checked", strings(report.checked.iter().map(Some)))])
+    let callers = |row: &Finding| strings(row.reached_from.iter().map(|caller| Some(&caller.0)));
+    named_list([
+        ("findings", finding_columns(&report.findings, package)),
+        ("callers", list_of(&report.findings, callers)),
+        ("suppressed", finding_columns(&report.suppressed, package)),
+        ("gaps", gaps),
+        ("checked", strings(report.checked.iter().map(Some))),
+    ])
 }
 
 fn span_columns<'a>(spans: impl Iterator<Item = Option<&'a Span>>, package: &Package) -> [(&'static str, Robj); 4] {
