@@ -322,6 +322,125 @@
 #' SEXP again(SEXP x) { return first(x, x); }
 #' ```
 #'
+#' @section length-overflow:
+#' Lengths are multiplied in `int` to size a vector or a block of memory. Two lengths of 46,341 are enough to overflow.
+#' The allocation then fails with a puzzling message, or is too small for what is written to it. Left alone are products
+#' that seldom grow so large, or only when the input is a long vector already: the rows times the columns of one matrix,
+#' the size of a list, the square of a length, and work space that does not count rows or pairs. So are indices, and a
+#' function that tests a factor against a limit.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP pairs(SEXP x, SEXP y) {
+#'     int n = LENGTH(x), m = LENGTH(y);
+#'     return allocVector(STRSXP, n * m);
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP pairs(SEXP x, SEXP y) {
+#'     int n = LENGTH(x), m = LENGTH(y);
+#'     return allocVector(STRSXP, (R_xlen_t) n * m);
+#' }
+#' ```
+#'
+#' @section na-comparison:
+#' A number is compared with `NA_REAL` or `R_NaN`. Both are NaNs, which equal nothing, not even themselves. So `==` is
+#' never true, and `!=` always is. `ISNA()` tests for `NA`, and `ISNAN()` for `NA` or `NaN`, as `is.na()` does. Integers
+#' may be compared with `NA_INTEGER`. A comparison beside `ISNA()` of the same variable does no harm, and is left alone.
+#'
+#' This gives the error:
+#' ```c
+#' SEXP is_missing(SEXP x) { return ScalarLogical(asReal(x) == NA_REAL); }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP is_missing(SEXP x) { return ScalarLogical(ISNA(asReal(x))); }
+#' ```
+#'
+#' @section api-in-thread:
+#' R's API allocates, prints, draws or jumps inside an OpenMP region. R's heap, protect stack, console, generator and
+#' errors are for its main thread alone. The check follows calls from each `#pragma omp parallel` in C and C++. It
+#' leaves alone what only reads an object, such as `REAL()`; code under `critical`, `master` or `single`, or a test for
+#' thread 0; an error for want of memory, or one that calls itself internal; and a package that is built without OpenMP.
+#'
+#' This gives the error:
+#' ```c
+#' void check_signs(double *x, int *n) {
+#' #pragma omp parallel for
+#'     for (int i = 0; i < *n; i++)
+#'         if (x[i] < 0) error("negative");
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' void check_signs(double *x, int *n) {
+#'     int failed = 0;
+#' #pragma omp parallel for reduction(| : failed)
+#'     for (int i = 0; i < *n; i++) failed |= x[i] < 0;
+#'     if (failed) error("negative");
+#' }
+#' ```
+#'
+#' @section non-api:
+#' An entry point is used that is not in R's API. `R CMD check` reports it in some version from R 4.2 to 4.6, and R may
+#' remove it. One finding lists every line that uses the name. Left alone are code that a test of `R_VERSION` keeps for
+#' old versions of R, what comes from the headers of R or of other packages, the few names that R 4.6 accepts again, and
+#' R's own base packages.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP ATTRIB(SEXP);
+#' SEXP has_names(SEXP x) { return ScalarLogical(TAG(ATTRIB(x)) == R_NamesSymbol); }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP has_names(SEXP x) { return ScalarLogical(getAttrib(x, R_NamesSymbol) != R_NilValue); }
+#' ```
+#'
+#' @section forbidden-call:
+#' Compiled code may end R, bypass its console or its random numbers, or call `sprintf()`. These are the symbols that `R
+#' CMD check` looks for: `exit()`, `abort()`, `printf()`, `stdout`, `std::cout`, `rand()`, `sprintf()` and their kin,
+#' and Fortran's `STOP` and I/O. It reports them even in a function that is never called. One finding lists every line
+#' that uses the name. Left alone are code behind a switch that is always off, the headers of other packages, and R's
+#' own base packages.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP show(SEXP x) {
+#'     printf("%d elements\n", length(x));
+#'     return x;
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP show(SEXP x) {
+#'     Rprintf("%d elements\n", length(x));
+#'     return x;
+#' }
+#' ```
+#'
+#' @section compiler-warning:
+#' clang warns of something that is nearly always a bug. The warnings are those for a format that disagrees with its
+#' arguments, a local that is read before it is set, a missing `return`, and a few more. The formats of `error()`,
+#' `warning()` and `Rprintf()` are checked with any version of R. A function's warnings of one kind make one finding. IR
+#' that Rllvm did not compile has none.
+#'
+#' This gives the warning:
+#' ```c
+#' SEXP only_one(SEXP x) {
+#'     if (length(x) != 1) error("x has %s elements", length(x));
+#'     return x;
+#' }
+#' ```
+#' This does not:
+#' ```c
+#' SEXP only_one(SEXP x) {
+#'     if (length(x) != 1) error("x has %d elements", length(x));
+#'     return x;
+#' }
+#' ```
+#'
 #' @section suppression:
 #' A comment that should suppress a finding does nothing. A comment `rllvm: ignore` names no check, names one that does
 #' not exist, or stands where that check finds nothing. One in code that was not compiled is left alone, since another

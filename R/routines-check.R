@@ -199,7 +199,13 @@ finding_lines <- function(finding) {
   steps <- finding$steps[[1]]
   c(
     paste0(place, ": ", colour(finding$severity), ": ", package, plain_text(finding$message), " [", finding$check, "]"),
-    annotated_source(steps[!is.na(steps$line), ], finding$file),
+    printed_steps(steps[!is.na(steps$line), ], finding$file),
     plain_text(finding$fix)
   )
+}
+
+# A path is printed whole. A list of like lines is cut short.
+printed_steps <- function(steps, file, most = 8L) {
+  if (nrow(steps) <= most + 1L || any(steps$note != steps$note[1])) return(annotated_source(steps, file))
+  c(annotated_source(steps[seq_len(most), ], file), sprintf("  and %d more, in `steps`", nrow(steps) - most))
 }

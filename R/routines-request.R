@@ -22,8 +22,16 @@ package_tables <- function(facts) {
   list(
     libraries = as.character(if (length(facts$dynlib)) names(facts$dynlib) else facts$package),
     fixes = list(prefix = vapply(fixes, `[`, "", 1L), suffix = vapply(fixes, `[`, "", 2L)),
-    listed = list(variable = as.character(names(listed)), symbol = as.character(listed))
+    listed = list(variable = as.character(names(listed)), symbol = as.character(listed)),
+    warnings = as.character(facts$warnings), is_serial = isTRUE(facts$is_serial),
+    is_part_of_r = is_base_package(facts$package)
   )
+}
+
+# No other package may take the name of one that has `Priority: base`.
+is_base_package <- function(name) {
+  description <- file.path(.Library, name, "DESCRIPTION")
+  isTRUE(file.exists(description)) && read.dcf(description, "Priority")[1] %in% "base"
 }
 
 # Prints the states of a Function at each call and return, for those who work on the analysis.

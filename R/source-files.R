@@ -10,8 +10,9 @@
 #' Files that use each other's modules may come in any order. Of `flags`, flang gets definitions, include
 #' paths, `-fopenmp`, and those that choose the source form or the default kinds.
 #'
-#' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown;
-#' pass `"-Werror"` to make them errors. `vignette("limits")` has the limits on size.
+#' Files are compiled `getOption("Rllvm.threads", 2)` at a time. clang's warnings are not shown, though
+#' [checkRoutines()] reports those that mean a bug; pass `"-Werror"` to make its default ones errors.
+#' `vignette("limits")` has the limits on size.
 #'
 #' @param files Paths of C files (`.c`), C++ files (`.cpp`, `.cc`, `.cxx`) and Fortran files (`.f`, `.f90`,
 #'   `.f95`, `.F`, `.F90`).

@@ -365,6 +365,142 @@ SEXP again(SEXP x) \{ return first(x, x); \}
 }\if{html}{\out{</div>}}
 }
 
+\section{length-overflow}{
+
+Lengths are multiplied in \code{int} to size a vector or a block of memory. Two lengths of 46,341 are enough to overflow.
+The allocation then fails with a puzzling message, or is too small for what is written to it. Left alone are products
+that seldom grow so large, or only when the input is a long vector already: the rows times the columns of one matrix,
+the size of a list, the square of a length, and work space that does not count rows or pairs. So are indices, and a
+function that tests a factor against a limit.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP pairs(SEXP x, SEXP y) \{
+    int n = LENGTH(x), m = LENGTH(y);
+    return allocVector(STRSXP, n * m);
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP pairs(SEXP x, SEXP y) \{
+    int n = LENGTH(x), m = LENGTH(y);
+    return allocVector(STRSXP, (R_xlen_t) n * m);
+\}
+}\if{html}{\out{</div>}}
+}
+
+\section{na-comparison}{
+
+A number is compared with \code{NA_REAL} or \code{R_NaN}. Both are NaNs, which equal nothing, not even themselves. So \code{==} is
+never true, and \code{!=} always is. \code{ISNA()} tests for \code{NA}, and \code{ISNAN()} for \code{NA} or \code{NaN}, as \code{is.na()} does. Integers
+may be compared with \code{NA_INTEGER}. A comparison beside \code{ISNA()} of the same variable does no harm, and is left alone.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP is_missing(SEXP x) \{ return ScalarLogical(asReal(x) == NA_REAL); \}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP is_missing(SEXP x) \{ return ScalarLogical(ISNA(asReal(x))); \}
+}\if{html}{\out{</div>}}
+}
+
+\section{api-in-thread}{
+
+R's API allocates, prints, draws or jumps inside an OpenMP region. R's heap, protect stack, console, generator and
+errors are for its main thread alone. The check follows calls from each \verb{#pragma omp parallel} in C and C++. It
+leaves alone what only reads an object, such as \code{REAL()}; code under \code{critical}, \code{master} or \code{single}, or a test for
+thread 0; an error for want of memory, or one that calls itself internal; and a package that is built without OpenMP.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{void check_signs(double *x, int *n) \{
+#pragma omp parallel for
+    for (int i = 0; i < *n; i++)
+        if (x[i] < 0) error("negative");
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{void check_signs(double *x, int *n) \{
+    int failed = 0;
+#pragma omp parallel for reduction(| : failed)
+    for (int i = 0; i < *n; i++) failed |= x[i] < 0;
+    if (failed) error("negative");
+\}
+}\if{html}{\out{</div>}}
+}
+
+\section{non-api}{
+
+An entry point is used that is not in R's API. \verb{R CMD check} reports it in some version from R 4.2 to 4.6, and R may
+remove it. One finding lists every line that uses the name. Left alone are code that a test of \code{R_VERSION} keeps for
+old versions of R, what comes from the headers of R or of other packages, the few names that R 4.6 accepts again, and
+R's own base packages.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP ATTRIB(SEXP);
+SEXP has_names(SEXP x) \{ return ScalarLogical(TAG(ATTRIB(x)) == R_NamesSymbol); \}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP has_names(SEXP x) \{ return ScalarLogical(getAttrib(x, R_NamesSymbol) != R_NilValue); \}
+}\if{html}{\out{</div>}}
+}
+
+\section{forbidden-call}{
+
+Compiled code may end R, bypass its console or its random numbers, or call \code{sprintf()}. These are the symbols that \verb{R CMD check} looks for: \code{exit()}, \code{abort()}, \code{printf()}, \code{stdout}, \code{std::cout}, \code{rand()}, \code{sprintf()} and their kin,
+and Fortran's \code{STOP} and I/O. It reports them even in a function that is never called. One finding lists every line
+that uses the name. Left alone are code behind a switch that is always off, the headers of other packages, and R's
+own base packages.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP show(SEXP x) \{
+    printf("\%d elements\\n", length(x));
+    return x;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP show(SEXP x) \{
+    Rprintf("\%d elements\\n", length(x));
+    return x;
+\}
+}\if{html}{\out{</div>}}
+}
+
+\section{compiler-warning}{
+
+clang warns of something that is nearly always a bug. The warnings are those for a format that disagrees with its
+arguments, a local that is read before it is set, a missing \code{return}, and a few more. The formats of \code{error()},
+\code{warning()} and \code{Rprintf()} are checked with any version of R. A function's warnings of one kind make one finding. IR
+that Rllvm did not compile has none.
+
+This gives the warning:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP only_one(SEXP x) \{
+    if (length(x) != 1) error("x has \%s elements", length(x));
+    return x;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP only_one(SEXP x) \{
+    if (length(x) != 1) error("x has \%d elements", length(x));
+    return x;
+\}
+}\if{html}{\out{</div>}}
+}
+
 \section{suppression}{
 
 A comment that should suppress a finding does nothing. A comment \code{rllvm: ignore} names no check, names one that does

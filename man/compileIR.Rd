@@ -41,8 +41,9 @@ Fortran needs flang, as \code{\link[=readPackage]{readPackage()}} describes; wit
 Files that use each other's modules may come in any order. Of \code{flags}, flang gets definitions, include
 paths, \code{-fopenmp}, and those that choose the source form or the default kinds.
 
-Files are compiled \code{getOption("Rllvm.threads", 2)} at a time. clang's warnings are not shown;
-pass \code{"-Werror"} to make them errors. \code{vignette("limits")} has the limits on size.
+Files are compiled \code{getOption("Rllvm.threads", 2)} at a time. clang's warnings are not shown, though
+\code{\link[=checkRoutines]{checkRoutines()}} reports those that mean a bug; pass \code{"-Werror"} to make its default ones errors.
+\code{vignette("limits")} has the limits on size.
 }
 \examples{
 module <- compileIR(text = "double square(double x) { return x * x; }")

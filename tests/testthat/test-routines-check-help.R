@@ -5,7 +5,7 @@ example_findings <- function(code) {
   lines <- c("// file: src/example.c", strsplit(code, "\n")[[1]])
   starts <- startsWith(lines, "// file: ")
   files <- split(lines[!starts], sub("// file: ", "", lines[starts])[cumsum(starts)[!starts]])
-  if (identical(names(files), "src/example.c")) return(checkRoutines(c_module(files[[1]])))
+  if (identical(names(files), "src/example.c")) return(checkRoutines(compileIR(text = c(c_headers, files[[1]]))))
   is_c <- grepl("[.]c(pp)?$", names(files))
   files[is_c] <- lapply(files[is_c], function(lines) c(c_headers, lines))
   checkRoutines(do.call(local_source_package, c(files, name = "example", NAMESPACE = "useDynLib(example)")))

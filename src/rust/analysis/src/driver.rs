@@ -1,11 +1,11 @@
 //! Works through a program from callees to callers, and decides which functions to interpret, and how.
 
-use crate::api::{Api, Source};
+use crate::api::{Api, Refusal, Source};
 use crate::checks::{self, PathChecks};
 use crate::engine::event::Observer;
 use crate::engine::{self, Context, Dump};
 use crate::finding::Report;
-use crate::graph::{Edge, Group};
+use crate::graph::{Edge, Group, imports};
 use crate::package::{Classes, Package};
 use crate::program::{FunctionId, Kind, Program};
 use crate::results::Results;
@@ -66,6 +66,8 @@ fn analyse(
     observer: &mut dyn Observer,
 ) -> Option<Results> {
     let owners = cxx::owners(&program, api);
+    // Once the code of Rcpp and cpp11 is copied in, what it calls looks like the package's own doing.
+    let refused = imports(&program, Refusal::of);
     let (api, exposed) = cxx::unwrap(&mut program, api);
     let api = &api;
     effects::set_aside_counting_calls(&mut program, api);
@@ -80,7 +82,7 @@ fn analyse(
     let mut driver = Driver { storers, routines, context, observer, serves_allocator };
     driver.summarise_all()?;
     let Context { effects, summaries, calls, .. } = driver.context;
-    Some(Results { program, calls, effects, summaries, registered, exposed })
+    Some(Results { program, calls, effects, summaries, registered, exposed, api: Api::clone(api), refused })
 }
 
 struct Driver<'a> {

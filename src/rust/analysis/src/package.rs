@@ -28,6 +28,12 @@ pub struct Package {
     pub sources: Vec<SourceFile>,
     /// The files, or folders, that could not be read.
     pub unread: Vec<String>,
+    /// What clang printed about each file.
+    pub warnings: Vec<String>,
+    /// It is built without OpenMP.
+    pub is_serial: bool,
+    /// It is one of R's base packages.
+    pub is_part_of_r: bool,
 }
 
 /// A call of a routine in R code.

@@ -1,10 +1,11 @@
 //! What has been learnt of one program. Each report is a view of this.
 
 use crate::access::AccessPath;
+use crate::api::{Api, Refusal};
 use crate::domain::Reason;
 use crate::effects::Effects;
 use crate::entries::{Entry, Extent, extents};
-use crate::graph::CallGraph;
+use crate::graph::{CallGraph, Import};
 use crate::package::{Interface, Package};
 use crate::program::{Function, FunctionId, Kind, Location, Program};
 use crate::source::Span;
@@ -22,6 +23,8 @@ pub struct Results {
     pub(crate) registered: Vec<Entry>,
     /// The functions and methods of Rcpp's modules, with the names that R knows.
     pub(crate) exposed: Vec<(FunctionId, String)>,
+    pub(crate) api: Api,
+    pub(crate) refused: Vec<Import<Refusal>>,
 }
 
 impl Results {

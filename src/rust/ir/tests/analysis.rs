@@ -13,12 +13,19 @@ use std::sync::LazyLock;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/testthat/fixtures/checks");
 
+const FORMAT_HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../inst/format-headers");
+
 fn output(command: &mut Command, input: &str) -> String {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    output_and_log(command, input).0
+}
+
+fn output_and_log(command: &mut Command, input: &str) -> (String, String) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{command:?} failed");
-    String::from_utf8(output.stdout).unwrap()
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{command:?} failed: {log}");
+    (String::from_utf8(output.stdout).unwrap(), log)
 }
 
 static CLANG: LazyLock<String> = LazyLock::new(|| {
@@ -29,12 +36,13 @@ static R_HEADERS: LazyLock<String> =
     LazyLock::new(|| output(Command::new("Rscript").args(["-e", "cat(R.home('include'))"]), ""));
 
 fn check(code: &str) -> Report {
-    let flags = "-x c - -S -emit-llvm -g -w -fno-discard-value-names -Xclang -disable-O0-optnone -o - -I";
-    let ir = output(Command::new(&*CLANG).args(flags.split(' ')).arg(&*R_HEADERS), code);
+    let flags = "-x c - -S -emit-llvm -g -Wall -fno-discard-value-names -Xclang -disable-O0-optnone -o -";
+    let headers = ["-I", FORMAT_HEADERS, "-I", &R_HEADERS];
+    let (ir, log) = output_and_log(Command::new(&*CLANG).args(flags.split(' ')).args(headers), code);
     let program = Module::parse(ir, "fixture").unwrap().lower().unwrap();
     let source = SourceFile::new("<stdin>".to_owned(), code.to_owned());
     let analysis = Analysis::new(program, Api::built_in(), &Classes::new(), &|| true).unwrap();
-    analysis.findings(&Package { sources: vec![source], ..Package::default() })
+    analysis.findings(&Package { sources: vec![source], warnings: vec![log], ..Package::default() })
 }
 
 fn fixtures() -> impl Iterator<Item = (&'static str, String)> {

@@ -4,15 +4,22 @@ mod check;
 mod evidence;
 mod lost;
 mod paths;
+mod refused;
 mod routine;
 mod run;
 
+mod api_in_thread;
 mod argument_type;
+mod compiler_warning;
 mod declaration_mismatch;
+mod forbidden_call;
 mod index_out_of_bounds;
 mod leak;
 mod leak_on_error;
+mod length_overflow;
 mod mutated_argument;
+mod na_comparison;
+mod non_api;
 mod null_return;
 mod protect_imbalance;
 mod registration;
@@ -42,5 +49,11 @@ pub const ALL: &[&Check] = &[
     &registration::CHECK,
     &argument_type::CHECK,
     &declaration_mismatch::CHECK,
+    &length_overflow::CHECK,
+    &na_comparison::CHECK,
+    &api_in_thread::CHECK,
+    &non_api::CHECK,
+    &forbidden_call::CHECK,
+    &compiler_warning::CHECK,
     &suppression::CHECK,
 ];

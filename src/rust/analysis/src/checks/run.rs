@@ -35,7 +35,9 @@ impl PathChecks {
         for check in self.all {
             if let Run::Package(run) = check.run {
                 let drafts = run(&scope, &mut report);
-                report.findings.extend(drafts.into_iter().map(|draft| check.finding(draft, &scope)));
+                let mut findings = drafts.into_iter().map(|draft| check.finding(draft, &scope)).collect();
+                drop_copies(&mut findings);
+                report.findings.extend(findings);
             }
         }
         let rank = |name| scope.check_names.iter().position(|listed| *listed == name);

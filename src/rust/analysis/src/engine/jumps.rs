@@ -1,7 +1,7 @@
 //! R errors: when a function may raise one, and when only a want of memory would.
 
 use super::{Event, Interpreter};
-use crate::api::{Contract, Handling, Source};
+use crate::api::{Contract, Handling, Source, is_last_resort};
 use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
 use crate::program::Block;
 use crate::summary::Condition;
@@ -9,18 +9,6 @@ use crate::types::TypeSet;
 
 /// A summary keeps this many conditions for a jump apart.
 const MOST_JUMPS: usize = 6;
-const FAILURES: [&str; 7] = ["fail", "not ", "n't", "unable", "out of", "insufficient", "error"];
-const IMPOSSIBILITIES: [&str; 9] = [
-    "internal error",
-    "assert",
-    "should never",
-    "should not happen",
-    "shouldn't happen",
-    "cannot happen",
-    "can't happen",
-    "bug report",
-    "please report",
-];
 
 impl Interpreter<'_> {
     /// An error may jump out of the call `by`, which first releases `released`.
@@ -92,10 +80,6 @@ impl Interpreter<'_> {
     /// Whether a block that ends in an error says that memory has run out, or that it should never be reached.
     pub(super) fn reports_no_ordinary_error(&self, block: &Block) -> bool {
         let arguments = block.instructions.iter().filter_map(|one| one.as_call()).flat_map(|call| &call.arguments);
-        arguments.filter_map(|argument| self.context.program.text_at(argument.value)).any(|text| {
-            let text = text.to_lowercase();
-            let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
-            has_any(&["alloc", "memory"]) && has_any(&FAILURES) || has_any(&IMPOSSIBILITIES)
-        })
+        arguments.filter_map(|argument| self.context.program.text_at(argument.value)).any(|text| is_last_resort(&text))
     }
 }

@@ -2,9 +2,13 @@
 
 mod calls;
 mod components;
+mod definitions;
 mod flow;
+mod imports;
 mod liveness;
 
 pub use calls::{CallGraph, Edge, Group};
 pub use components::components;
+pub use definitions::Definitions;
 pub use flow::{Counter, DEEPEST_LOOP, Fixed, Flow, Stop};
+pub use imports::{Import, imports};

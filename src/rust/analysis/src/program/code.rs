@@ -9,6 +9,9 @@ const LARGEST_TABLE: usize = 64;
 /// aggregate, any value to put in, and the position of the field.
 pub const EXTRACT_FIELD: u32 = 53;
 pub const INSERT_FIELD: u32 = 54;
+/// The tags of C's `==` and `!=` on floating-point numbers.
+pub const FLOATS_EQUAL: u32 = 171;
+pub const FLOATS_DIFFER: u32 = 1835;
 
 /// Numbers a function's parameters, then its phis and instructions.
 pub type Register = u32;

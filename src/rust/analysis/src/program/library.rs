@@ -1,6 +1,6 @@
 //! Tells a package's own functions from those that it instantiates from a C++ library's headers.
 
-use super::{Function, FunctionId, Program};
+use super::{Function, FunctionId, Location, Program};
 
 /// As symbols spell them. Those that start with `S` abbreviate `std` and its commonest classes.
 const NAMESPACES: [&str; 12] =
@@ -23,6 +23,10 @@ impl Program {
             || self.is_wrapper_code(id)
     }
 
+    pub(crate) fn is_in_installed_header(&self, location: Location) -> bool {
+        self.file_of(location).is_some_and(is_installed_header)
+    }
+
     /// Whether a function is Rcpp's or cpp11's.
     pub(crate) fn is_wrapper_code(&self, id: FunctionId) -> bool {
         let function = &self.functions[id];
@@ -31,6 +35,11 @@ impl Program {
         ["4Rcpp", "5cpp11"].iter().any(|namespace| lies_in(function, namespace))
             || function.name.starts_with("_Z") && self.file_of(function.location).is_some_and(is_in_headers)
     }
+}
+
+/// Whether a file is the system's, R's or an installed package's. A package's own files have relative names.
+pub(crate) fn is_installed_header(file: &str) -> bool {
+    file.starts_with('/') && file.contains("/include/") && !file.contains("/inst/include/")
 }
 
 /// Whether the outermost scope of a function is `namespace`.

@@ -6,6 +6,6 @@ mod owners;
 mod symbols;
 
 pub use code::*;
-pub(crate) use library::{STAND_IN, lies_in};
+pub(crate) use library::{STAND_IN, is_installed_header, lies_in};
 pub use owners::{Owner, Owners};
 pub use symbols::{COMPOUND, Declaration, Form, Role};

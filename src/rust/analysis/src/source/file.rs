@@ -1,5 +1,6 @@
 //! One file of a package, as tokens.
 
+use super::outline::Outline;
 use super::tokens::{self, Language, Token, TokenKind};
 use std::cell::OnceCell;
 
@@ -9,11 +10,12 @@ pub struct SourceFile {
     pub name: String,
     pub(super) text: String,
     tokens: OnceCell<Vec<Token>>,
+    outline: OnceCell<Outline>,
 }
 
 impl SourceFile {
     pub fn new(name: String, text: String) -> Self {
-        Self { name, text, tokens: OnceCell::new() }
+        Self { name, text, tokens: OnceCell::new(), outline: OnceCell::new() }
     }
 
     fn language(&self) -> Language {
@@ -22,6 +24,10 @@ impl SourceFile {
 
     pub(super) fn tokens(&self) -> &[Token] {
         self.tokens.get_or_init(|| tokens::split(&self.text, self.language()))
+    }
+
+    pub(super) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(&self.text, self.tokens()))
     }
 
     pub(super) fn spelling(&self, token: &Token) -> &str {

@@ -18,6 +18,9 @@ impl FromR<'_> for Package {
             libraries: tables.field("libraries")?,
             fixes: pairs("fixes", "prefix", "suffix")?,
             listed: pairs("listed", "variable", "symbol")?,
+            warnings: tables.field("warnings")?,
+            is_serial: tables.field("is_serial")?,
+            is_part_of_r: tables.field("is_part_of_r")?,
             ..Self::default()
         })
     }

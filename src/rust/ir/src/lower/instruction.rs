@@ -8,7 +8,7 @@ use crate::core::attributes::only_reads_memory;
 use crate::core::value::{Call, Instruction, class};
 use crate::llvm_sys::core::*;
 use crate::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
-use crate::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMTypeKind};
+use crate::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind};
 
 /// Intrinsics that change nothing which the analysis follows.
 const IGNORED: [&str; 8] = [
@@ -29,6 +29,12 @@ const ARITHMETIC: [(&str, Operator); 3] =
 const TAG_STEP: u32 = 128;
 
 const _: () = assert!(LLVMOpcode::LLVMExtractValue as u32 == program::EXTRACT_FIELD);
+const _: () = assert!(float_comparison(LLVMRealPredicate::LLVMRealOEQ) == program::FLOATS_EQUAL);
+const _: () = assert!(float_comparison(LLVMRealPredicate::LLVMRealUNE) == program::FLOATS_DIFFER);
+
+const fn float_comparison(predicate: LLVMRealPredicate) -> u32 {
+    LLVMOpcode::LLVMFCmp as u32 + TAG_STEP * predicate as u32
+}
 
 impl<'m> Body<'_, 'm> {
     /// `None` for an instruction that does not matter to the analysis.
@@ -69,10 +75,7 @@ impl<'m> Body<'_, 'm> {
                     Operation::Select { condition: operand(0), yes: operand(1), no: operand(2) }
                 }
                 _ if kind == Kind::Float => return None,
-                LLVMFCmp => Operation::Pure {
-                    tag: opcode as u32 + TAG_STEP * LLVMGetFCmpPredicate(raw) as u32,
-                    operands: operands(),
-                },
+                LLVMFCmp => Operation::Pure { tag: float_comparison(LLVMGetFCmpPredicate(raw)), operands: operands() },
                 LLVMInsertValue if LLVMGetNumIndices(raw) == 1 => Operation::Pure {
                     tag: program::INSERT_FIELD,
                     operands: vec![operand(0), operand(1), Operand::Integer((*LLVMGetIndices(raw)).into())],
