@@ -23,7 +23,15 @@ pub(super) fn new_call(function: &mut Function, callee: FunctionId, pointers: &[
 
 pub(super) fn new_block(instructions: Vec<Instruction>, terminator: Terminator) -> Block {
     let location = Location::default();
-    Block { phis: Vec::new(), instructions, omitted: Vec::new(), terminator, location, is_epilogue: false }
+    Block {
+        phis: Vec::new(),
+        instructions,
+        omitted: Vec::new(),
+        terminator,
+        location,
+        is_epilogue: false,
+        is_cleanup: false,
+    }
 }
 
 pub(super) fn instructions_mut(function: &mut Function) -> impl Iterator<Item = &mut Instruction> {
@@ -149,7 +157,7 @@ pub(super) fn inline(function: &mut Function, site: (BlockId, usize), callee: Fu
         }
         let places = block.instructions.iter_mut().map(|one| &mut one.location).chain([&mut block.location]);
         places.filter(|place| place.line == 0).for_each(|place| *place = location);
-        function.blocks.push(Block { is_epilogue: false, ..block });
+        function.blocks.push(Block { is_epilogue: false, is_cleanup: false, ..block });
     }
     function.variables.extend(callee.variables.into_iter().map(|(register, name)| (base + register, name)));
     function.blocks[after].phis.extend((kind != Kind::Void).then_some(Phi { result, kind, incoming }));

@@ -163,6 +163,7 @@ impl Joiner<'_> {
             held: own.held().filter_map(joined).collect(),
             settled: own.settled.iter().copied().filter(is_settled).collect(),
             released_parameters,
+            leaving: own.leaving,
             generator: own.generator.join(&other.resources.generator),
         }
     }

@@ -29,6 +29,8 @@ pub struct Resources {
     /// The parameters that every path has released, unless they are null.
     pub released_parameters: Vec<usize>,
     pub generator: Generator,
+    /// The statement that has begun to leave a scope, until its cleanup is over.
+    pub leaving: Option<Location>,
 }
 
 impl Resources {

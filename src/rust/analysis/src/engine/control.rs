@@ -270,6 +270,10 @@ impl Interpreter<'_> {
                 None => drop(state.take(register)),
             }
         }
+        if self.callers.is_empty() && !block.is_epilogue {
+            let statement = state.resources.leaving.unwrap_or(self.site.location);
+            state.resources.leaving = block.is_cleanup.then_some(statement);
+        }
         // Each way of returning is kept apart, so that the alternatives stay distinct.
         if matches!(block.terminator, Terminator::Return(_))
             && block.instructions.iter().all(|one| one.as_call().is_none())

@@ -105,7 +105,7 @@ impl Interpreter<'_> {
     pub(super) fn note_losses(&mut self, returned: &[Returned]) {
         let possible = || returned.iter().filter(|exit| !exit.0.is_out_of_memory);
         for (state, location) in possible().filter(|exit| exit.0.resources.held().next().is_some()) {
-            self.site = Site { register: RESULT, location: *location, ..self.site };
+            self.site = Site { register: RESULT, location: state.resources.leaving.unwrap_or(*location), ..self.site };
             let is_reachable = state.reachable();
             for resource in state.resources.held().filter(|held| !is_reachable[held.object]) {
                 let is_ever_released = self.ledger.settled.contains(&resource.acquired.made);

@@ -103,6 +103,8 @@ pub struct Block {
     pub location: Location,
     /// The compiler made it for all `return` statements to jump to.
     pub is_epilogue: bool,
+    /// The compiler made it for all ways out of a scope to pass through.
+    pub is_cleanup: bool,
 }
 
 #[derive(Clone, Debug)]

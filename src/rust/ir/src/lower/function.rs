@@ -115,6 +115,7 @@ impl<'m> Body<'_, 'm> {
             terminator: self.terminator(last),
             location: self.lowering.location(last),
             is_epilogue: block.name() == "return",
+            is_cleanup: block.name().trim_end_matches(|letter: char| letter.is_ascii_digit()) == "cleanup",
         }
     }
 
