@@ -17,7 +17,7 @@ TARBALL = Rllvm_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: help demo install test test-rust test-r test-platforms build dist check check-dist lint bench valgrind \
-	docs shim-declarations clean setup setup-dev
+	docs site shim-declarations clean setup setup-dev
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "make %-15s %s\n", $$1, $$2 }'
@@ -77,6 +77,11 @@ valgrind: install ## Run the core paths under valgrind
 docs: setup-dev src/Makevars inst/AUTHORS ## Regenerate ?checks, R/wrappers.R, Collate, NAMESPACE, man/ and inst/AUTHORS
 	export UPDATE_EXPECT=1 && $(CARGO) test --locked --package rllvm-analysis --test help
 	Rscript tools/document.R
+
+site: install ## Build the pkgdown site in target/site, with a page for each check
+	@tools/setup.sh --site
+	tools/copy-sources.sh "$(CURDIR)/target/site-sources"
+	Rscript tools/site.R "$(CURDIR)/target/site-sources/Rllvm" "$(CURDIR)/target/site"
 
 shim-declarations: setup-dev src/Makevars ## Regenerate src/rust/ir/src/sys.rs from the shim's header
 	$(CARGO) run $(SOURCE_CHECKS) --locked

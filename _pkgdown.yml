@@ -1,12 +1,27 @@
 # pkgdown's default, docs/, holds pages that are written by hand.
 destination: target/site
 
+template:
+  bootstrap: 5
+
+news:
+  cran_dates: false
+
+# tools/site.R writes the pages of the checks.
+navbar:
+  structure:
+    left: [reference, checks, articles, news]
+  components:
+    checks: {text: Checks, href: checks.html}
+
 reference:
   - title: Routines of a package
     desc: What native routines take and return, and what is wrong with them.
     contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, settings, writeBaseline, installCommandLine, blindSpots, checkPackages]
   - title: Files to keep in a package
     contents: [registrationCode, routineReference]
+  - title: Sharing and automating
+    contents: [reportPage, writeWorkflow, expect_clean_routines]
   - title: Getting a module
     contents: [readPackage, clearCache, compileIR, parseIR, Module, clone]
   - title: Exploring IR
@@ -46,5 +61,5 @@ articles:
   - title: Articles
     navbar: ~
     contents:
-      [reading-a-contract, checking-a-package, cxx, api-tables, package-builds, limits, exploring-ir, llvm-analyses,
-       building-and-running, migrating, glossary]
+      [reading-a-contract, checking-a-package, continuous-integration, cxx, api-tables, package-builds, limits,
+       exploring-ir, llvm-analyses, building-and-running, migrating, glossary]

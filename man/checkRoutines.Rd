@@ -82,13 +82,16 @@ Other routines:
 \code{\link{blindSpots}()},
 \code{\link{checkPackages}()},
 \code{\link{checks}},
+\code{\link{expect_clean_routines}()},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
+\code{\link{reportPage}()},
 \code{\link{routineReference}()},
 \code{\link{settings}},
-\code{\link{writeBaseline}()}
+\code{\link{writeBaseline}()},
+\code{\link{writeWorkflow}()}
 }
 \concept{routines}

@@ -40,12 +40,15 @@ Other routines:
 \code{\link{checkPackages}()},
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
+\code{\link{expect_clean_routines}()},
 \code{\link{explainType}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},
+\code{\link{reportPage}()},
 \code{\link{routineReference}()},
-\code{\link{writeBaseline}()}
+\code{\link{writeBaseline}()},
+\code{\link{writeWorkflow}()}
 }
 \concept{routines}

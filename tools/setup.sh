@@ -1,23 +1,25 @@
 #!/usr/bin/env bash
-# tools/setup.sh [--dev | --llvm MAJOR | --python | --valgrind]
+# tools/setup.sh [--dev | --llvm MAJOR | --python | --site | --valgrind]
 #
 # Installs whatever Rllvm needs and this Debian or Ubuntu machine lacks. Does nothing if nothing is missing.
 #   --dev         also what the tests, the vignettes and the linters need
 #   --llvm MAJOR  that version of LLVM, whichever others there are
 #   --python      also Python's virtual environments, for the benchmarks' peer
+#   --site        what --dev does, and pkgdown
 #   --valgrind    also valgrind
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 read -r -a llvm_versions < <(./configure --llvm-versions)
-dev=false python=false valgrind=false
+dev=false python=false site=false valgrind=false
 case "$*" in
 "") ;;
 --dev) dev=true ;;
 "--llvm "[0-9][0-9]) llvm_versions=("$2") LLVM_CONFIG="" ;;
 --python) python=true ;;
+--site) dev=true site=true ;;
 --valgrind) valgrind=true ;;
-*) echo "usage: tools/setup.sh [--dev | --llvm MAJOR | --python | --valgrind]" >&2 && exit 2 ;;
+*) echo "usage: tools/setup.sh [--dev | --llvm MAJOR | --python | --site | --valgrind]" >&2 && exit 2 ;;
 esac
 
 die() {
@@ -136,6 +138,7 @@ ensure_tools() {
 ensure_r_packages() {
     local fields=(Imports) names name missing=() elsewhere=()
     if $dev; then fields+=(Suggests Config/Needs/development); fi
+    if $site; then fields+=(Config/Needs/website); fi
     names=$(Rscript tools/dependencies.R "${fields[@]}" |
         Rscript -e 'cat(setdiff(readLines("stdin"), .packages(all.available = TRUE)))')
     for name in $names; do

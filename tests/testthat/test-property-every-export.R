@@ -27,7 +27,9 @@ special_calls <- list(
   createRet = alist(builder = builder, value = 1L), dominates = alist(x = tree, y = block, z = header),
   drawCFG = alist(fun = fun), getGetElementPtr = alist(cons = module$text), getMetadata = alist(obj = fun),
   installCommandLine = alist(directory = "bin"), writeBaseline = alist(x = small, file = "baseline.tsv"),
-  linkModules = alist(small), Optimize = alist(obj = small), postDominates = alist(x = tree, y = block, z = header)
+  linkModules = alist(small), Optimize = alist(obj = small), postDominates = alist(x = tree, y = block, z = header),
+  writeWorkflow = alist(path = empty_package(), action = "a/b@c", overwrite = TRUE),
+  expect_clean_routines = alist(x = small)
 )
 
 odd_values <- alist(
