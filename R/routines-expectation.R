@@ -1,7 +1,8 @@
 #' Expect native code to have no findings
 #'
 #' A testthat expectation that runs [checkRoutines()]. It fails if there is a finding, or a file that could not be read,
-#' and shows them as they print. `vignette("continuous-integration")` has a whole test.
+#' and shows them as they print. The package's settings in `DESCRIPTION` apply, so it agrees with `rllvm check`.
+#' `vignette("continuous-integration")` has a whole test.
 #'
 #' @param x Anything that [checkRoutines()] takes. By default, the source of the package whose tests are running,
 #'   under `testthat::test_local()` or `R CMD check`. The test is skipped if only the installed package is there.
@@ -20,9 +21,13 @@ expect_clean_routines <- function(x, checks = NULL) {
     if (is.null(x)) testthat::skip("The package's source is not here.")
   }
   # The failure lists the files that were not read.
-  findings <- suppressWarnings(checkRoutines(x, checks), classes = "rllvm_compile_warning")
+  outcome <- suppressWarnings(
+    check_outcome(x, read_settings(list(checks = checks)), list()),
+    classes = "rllvm_compile_warning"
+  )
+  findings <- outcome$result
   report <- paste(c("The native code is not clean.", "", utils::capture.output(print(findings))), collapse = "\n")
-  testthat::expect(nrow(findings) == 0L && length(unread_files(findings)) == 0L, report)
+  testthat::expect(outcome$status == 0L && !outcome$is_refused, report)
   invisible(findings)
 }
 

@@ -7,7 +7,7 @@
 #' | Findings | Each with its path drawn on the source. Filter them by text, severity, check and file. |
 #' | Routines | What [inferSignatures()] and [inferParameters()] give, and where R calls each routine. |
 #' | Call graph | The callers and callees of any of the package's functions. A small graph is also drawn whole. |
-#' | Not checked | The files and functions that were not analysed, and the [blindSpots()]. |
+#' | Not checked | What was not analysed, the findings that were suppressed, and the [blindSpots()]. |
 #'
 #' The page quotes the source around each finding, so share it only with those who may read that. It names the
 #' package's files relative to the package.
@@ -23,7 +23,7 @@
 #' if (interactive()) browseURL(page)
 #' @export
 reportPage <- function(x, findings = checkRoutines(x), file = NULL) {
-  if (!is.null(file)) validate_string(file, "file")
+  if (!is.null(file)) validate_output_file(file, "file")
   # The default of `findings` sees this `x`, so that a package is read once.
   if (!methods::is(x, "Function")) x <- as_module(x)
   validate_findings(findings)
@@ -89,11 +89,12 @@ content_policy <- function(script) {
 verdict_html <- function(findings) {
   is_bad <- any(findings$severity == "error") || length(unread_files(findings)) > 0L
   state <- if (is_bad) "error" else if (nrow(findings) > 0L) "warning" else "clean"
-  element("p", html_text(verdict_line(findings)), class = paste("verdict", state))
+  element("p", html_text(paste(rev(summary_lines(findings)), collapse = " ")), class = paste("verdict", state))
 }
 
 unchecked_html <- function(findings, spots, facts) {
   gaps <- attr(findings, "notAnalysed")
+  suppressed <- attr(findings, "suppressed")
   spots_html <- function(rows) {
     places <- list(Place = place_html(rows$file, rows$line, facts), Function = element("code", html_text(rows$routine)))
     heading <- paste(element("b", html_text(rows$reason[1])), element("span", nrow(rows), class = "count"))
@@ -107,6 +108,12 @@ unchecked_html <- function(findings, spots, facts) {
       What = ifelse(is.na(gaps$routine), "The whole file", element("code", html_text(gaps$routine), "()")),
       Place = place_html(gaps$file, gaps$line, facts), Reason = html_prose(gaps$reason)
     )), class = "card body"),
+    if (NROW(suppressed) > 0L) {
+      c(element("h3", "Suppressed findings"), element("div", html_table(list(
+        Place = place_html(suppressed$file, suppressed$line, facts), Finding = html_prose(suppressed$message),
+        Check = html_text(suppressed$check), By = html_text(suppressed$by)
+      )), class = "card body"))
+    },
     if (nrow(spots) > 0L) {
       c(
         element("h3", "Blind spots"),

@@ -17,7 +17,8 @@ The findings, invisibly.
 }
 \description{
 A testthat expectation that runs \code{\link[=checkRoutines]{checkRoutines()}}. It fails if there is a finding, or a file that could not be read,
-and shows them as they print. \code{vignette("continuous-integration")} has a whole test.
+and shows them as they print. The package's settings in \code{DESCRIPTION} apply, so it agrees with \verb{rllvm check}.
+\code{vignette("continuous-integration")} has a whole test.
 }
 \examples{
 \dontshow{if (requireNamespace("testthat", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -28,7 +28,7 @@ Makes one HTML file to attach to a review. It needs no network and no other file
    Findings \tab Each with its path drawn on the source. Filter them by text, severity, check and file. \cr
    Routines \tab What \code{\link[=inferSignatures]{inferSignatures()}} and \code{\link[=inferParameters]{inferParameters()}} give, and where R calls each routine. \cr
    Call graph \tab The callers and callees of any of the package's functions. A small graph is also drawn whole. \cr
-   Not checked \tab The files and functions that were not analysed, and the \code{\link[=blindSpots]{blindSpots()}}. \cr
+   Not checked \tab What was not analysed, the findings that were suppressed, and the \code{\link[=blindSpots]{blindSpots()}}. \cr
 }
 
 

@@ -17,3 +17,13 @@ test_that("under R CMD check it finds the source, and skips if there is none", {
   withr::local_dir(file.path(top, "a.Rcheck/a/tests"))
   expect_s3_class(tryCatch(expect_clean_routines(), skip = identity), "skip")
 })
+
+test_that("the package's settings decide what fails", {
+  code <- c("#include <Rinternals.h>", "SEXP one(SEXP x) { REAL(x)[0] = 1; return x; }")
+  files <- list(`src/one.c` = code, `R/one.R` = 'one <- function(x) .Call("one", x)')
+  files$NAMESPACE <- c("useDynLib(probe)", "export(one)")
+  root <- do.call(local_source_package, files)
+  expect_failure(expect_clean_routines(root), "mutated-argument")
+  cat("Config/Rllvm/fail-on: error\n", file = file.path(root, "DESCRIPTION"), append = TRUE)
+  expect_success(expect_clean_routines(root))
+})

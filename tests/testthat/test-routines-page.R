@@ -88,3 +88,10 @@ test_that("functions go by the names in their source", {
   )
   expect_identical(graph_in(page_of(root))[c("name", "entry")], data.frame(name = "twice", entry = TRUE))
 })
+
+test_that("a reviewer sees what was suppressed", {
+  module <- readPackage(local_faulty_package())
+  page <- page_of(module, checkRoutines(module, exclude = "src/boxed.c"))
+  expect_match(page, "Not shown: 1 in excluded files.", fixed = TRUE)
+  expect_match(page, "Suppressed findings.*src/boxed.c:9")
+})
