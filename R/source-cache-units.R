@@ -2,7 +2,7 @@
 # compilers. The entry holds what only compiling tells: the files that were read, and those that could replace them.
 
 # As compile_jobs(), which `compile` runs on the jobs that the cache cannot answer.
-cached_results <- function(jobs, package, directory, cache, compile) {
+cached_results <- function(jobs, package, cache, compile) {
   if (is.null(cache) || length(jobs) == 0) return(compile(jobs))
   view <- new_view(package)
   setups <- lapply(jobs, compiler_setup, view, cache)
@@ -16,7 +16,7 @@ cached_results <- function(jobs, package, directory, cache, compile) {
   rows <- vector("list", length(jobs))
   rows[is_new] <- lapply(seq_len(nrow(compiled)), function(i) lapply(compiled, `[`, i))
   for (i in which(!is_new)) {
-    rows[[i]] <- c(found[[i]]$row, bitcode = file.path(directory, sprintf("kept-%d.bc", i)))
+    rows[[i]] <- c(found[[i]]$row, bitcode = tempfile("kept", cache$scratch, ".bc"))
     writeBin(found[[i]]$bitcode, rows[[i]]$bitcode)
   }
   view <- new_view(package)

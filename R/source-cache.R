@@ -10,6 +10,8 @@
 #' * A C or C++ file, while its text, its headers, its flags and the compilers are the same, and no new header
 #'   could be found in place of one that it read. Contents are compared, not times.
 #' * A Fortran file likewise, if it neither defines nor uses a module and includes no file.
+#' * The parsed R code, until one of its files changes.
+#' * Rcpp's or RcppArmadillo's headers, parsed, for each C++ file that includes them before anything else.
 #' * The list of files and flags that R's build gives, if the build runs no command of the package's or yours.
 #'   A `configure` script, a `Makefile`, or a `Makevars` with recipes or shell commands may read anything on the
 #'   machine, so such a build runs each time.
@@ -112,6 +114,17 @@ cache_key <- function(cache, parts) {
   strings <- c(cache$maker, length(parts), lengths(parts), unlist(parts, use.names = FALSE))
   writeBin(without_scratch(strings, cache), file, useBytes = TRUE)
   checksums(file)
+}
+
+# `value`, which is evaluated only if the cache has none for these `parts`.
+cached <- function(cache, parts, value) {
+  if (is.null(cache)) return(value)
+  key <- cache_key(cache, parts)
+  kept <- cache_get(cache, key)
+  if (!is.null(kept)) return(kept)
+  force(value)
+  cache_put(cache, key, value)
+  value
 }
 
 # The value most lately used under `key` that `is_current` accepts, or NULL.

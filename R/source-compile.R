@@ -14,26 +14,20 @@ compile_units <- function(units, package, flags, optimize, scratch, cache) {
   is_own <- function(paths) startsWith(paths, "/") & is_within(tidy_path(paths), package$copy)
   likely_headers <- list_tree(package$copy)
   likely_headers <- likely_headers[bytes_match(likely_headers, "[.](h|hh|hpp|hxx)$")]
-  run <- function(units, name, flags) {
-    jobs <- lapply(units, function(unit) {
-      command <- if (unit$language == "fortran") {
-        flang_command(flang, c(unit$arguments, flags), unit$source, unit$directory, optimize)
-      } else {
-        clang_command(unit$language == "cxx", unit_flags(unit, package, flags), unit$source, optimize)
-      }
-      c(unit[c("file", "language", "source", "directory")], list(command = command, lists_inputs = TRUE))
-    })
-    directory <- file.path(scratch, name)
-    compile <- function(jobs) compile_jobs(jobs, directory, is_own, likely_headers)
-    cached_results(jobs, package, directory, cache, compile)
+  compile <- function(jobs, headers = likely_headers) compile_jobs(jobs, tempfile("compiled", scratch), is_own, headers)
+  precompile <- function(jobs) cached_results(jobs, package, cache, function(jobs) compile(jobs, character()))
+  run <- function(units, flags) {
+    jobs <- unit_jobs(units, package, flags, optimize, flang)
+    if (!are_cacheable_flags(setdiff(flags, "-fopenmp"))) return(compile(jobs))
+    cached_results(jobs, package, cache, function(jobs) with_precompiled(jobs, package, compile, precompile))
   }
   # make's order puts each Fortran module before its users.
   as_made <- order(vapply(units, `[[`, 0, "time"))
-  results <- run(units[as_made], "compiled", flags)[order(as_made), ]
+  results <- run(units[as_made], flags)[order(as_made), ]
 
   wants_openmp <- vapply(units, function(unit) unit$language != "fortran" && asks_for_openmp(unit$arguments), NA)
   again <- which(wants_openmp & !is.na(results$error))
-  if (length(again)) results[again, ] <- run(units[again], "compiled-openmp", c("-fopenmp", flags))
+  if (length(again)) results[again, ] <- run(units[again], c("-fopenmp", flags))
   results$error <- without_copy_path(results$error, package)
   results$warnings <- without_copy_path(results$warnings, package)
 
@@ -41,6 +35,24 @@ compile_units <- function(units, package, flags, optimize, scratch, cache) {
   files <- files[is_within(files, package$copy) & file.exists(files)]
   list(results = results, files = relative_path(files, package$copy), unread = unread, is_serial = !any(wants_openmp))
 }
+
+unit_jobs <- function(units, package, flags, optimize, flang) {
+  # Most units have the same flags, and choosing among them takes longer than finding a unit in the cache.
+  settings <- lapply(units, `[`, c("language", "directory", "arguments"))
+  distinct <- unique(settings)
+  chosen <- lapply(distinct, function(unit) if (unit$language != "fortran") unit_flags(unit, package, flags))
+  Map(function(unit, at) {
+    command <- if (unit$language == "fortran") {
+      flang_command(flang, c(unit$arguments, flags), unit$source, unit$directory, optimize)
+    } else {
+      clang_command(unit$language == "cxx", chosen[[at]], unit$source, optimize)
+    }
+    c(unit[c("file", "language", "source", "directory")], list(command = command, lists_inputs = TRUE))
+  }, units, positions_in(settings, distinct))
+}
+
+# Unlike match(), this compares the elements of lists exactly.
+positions_in <- function(x, table) vapply(x, function(one) Position(function(other) identical(one, other), table), 0L)
 
 # Every path is made absolute and the copy's prefix is then mapped away, so that debug information
 # names files relative to the package, whichever directory make was in.

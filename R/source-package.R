@@ -61,14 +61,14 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   cache <- open_cache(package, scratch)
   on.exit(trim_cache(cache), add = TRUE)
   build <- cached_build(package, scratch, cache)
-  compiled <- compile_units(build$units, package, flags, optimize, scratch, if (are_cacheable_flags(flags)) cache)
+  compiled <- compile_units(build$units, package, flags, optimize, scratch, cache)
   failed <- c(failures(compiled$results), build$failed)
   count <- sum(is.na(compiled$results$error))
   if (count == 0) abort_on_failures("compile", failed)
 
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
-  r_code <- read_r_code(package$copy, namespace)
+  r_code <- read_r_code(package$copy, namespace, cache)
   failed <- c(
     failed, without_any_copy_path(linked$failed, package),
     failures_with_reason(compiled$unread, flang_advice()), package$failed

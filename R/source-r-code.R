@@ -33,12 +33,20 @@ r_code_facts <- function(files = list(), failed = character(), exported = charac
   list(files = files, failed = failed, exported = exported, imported = imported)
 }
 
-read_r_code <- function(directory, namespace) {
+read_r_code <- function(directory, namespace, cache = NULL) {
+  paths <- tools::list_files_with_type(file.path(directory, "R"), "code")
+  parsed <- cached(cache, list("R code", paths, checksums(paths)), parse_r_files(paths, directory))
+  listed <- lapply(Filter(function(import) is.list(import) && is.null(import$except), namespace$imports), `[[`, 2L)
+  imported <- c(unlist(listed), unlist(lapply(listed, names)), unlist(lapply(namespace$importMethods, `[[`, 2L)))
+  r_code_facts(parsed$files, parsed$failed, exported_names(namespace, parsed$files), as.character(imported))
+}
+
+parse_r_files <- function(paths, directory) {
   old <- options(keep.parse.data = TRUE)
   on.exit(options(old))
   files <- list()
   failed <- character()
-  for (path in tools::list_files_with_type(file.path(directory, "R"), "code")) {
+  for (path in paths) {
     file <- as_text(relative_path(path, directory))
     # Routine names are ASCII, and this way a file in any encoding parses in any locale, and its names stay distinct.
     lines <- gsub("<([89a-f][0-9a-f])>", "x\\1", iconv(read_lines(path), "latin1", "ASCII", sub = "byte"))
@@ -49,9 +57,7 @@ read_r_code <- function(directory, namespace) {
       files <- c(files, list(parse_rows(code, file)))
     }
   }
-  listed <- lapply(Filter(function(import) is.list(import) && is.null(import$except), namespace$imports), `[[`, 2L)
-  imported <- c(unlist(listed), unlist(lapply(listed, names)), unlist(lapply(namespace$importMethods, `[[`, 2L)))
-  r_code_facts(files, failed, exported_names(namespace, files), as.character(imported))
+  list(files = files, failed = failed)
 }
 
 # The tokens and expressions of a file in source order, each with its text, the row of its parent, and its line.

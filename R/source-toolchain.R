@@ -1,6 +1,8 @@
 # A setting that `configure` recorded.
 toolchain <- function(field) {
-  read.dcf(system.file("toolchain.dcf", package = "Rllvm", mustWork = TRUE), field)[[1L]]
+  remembered(c("toolchain", field), {
+    read.dcf(system.file("toolchain.dcf", package = "Rllvm", mustWork = TRUE), field)[[1L]]
+  })
 }
 
 # The clang of the LLVM version that Rllvm was built against. Another version's IR might not be readable.

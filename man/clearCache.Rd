@@ -19,6 +19,8 @@ only the files that it affects are compiled again. \code{clearCache()} empties t
 \item A C or C++ file, while its text, its headers, its flags and the compilers are the same, and no new header
 could be found in place of one that it read. Contents are compared, not times.
 \item A Fortran file likewise, if it neither defines nor uses a module and includes no file.
+\item The parsed R code, until one of its files changes.
+\item Rcpp's or RcppArmadillo's headers, parsed, for each C++ file that includes them before anything else.
 \item The list of files and flags that R's build gives, if the build runs no command of the package's or yours.
 A \code{configure} script, a \code{Makefile}, or a \code{Makevars} with recipes or shell commands may read anything on the
 machine, so such a build runs each time.

@@ -137,6 +137,37 @@ test_that("a failure to link names the user's file, and not an earlier copy", {
   expect_warning(readPackage(root), "already defined in src/a.c", fixed = TRUE)
 })
 
+test_that("R code is parsed again after an edit", {
+  local_cache()
+  root <- local_source_package("R/a.R" = "first <- 1")
+  words <- function() module_source(suppressMessages(readPackage(root)))$r_code$files[[1]]$text
+  expect_identical(words(), words())
+  put(root, "R/a.R", "other <- 1")
+  expect_true("other" %in% words())
+})
+
+test_that("a precompiled header is made once, follows its headers, and is dropped where it fails", {
+  local_cache()
+  outside <- local_files(list(Rcpp.h = "#define NAME first"))
+  root <- local_source_package(
+    "src/a.cpp" = c("// A comment", "#include <Rcpp.h>", 'extern "C" int NAME() { return 1; }'),
+    "src/b.cpp" = '#include "b.h"', "src/b.h" = c("#pragma once", "#include <Rcpp.h>"),
+    "src/Makevars" = paste0("PKG_CPPFLAGS = -I", outside)
+  )
+  expect_identical(read_watched(root)$compiled, c("with-Rcpp.h", "src/a.cpp", "src/b.cpp"))
+  put(root, "src/b.cpp", '#include "b.h"', "")
+  expect_identical(read_watched(root)$compiled, "src/b.cpp")
+  put(outside, "Rcpp.h", "#define NAME other")
+  expect_identical(defined(root), "other")
+  put(root, "src/b.cpp", "#include <Rcpp.h>", "int broken(")
+  expect_warning(again <- read_watched(root), "src/b.cpp:2", class = "rllvm_compile_warning")
+  expect_identical(again$compiled, c("src/b.cpp", "src/b.cpp"))
+
+  expect_identical(first_included(file.path(root, "src/b.h")), "Rcpp.h")
+  put(root, "src/b.h", "#define STRICT_R_HEADERS", "#include <Rcpp.h>")
+  expect_null(first_included(file.path(root, "src/b.h")))
+})
+
 test_that("damaged entries are replaced, and a cache that cannot be written is no error", {
   local_cache()
   root <- local_source_package("src/a.c" = "int a(void) { return 1; }")
@@ -181,7 +212,7 @@ test_that("the cache is bounded, and can be emptied and turned off", {
   Sys.setFileTime(file.path(cache_directory(), "partial-1f"), Sys.time() - 2 * 86400)
   put(root, "src/a.c", "int b;")
   withr::with_options(list(Rllvm.cacheSize = (size + 100) / 1e6), readPackage(root))
-  expect_length(entries(), 2)
+  expect_length(entries(), 3)
   expect_length(read_watched(root)$compiled, 0)
 
   put(cache_directory(), "notes", "not Rllvm's")
