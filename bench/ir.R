@@ -9,6 +9,7 @@ median_of <- function(measure, times = 5) median(replicate(times, measure()))
 rscript <- function(code, ...) system2(file.path(R.home("bin"), "Rscript"), shQuote(c("-e", code, ...)), stdout = TRUE)
 
 # Only clang's own time counts, so the work of R's process is left out.
+options(Rllvm.cache = FALSE)
 compile <- system.time(module <- if (nzchar(package)) readPackage(package) else compileIR(generate_sources(tempdir())))
 stripDebugInfo(module)
 save_text <- function(module) {
