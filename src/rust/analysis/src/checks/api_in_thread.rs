@@ -76,7 +76,10 @@ fn merged(drafts: Vec<(Vec<Location>, Draft)>) -> Vec<Draft> {
         draft.reached_from.extend(draft.routine.clone().map(|name| (name, draft.span.clone())));
         match by_cause.get_mut(&cause) {
             Some(first) => {
-                first.steps.push(Step { span: draft.span, note: "other threads reach it from here".to_owned() });
+                // A template makes several functions of one region.
+                if first.steps.iter().all(|step| step.span != draft.span) {
+                    first.steps.push(Step { span: draft.span, note: "other threads reach it from here".to_owned() });
+                }
                 first.reached_from.append(&mut draft.reached_from);
             }
             None => drop(by_cause.insert(cause, draft)),
