@@ -9,8 +9,8 @@ What each check of \code{\link[=checkRoutines]{checkRoutines()}} finds, with cod
 \section{protect-imbalance}{
 
 A routine returns with the protect stack deeper or shallower than it found it. R warns of a stack imbalance, and
-objects are then kept for ever or lost too soon. This counts for a routine that R calls, or that is called through a
-pointer. A helper may leave objects for its caller to release.
+objects are then kept for ever or lost too soon. This counts for a routine that R calls or can find by name, or that
+is called through a pointer. A helper may leave objects for its caller to release.
 
 This gives the error:
 
@@ -65,7 +65,8 @@ This does not:
 \section{unprotected-arguments}{
 
 One argument of a call may collect another. One argument makes an object, another allocates, and C may evaluate them
-in either order. \code{install()} allocates, unless base R already has the symbol.
+in either order. \code{install()} allocates, unless base R already has the symbol. Two arguments like
+\code{PROTECT(mkString(s))} count too, since C may make both objects before it protects either.
 
 This gives the error:
 
@@ -85,11 +86,38 @@ This does not:
 }\if{html}{\out{</div>}}
 }
 
+\section{unpreserved-global}{
+
+An object is kept for a later call, and nothing keeps it from the collector. R's garbage collector does not look in
+C's variables. A new object in a global or static variable counts when it is made only if the variable is still
+unset, or when a routine reads the variable and never sets it. \code{PROTECT()} lasts only until the routine returns.
+Symbols are never collected. An object that is put into another is taken to be safe, and so is one that stays
+protected while R code runs, since that code may be what calls the other routine.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP label(void) \{
+    static SEXP text = NULL;
+    if (text == NULL) text = mkString("total");
+    return text;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP label(void) \{
+    static SEXP text = NULL;
+    if (text == NULL) R_PreserveObject(text = mkString("total"));
+    return text;
+\}
+}\if{html}{\out{</div>}}
+}
+
 \section{wrong-accessor}{
 
-An accessor or setter contradicts the type of its object. R raises an error, or the data is misread. In a function
-that also has an accessor for the type that the object has, every path must show the fault, since the code is
-choosing between the two.
+An accessor or setter contradicts the type of its object. R raises an error, or the data is misread. The type may
+follow from that of another object, as after \code{coerceVector(y, TYPEOF(x))}. In a function that also has an accessor
+for the type that the object has, every path must show the fault, since the code is choosing between the two.
 
 This gives the error:
 
@@ -112,10 +140,40 @@ This does not:
 }\if{html}{\out{</div>}}
 }
 
+\section{uninitialised-result}{
+
+A new vector is read, returned or given to R code before it is filled. \code{allocVector()} and \code{allocMatrix()} leave
+numbers, logicals and bytes as whatever the memory held, so the result changes from run to run. A vector counts if
+nothing has written to it, as when \verb{+=} is its first use. One of constant length also counts if it is returned with
+an element that is never set. A vector that is filled on some path, or whose data goes to code that is not followed,
+is taken to be filled.
+
+This gives the error:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP total(SEXP x) \{
+    SEXP sum = allocVector(REALSXP, 1);
+    for (int i = 0; i < LENGTH(x); i++) REAL(sum)[0] += REAL(x)[i];
+    return sum;
+\}
+}\if{html}{\out{</div>}}
+
+This does not:
+
+\if{html}{\out{<div class="sourceCode c">}}\preformatted{SEXP total(SEXP x) \{
+    SEXP sum = allocVector(REALSXP, 1);
+    REAL(sum)[0] = 0;
+    for (int i = 0; i < LENGTH(x); i++) REAL(sum)[0] += REAL(x)[i];
+    return sum;
+\}
+}\if{html}{\out{</div>}}
+}
+
 \section{index-out-of-bounds}{
 
-An index is outside the length of its vector. The index is a constant, is written in terms of a length, or is the
-first or last value of a loop's counter.
+An index is outside the length of its vector. The index is a constant, is written in terms of a length, is the first
+or last value of a loop's counter, or is where a search stops when it finds nothing. The first column of a new matrix
+is outside it if nothing rules out that there are no columns. Arrays on the stack, and memory from \code{R_alloc()},
+\code{R_Calloc()} or \code{malloc()}, count as vectors in a function that handles R objects.
 
 This gives the error:
 
@@ -140,12 +198,14 @@ This does not:
 
 The caller's object is changed in place. A \code{.Call} or \code{.External} routine writes into an argument, and has neither
 copied it nor asked whether it is shared. Every R variable that shares the object then changes. \code{coerceVector()} is
-no copy when the type already matches. Environments and external pointers are exempt, and so is a write in a large
-helper that takes an integer flag and asks about sharing on some path. In a package, a write is taken to be meant
-when the R code shows it: every call makes the vector anew, as \code{double(n)} does, or passes the first argument of a
-replacement function; the routine only returns \code{NULL}, or some call drops or hides its result; or no R code that
-users can reach calls the routine. A write in a helper is one finding, at the write, which names the routines that
-reach it. To suppress it, put the comment there, or at the call in each of those routines.
+no copy when the type already matches, nor is a vector of Rcpp's. The elements of a list from \code{shallow_duplicate()}
+or \code{lengthgets()} are still the caller's, and all of R shares the result of \code{ScalarLogical()}. Environments and
+external pointers are exempt, and so is a write in a large helper that takes an integer flag and asks about sharing
+on some path. In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew,
+as \code{double(n)} does, or passes the first argument of a replacement function; the routine only returns \code{NULL}, or some
+call drops or hides its result; or no R code that users can reach calls the routine. A write in a helper is one
+finding, at the write, which names the routines that reach it. To suppress it, put the comment there, or at the call
+in each of those routines.
 
 This gives the warning:
 

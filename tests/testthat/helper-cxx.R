@@ -6,7 +6,8 @@ cxx_routines <- function(code, library, envir = parent.frame()) {
     # In one file with its glue, Rcpp's headers are compiled once.
     Rcpp::compileAttributes(root)
     writeLines(c(code, '#line 1 "RcppExports.cpp"', readLines("RcppExports.cpp")), "code.cpp")
-    unlink("RcppExports.cpp")
+    # With no R code, no write to an argument is taken to be meant.
+    unlink(c("RcppExports.cpp", "../R/RcppExports.R"))
   }
   module <- readPackage(root)
   flags <- paste0("CPPFLAGS = -DNDEBUG -I", shQuote(system.file("include", package = library)))

@@ -5,7 +5,7 @@ use crate::checks::{self, PathChecks};
 use crate::engine::event::Observer;
 use crate::engine::{self, Context, Dump};
 use crate::finding::Report;
-use crate::graph::{Edge, Group, imports};
+use crate::graph::{Edge, Flow, Group, imports};
 use crate::package::{Classes, Package};
 use crate::program::{FunctionId, Kind, Program};
 use crate::results::Results;
@@ -204,6 +204,8 @@ impl Driver<'_> {
                 }
             }
             members.iter().zip(unknown).for_each(|(id, summary)| self.context.summaries[*id] = summary);
+            // A second pass tells each what those after it do.
+            members.iter().filter(|_| members.len() > 1).for_each(|id| self.summarise(*id));
         }
         members.iter().for_each(|id| self.summarise(*id));
     }
@@ -221,7 +223,17 @@ impl Driver<'_> {
             }
             // What a library does with objects and the protect stack is its own affair.
             false if self.context.effects[id].handles_objects => false,
-            false => size <= INLINE_PLAIN_HELPER && self.context.flow(id).is_some_and(|flow| flow.loops.is_empty()),
+            false => {
+                // Where a search stops matters to a caller that uses it as an index.
+                let is_simple = |flow: &Flow| match &flow.loops[..] {
+                    [only] => {
+                        let counts_only = function.blocks[only.head].phis.len() == 1;
+                        only.search.is_some() && counts_only && matches!(function.result, Kind::Integer(32 | 64))
+                    }
+                    loops => loops.is_empty(),
+                };
+                size <= INLINE_PLAIN_HELPER && self.context.flow(id).is_some_and(is_simple)
+            }
         };
         (is_cheap && depth <= DEEPEST_INLINE && !function.variadic).then_some((size, depth))
     }

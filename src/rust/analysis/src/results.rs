@@ -133,6 +133,16 @@ impl Results {
         Entry { function, name, interface: self.likely_interface(function), registration: None }
     }
 
+    /// Whether it looks like a routine, nothing in the module calls it, and no table tells R which routines there are.
+    pub(crate) fn may_be_found_by_name(&self, id: FunctionId) -> bool {
+        let function = &self.program.functions[id];
+        self.registered.is_empty()
+            && function.external
+            && function.name == function.source_name
+            && !self.calls.is_used(id)
+            && self.takes_and_returns_objects(id)
+    }
+
     fn likely_interface(&self, id: FunctionId) -> Interface {
         if self.program.functions[id].result == Kind::Pointer { Interface::Call } else { Interface::C }
     }

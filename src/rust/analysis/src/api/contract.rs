@@ -42,6 +42,7 @@ pub enum Model {
     Reprotect,
     Coerce,
     Resize,
+    AsText,
     Named,
     ClassDefinition,
     NewObject,
@@ -67,7 +68,13 @@ pub struct Outcome {
     pub types: Option<TypeSource>,
     pub length: Option<Extent>,
     pub dim: Vec<Extent>,
+    /// The factors of the size of C memory.
+    pub bytes: Vec<Extent>,
     pub bare: bool,
+    /// Its numbers are whatever its memory held before.
+    pub unfilled: bool,
+    /// A copy that holds the very elements of the original.
+    pub shallow: bool,
     pub nullable: bool,
     pub text: Option<Word>,
     /// The argument that is its one integer or logical value.

@@ -89,13 +89,11 @@ impl Reader {
             source: self.source(&mut words)?,
             types: words.value("type").map(|text| self.type_source(text)).transpose()?,
             length: words.value("length").map(|text| self.extent(text)).transpose()?,
-            dim: words
-                .value("dim")
-                .iter()
-                .flat_map(|dim| dim.split(','))
-                .map(|text| self.extent(text))
-                .collect::<Parsed<_>>()?,
+            dim: self.extents(words.value("dim"))?,
+            bytes: self.extents(words.value("bytes"))?,
             bare: words.flag("bare"),
+            unfilled: words.flag("unfilled"),
+            shallow: words.flag("shallow"),
             nullable: words.flag("nullable"),
             value: words.value("value").map(|text| self.position(text.trim_start_matches('$'))).transpose()?,
             text: words.value("text").map(|text| self.word(text)).transpose()?,
@@ -192,6 +190,10 @@ impl Reader {
         }
     }
 
+    fn extents(&self, list: Option<&str>) -> Parsed<Vec<Extent>> {
+        list.iter().flat_map(|list| list.split(',')).map(|text| self.extent(text)).collect()
+    }
+
     fn extent(&self, text: &str) -> Parsed<Extent> {
         match (text.strip_prefix('$'), text.strip_prefix("lengthof:")) {
             (Some(position), _) => self.position(position).map(Extent::Argument),
@@ -238,6 +240,7 @@ fn model(name: &str) -> Parsed<Model> {
         "reprotect" => Model::Reprotect,
         "coerce" => Model::Coerce,
         "resize" => Model::Resize,
+        "as_text" => Model::AsText,
         "named" => Model::Named,
         "class_definition" => Model::ClassDefinition,
         "new_object" => Model::NewObject,

@@ -115,7 +115,12 @@ impl<D: Detail> Verdicts<D> {
 
     /// This state passes without the fault, which refutes one that needs every path.
     pub fn clean(&mut self, at: &View, which: usize) {
-        self.passed.insert(place(at, which));
+        self.refute(place(at, which));
+    }
+
+    /// Withdraws a fault that needs every path, from a place that has been left.
+    pub fn refute(&mut self, place: Place) {
+        self.passed.insert(place);
     }
 
     /// Takes back faults of this run that have turned out to be another check's.

@@ -2,9 +2,11 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Place, Verdicts, place};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
-use crate::domain::{Linear, Range};
+use crate::access::Aspect;
+use crate::domain::{Definition, Linear, ObjectId, Range, Symbol};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
+use crate::program::{Location, Operation};
 use crate::summary::Size;
 use crate::types::TypeSet;
 use rustc_hash::FxHashMap;
@@ -13,7 +15,11 @@ pub const CHECK: Check = Check {
     name: "index-out-of-bounds",
     severity: Severity::Error,
     summary: "An index is outside the length of its vector.",
-    help: "The index is a constant, is written in terms of a length, or is the first or last value of a loop's counter.",
+    help: "The index is a constant, is written in terms of a length, is the first or last value of a loop's counter, or is \
+        where a search stops when it finds nothing. The first column of a new matrix is outside it if nothing rules out \
+        that there are no columns.\n\n\
+        Arrays on the stack, and memory from `R_alloc()`, `R_Calloc()` or `malloc()`, count as vectors in a function that \
+        handles R objects.",
     faulty: "SEXP total(SEXP x) {
     double sum = 0;
     for (int i = 0; i <= LENGTH(x); i++) sum += REAL(x)[i];
@@ -41,6 +47,17 @@ struct Overrun {
     index: Option<Size>,
     length: Option<Size>,
     is_negative: bool,
+    case: Case,
+}
+
+/// When the index is outside.
+#[derive(Clone, Copy)]
+enum Case {
+    Always,
+    /// The loop with this test runs to its end.
+    NotFound(Location),
+    /// The length is a product, whose other factor is 0.
+    Empty,
 }
 
 impl Detail for Overrun {
@@ -53,34 +70,34 @@ impl PathCheck for IndexOutOfBounds {
     type Detail = Overrun;
 
     fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Overrun>) {
-        let Event::Index(id, index) = *event else { return };
-        let length = at.state.object(id).length.as_ref().filter(|_| at.types(id).within(TypeSet::VECTOR));
-        let excess = |index: &Linear| index.minus(length?);
-        let is_beyond = |index: &Linear| excess(index).and_then(|excess| excess.as_constant()) >= Some(0);
-        let reached = at_extreme(at, index, |index| is_beyond(index) || index.as_constant().is_some_and(|at| at < 0));
-        let is_plain = (reached.is_some() || is_beyond(index)) && !at.state.may_be_infeasible;
-        // A length that is constant on only some paths is usually a count, on a path that counted too few.
-        let constant = length.and_then(Linear::as_constant);
-        if *self.lengths.entry(place(at, STEADY_LENGTH)).or_insert(constant) != constant {
-            verdicts.clean(at, STEADY_LENGTH);
+        match *event {
+            Event::Index(id, index) => {
+                let length = at.state.object(id).length.as_ref().filter(|_| at.types(id).within(TypeSet::VECTOR));
+                self.judge(at, id, index, length, verdicts);
+            }
+            Event::Access { address, size, .. } if !address.interior => {
+                let (id, is_memory) = (address.object, |id| !at.types(id).overlaps(TypeSet::OBJECT));
+                let cells = |bytes: &Option<Linear>| bytes.as_ref()?.divided_by(size);
+                let length = cells(&at.state.object(id).length).filter(|_| is_memory(id));
+                // Code that is unrolled by hand guards each index with a count, which is seldom known.
+                let is_trusted = |index: &Linear, length: &Linear| {
+                    index.as_constant().zip(length.as_constant()).is_some_and(|(index, length)| index >= length)
+                        && !has_computed_index(at)
+                };
+                match length.and_then(|length| Some((cells(&address.offset)?, length))) {
+                    Some((index, length)) if is_trusted(&index, &length) => {}
+                    Some((index, length)) => self.judge(at, id, &index, Some(&length), verdicts),
+                    None => [ALWAYS_OUTSIDE, STEADY_LENGTH].into_iter().for_each(|which| verdicts.clean(at, which)),
+                }
+            }
+            _ => {}
         }
-        let index = reached.as_ref().unwrap_or(index);
-        let is_negative = at.range(index).highest().is_some_and(|highest| highest < 0);
-        if !is_negative && excess(index).is_none_or(|excess| at.range(&excess).lowest() < Some(0)) {
-            return verdicts.clean(at, ALWAYS_OUTSIDE);
-        }
-        let overrun = Overrun { index: at.size(index), length: length.and_then(|length| at.size(length)), is_negative };
-        let evidence = match (is_plain, constant) {
-            (true, None) => Evidence::OnePath,
-            (true, Some(_)) => Evidence::EveryPath(STEADY_LENGTH),
-            (false, _) => Evidence::EveryPath(ALWAYS_OUTSIDE),
-        };
-        verdicts.fault(at, Fault::new(at, Some(id), overrun), evidence);
     }
 
     fn describe(same: &[&Fault<Overrun>], routine: &Routine) -> Text {
-        let (fault, Overrun { index, length, is_negative }) = (same[0], &same[0].detail);
-        let name = routine.name(&fault.subject);
+        let (fault, Overrun { index, length, is_negative, case }) = (same[0], &same[0].detail);
+        let is_local = fault.subject.variable.is_none() && fault.made().is_empty() && fault.subject.input.is_none();
+        let name = if is_local { "an array".to_owned() } else { routine.name(&fault.subject) };
         let index =
             index.as_ref().map_or("an index".to_owned(), |index| format!("index {}", routine.wording.size(index)));
         let limit = match (is_negative, length) {
@@ -88,21 +105,119 @@ impl PathCheck for IndexOutOfBounds {
             (_, Some(length)) => format!("past the end of {name}, whose length is {}", routine.wording.size(length)),
             _ => format!("past the end of {name}"),
         };
+        let mut steps = fault.made();
+        let (when, fix) = match case {
+            Case::Always => ("", "Indices run from 0 to the length less one."),
+            Case::NotFound(test) => {
+                steps.push((*test, "this search may run to its end".to_owned()));
+                (", when a search finds nothing", "Test whether the search found something before using its position.")
+            }
+            Case::Empty => (", when that is 0", "Return early, or skip this, when the result has no elements."),
+        };
         Text {
-            message: format!("{index} is {limit}"),
-            steps: fault.steps(fault.made(), "indexed here"),
-            fix: "Indices run from 0 to the length less one.".into(),
+            message: format!("{index} is {limit}{when}"),
+            steps: fault.steps(steps, "indexed here"),
+            fix: fix.into(),
         }
     }
 }
 
+impl IndexOutOfBounds {
+    fn judge(
+        &mut self,
+        at: &View,
+        id: ObjectId,
+        index: &Linear,
+        length: Option<&Linear>,
+        verdicts: &mut Verdicts<Overrun>,
+    ) {
+        let excess = |index: &Linear| index.minus(length?);
+        let is_beyond = |index: &Linear| excess(index).and_then(|excess| excess.as_constant()) >= Some(0);
+        let is_outside = |index: &Linear| is_beyond(index) || index.as_constant().is_some_and(|at| at < 0);
+        let reached = at_extreme(at, index, is_outside);
+        let is_plain = (reached.is_some() || is_beyond(index)) && !at.state.may_be_infeasible;
+        // A length that is constant on only some paths is usually a count, on a path that counted too few.
+        let constant = length.and_then(Linear::as_constant);
+        if *self.lengths.entry(place(at, STEADY_LENGTH)).or_insert(constant) != constant {
+            verdicts.clean(at, STEADY_LENGTH);
+        }
+        let mut fault = |index: &Linear, case, evidence| {
+            let is_negative = at.range(index).highest().is_some_and(|highest| highest < 0);
+            let length = length.and_then(|length| at.size(length));
+            let overrun = Overrun { index: at.size(index), length, is_negative, case };
+            verdicts.fault(at, Fault::new(at, Some(id), overrun), evidence);
+        };
+        let plain = if constant.is_some() { Evidence::EveryPath(STEADY_LENGTH) } else { Evidence::OnePath };
+        let index = reached.as_ref().unwrap_or(index);
+        let is_negative = at.range(index).highest().is_some_and(|highest| highest < 0);
+        if is_negative || excess(index).is_some_and(|excess| at.range(&excess).lowest() >= Some(0)) {
+            return fault(index, Case::Always, if is_plain { plain } else { Evidence::EveryPath(ALWAYS_OUTSIDE) });
+        }
+        if let Some(length) = length.filter(|_| !at.state.may_be_infeasible) {
+            if let Some((index, test)) = after_search(at, index, is_outside) {
+                fault(&index, Case::NotFound(test), plain);
+            } else if is_in_missing_column(at, index, length) {
+                fault(&0.into(), Case::Empty, plain);
+            }
+        }
+        verdicts.clean(at, ALWAYS_OUTSIDE);
+    }
+}
+
+/// `index` with `symbol` replaced by `value`, and the difference that is then 0.
+fn replaced(index: &Linear, (symbol, factor): (Symbol, i32), value: &Linear) -> Option<(Linear, Linear)> {
+    let distance = value.minus(&symbol.into())?;
+    Some((index.plus_times(i64::from(factor), &distance)?, distance))
+}
+
+/// The index at the first and last values of each loop's counter, as `replaced` gives it.
+fn extremes<'a>(at: &'a View, index: &'a Linear) -> impl Iterator<Item = (Linear, Linear)> + 'a {
+    let rising = index.terms.iter().filter(|term| term.1 > 0);
+    rising.flat_map(|term| at.counters.extremes(term.0).iter().filter_map(|extreme| replaced(index, *term, extreme)))
+}
+
+/// Whether the load or store that is running has an index that the source does not spell as a number.
+fn has_computed_index(at: &View) -> bool {
+    let operation = |register| Some(&at.function().instruction(register)?.operation);
+    let Some(Operation::Load { address, .. } | Operation::Store { address, .. }) = operation(at.site.register) else {
+        return false;
+    };
+    matches!(address.register().and_then(operation), Some(Operation::Offset { indices, .. }) if !indices.is_empty())
+}
+
+fn may_be_zero(at: &View, number: &Linear) -> bool {
+    at.allows(number, &Range::point(0))
+}
+
 /// The index at the first or last value of a loop's counter, if it `is_outside` there and no test excludes that value.
 fn at_extreme(at: &View, index: &Linear, is_outside: impl Fn(&Linear) -> bool) -> Option<Linear> {
-    index.terms.iter().filter(|term| term.1 > 0).find_map(|(symbol, factor)| {
-        at.counters.extremes(*symbol).iter().find_map(|extreme| {
-            let distance = extreme.minus(&(*symbol).into())?;
-            let index = index.plus_times(i64::from(*factor), &distance).filter(&is_outside)?;
-            at.allows(&distance, &Range::point(0)).then_some(index)
+    extremes(at, index).find(|(index, distance)| is_outside(index) && may_be_zero(at, distance)).map(|found| found.0)
+}
+
+/// The index once a search has found nothing, if it `is_outside` then and no test excludes that.
+fn after_search(at: &View, index: &Linear, is_outside: impl Fn(&Linear) -> bool) -> Option<(Linear, Location)> {
+    let index_terms = &index.terms;
+    extremes(at, index).chain([(index.clone(), 0.into())]).find_map(|(index, to_extreme)| {
+        index.terms.iter().find_map(|term| {
+            // The tests of a value that is no longer used may have been forgotten.
+            let mut numbers = at.state.registers().iter().filter_map(|entry| entry.1.number());
+            let (end, test) = at.counters.end_of_search(term.0)?;
+            (index_terms.contains(term) || numbers.any(|number| number.symbols().any(|own| own == term.0)))
+                .then_some(())?;
+            let (index, to_end) = replaced(&index, *term, end)?;
+            (is_outside(&index) && may_be_zero(at, &to_end) && may_be_zero(at, &to_extreme)).then_some((index, *test))
         })
+    })
+}
+
+/// Whether a loop runs down the first column of a matrix that has as many columns as an argument, which may be none.
+fn is_in_missing_column(at: &View, index: &Linear, length: &Linear) -> bool {
+    let definition = |number: &Linear| Some(at.ledger.symbols.definition(number.as_symbol()?));
+    let Some(Definition::Product(a, b)) = definition(length) else { return false };
+    [(a, b), (b, a)].into_iter().any(|(rows, columns)| {
+        matches!(definition(columns), Some(Definition::Input(_, Aspect::Columns)))
+            && extremes(at, index).any(|(last, _)| last.shifted(1) == *rows)
+            && may_be_zero(at, columns)
+            && may_be_zero(at, length)
     })
 }

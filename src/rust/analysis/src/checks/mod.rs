@@ -7,6 +7,7 @@ mod paths;
 mod refused;
 mod routine;
 mod run;
+mod shared_constants;
 
 mod api_in_thread;
 mod argument_type;
@@ -25,6 +26,8 @@ mod protect_imbalance;
 mod registration;
 mod rng_state;
 mod suppression;
+mod uninitialised_result;
+mod unpreserved_global;
 mod unprotected_arguments;
 mod unprotected_value;
 mod use_after_free;
@@ -38,7 +41,9 @@ pub const ALL: &[&Check] = &[
     &protect_imbalance::CHECK,
     &unprotected_value::CHECK,
     &unprotected_arguments::CHECK,
+    &unpreserved_global::CHECK,
     &wrong_accessor::CHECK,
+    &uninitialised_result::CHECK,
     &index_out_of_bounds::CHECK,
     &mutated_argument::CHECK,
     &null_return::CHECK,

@@ -2,13 +2,14 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::AnyPathCheck;
 use super::routine::{Draft, Routine, Scope, Text};
+use super::shared_constants::SharedConstants;
 use crate::access::{Access, AccessPath};
 use crate::domain::ObjectId;
 use crate::engine::event::{Event, Observer, View, object_at};
 use crate::entries::{Callers, callers};
 use crate::finding::Severity;
 use crate::package::{Freshness, RValue};
-use crate::program::{FunctionId, Location, Operand, Operation, Register};
+use crate::program::{FunctionId, Location, Operand, Operation, Register, lies_in};
 use crate::results::Results;
 use crate::types::{NIL, TypeSet};
 use rustc_hash::FxHashSet;
@@ -22,7 +23,9 @@ pub const CHECK: Check = Check {
     summary: "The caller's object is changed in place.",
     help: "A `.Call` or `.External` routine writes into an argument, and has neither copied it nor asked whether it is \
         shared. Every R variable that shares the object then changes. `coerceVector()` is no copy when the type already \
-        matches. Environments and external pointers are exempt, and so is a write in a large helper that takes an \
+        matches, nor is a vector of Rcpp's. The elements of a list from `shallow_duplicate()` or `lengthgets()` are still the \
+        caller's, and all of R shares the result of `ScalarLogical()`. \
+        Environments and external pointers are exempt, and so is a write in a large helper that takes an \
         integer flag and asks about sharing on some path.\n\n\
         In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew, as \
         `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, or \
@@ -39,11 +42,14 @@ pub const CHECK: Check = Check {
     REAL(x)[0] = 1;
     return x;
 }",
-    run: Run::Paths(|| Box::new(MutatedArgument { verdicts: Verdicts::new(), call: None })),
+    run: Run::Paths(|| {
+        Box::new(MutatedArgument { verdicts: Verdicts::new(), constants: SharedConstants::new(), call: None })
+    }),
 };
 
 struct MutatedArgument {
     verdicts: Verdicts<Mutation>,
+    constants: SharedConstants,
     /// The latest call: its register, its callee, and the objects that it passes.
     call: Option<(Register, FunctionId, Vec<Option<ObjectId>>)>,
 }
@@ -84,7 +90,8 @@ impl Observer for MutatedArgument {
                 self.call = Some((at.site.register, call.callee, objects.collect()));
             }
             Event::Call(_) => self.call = None,
-            Event::Write { object, unasked } => {
+            Event::Write { object, writes, unasked } => {
+                self.constants.on(at, object, writes);
                 for input in unasked.iter().cloned() {
                     let fault = Fault::new(at, Some(object), self.mutation(at, object, input));
                     self.verdicts.fault(at, fault, Evidence::OnePath);
@@ -96,6 +103,7 @@ impl Observer for MutatedArgument {
 
     fn end_run(&mut self, function: FunctionId, is_complete: bool) {
         self.verdicts.end_run(function, is_complete);
+        self.constants.end_run(function, is_complete);
     }
 }
 
@@ -118,7 +126,11 @@ impl AnyPathCheck for MutatedArgument {
                 }
             }
         }
-        by_line.into_values().map(|(place, reaches)| describe(place, &reaches)).collect()
+        by_line
+            .into_values()
+            .map(|(place, reaches)| describe(place, &reaches))
+            .chain(self.constants.drafts(scope))
+            .collect()
     }
 
     fn gap(&self, _: &Routine) -> Option<&'static str> {
@@ -250,7 +262,11 @@ fn describe(place: Location, reaches: &[Reach]) -> Draft {
             by_routine.iter().map(|same| same[0].routine.function.source_name.split('(').next().unwrap_or_default());
         message = format!("{message}, through {}", listed(&names.map(|name| format!("{name}()")).collect::<Vec<_>>()));
     }
-    let fix = "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.".into();
+    let program = &routine.scope.results.program;
+    let fix = match routine.function.callees().any(|callee| lies_in(&program.functions[callee], "4Rcpp")) {
+        true => "Change a copy from Rcpp::clone(). A vector that is assigned, or passed by value, is no copy.".into(),
+        false => "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.".into(),
+    };
     let call =
         |reach: &Reach| (reach.routine.function.source_name.clone(), routine.scope.results.span(reach.fault.location));
     Draft { reached_from: reaches.iter().map(call).collect(), ..routine.draft(place, Text { message, steps, fix }) }

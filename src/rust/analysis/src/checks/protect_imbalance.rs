@@ -13,7 +13,8 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     summary: "A routine returns with the protect stack deeper or shallower than it found it.",
     help: "R warns of a stack imbalance, and objects are then kept for ever or lost too soon. This counts for a routine \
-        that R calls, or that is called through a pointer. A helper may leave objects for its caller to release.",
+        that R calls or can find by name, or that is called through a pointer. \
+        A helper may leave objects for its caller to release.",
     faulty: "SEXP zeros(SEXP n) {
     SEXP out = PROTECT(allocVector(REALSXP, asInteger(n)));
     if (LENGTH(out) == 0) return out;
@@ -92,7 +93,8 @@ impl PathCheck for ProtectImbalance {
 
 /// A function that is called through a pointer can pass no balance to its caller.
 fn must_balance(routine: &Routine) -> bool {
-    routine.entry.is_some() || routine.scope.results.calls.is_callback(routine.id)
+    let results = routine.scope.results;
+    routine.entry.is_some() || results.calls.is_callback(routine.id) || results.may_be_found_by_name(routine.id)
 }
 
 /// The helper that unbalances a routine which never touches the protect stack itself. Mending it mends every such

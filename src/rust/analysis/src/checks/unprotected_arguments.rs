@@ -12,7 +12,8 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     summary: "One argument of a call may collect another.",
     help: "One argument makes an object, another allocates, and C may evaluate them in either order. `install()` \
-        allocates, unless base R already has the symbol.",
+        allocates, unless base R already has the symbol. Two arguments like `PROTECT(mkString(s))` count too, \
+        since C may make both objects before it protects either.",
     faulty: "SEXP call_of(SEXP f) {
     return lang3(f, ScalarReal(1), ScalarReal(2));
 }",

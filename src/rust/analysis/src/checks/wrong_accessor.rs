@@ -3,7 +3,7 @@ use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::api::Model;
-use crate::domain::Origin;
+use crate::domain::{Linear, ObjectId, Origin};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
 use crate::program::FunctionId;
@@ -13,7 +13,8 @@ pub const CHECK: Check = Check {
     name: "wrong-accessor",
     severity: Severity::Error,
     summary: "An accessor or setter contradicts the type of its object.",
-    help: "R raises an error, or the data is misread. In a function that also has an accessor for the type that the \
+    help: "R raises an error, or the data is misread. The type may follow from that of another object, as \
+        after `coerceVector(y, TYPEOF(x))`. In a function that also has an accessor for the type that the \
         object has, every path must show the fault, since the code is choosing between the two.",
     faulty: r#"SEXP letter(void) {
     SEXP out = PROTECT(allocVector(STRSXP, 1));
@@ -50,7 +51,7 @@ impl PathCheck for WrongAccessor {
 
     fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Mismatch>) {
         let Event::Demand { object, wanted, by: accessor, position } = *event else { return };
-        let found = at.types(object);
+        let found = tied_types(at, object);
         if found.overlaps(wanted) || !found.within(TypeSet::OBJECT) {
             return verdicts.clean(at, position);
         }
@@ -77,6 +78,20 @@ impl PathCheck for WrongAccessor {
             fix: "Use the accessor for its type, or give it the type that is needed.".into(),
         }
     }
+}
+
+/// The types of an object, given those of any other whose type it was found to have, or was converted to.
+fn tied_types(at: &View, object: ObjectId) -> TypeSet {
+    let own = at.types(object);
+    let Some(kind) = at.state.object(object).kind.as_symbol().filter(|_| own.count() > 1) else { return own };
+    let equals = at.state.facts.iter().filter_map(|(terms, difference)| match terms[..] {
+        [(a, 1), (b, -1)] if difference.as_point() == Some(0) && (a == kind || b == kind) => {
+            Some(Linear::from(if a == kind { b } else { a }))
+        }
+        _ => None,
+    });
+    let others = equals.chain(at.ledger.asked_types.get(&kind).cloned()).map(|other| at.range(&other).types());
+    others.filter(|other| other.within(TypeSet::ATOMIC) && other.overlaps(own)).fold(own, |all, other| all & other)
 }
 
 /// Whether the running function, or a helper that called it, has one. It may be behind a wrapper.

@@ -84,7 +84,7 @@ impl<'a> Callees<'a> {
         let name = |call: &Call| call.callee.function().map_or("", |id| &self.program.functions[id].name);
         let locals = calls.take_while(|call| name(call) != "__cxa_begin_catch").filter_map(|call| self.destroys(call));
         let is_local = |register: &Register| {
-            function.instruction(*register).is_some_and(|one| matches!(one.operation, Operation::Local))
+            function.instruction(*register).is_some_and(|one| matches!(one.operation, Operation::Local { .. }))
         };
         locals.filter(is_local).collect()
     }

@@ -60,8 +60,8 @@ pub(super) fn change_operands(block: &mut Block, change: impl Fn(Operand) -> Ope
     }
     for instruction in &mut block.instructions {
         match &mut instruction.operation {
-            Operation::Local => {}
-            Operation::Load { address: value, .. }
+            Operation::Local { count: value, .. }
+            | Operation::Load { address: value, .. }
             | Operation::Copy(value)
             | Operation::Truncate(value)
             | Operation::ZeroExtend { value, .. } => change(value),

@@ -54,6 +54,6 @@ fn may_hold_empty(program: &Program, element: &str) -> Vec<bool> {
 /// A variable, or the place for the function's result, which is passed first.
 fn is_local(function: &Function, place: Operand) -> bool {
     let makes_it =
-        |one: &Instruction| matches!(one.operation, Operation::Local) && place == Operand::Register(one.result);
+        |one: &Instruction| matches!(one.operation, Operation::Local { .. }) && place == Operand::Register(one.result);
     place == Operand::Register(0) || function.instructions().any(makes_it)
 }

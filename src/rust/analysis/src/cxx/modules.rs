@@ -83,7 +83,8 @@ fn routine(program: &Program, names: &Names, call: &Call, name: String) -> Optio
         instructions.push(new_instruction(&mut routine, kind, operation));
         Operand::Register(routine.register_count as Register - 1)
     };
-    let (array, size) = (add(Kind::Pointer, Operation::Local), program.pointer_size);
+    let (array, size) =
+        (add(Kind::Pointer, Operation::Local { count: Operand::Unknown, size: 0 }), program.pointer_size);
     for position in 0..arity as Register {
         let bytes = i64::from(position) * size;
         let address = add(Kind::Pointer, Operation::Offset { base: array, bytes, indices: Vec::new() });

@@ -46,7 +46,7 @@ pub(super) fn follow_texts(program: &Program, names: &Names, id: FunctionId, fun
 
 /// The local variables that are only constructed, asked for their text, and shown to Rcpp or cpp11.
 fn unchanged_locals(program: &Program, names: &Names, function: &Function) -> FxHashSet<Register> {
-    let is_local = |one: &&Instruction| matches!(one.operation, Operation::Local);
+    let is_local = |one: &&Instruction| matches!(one.operation, Operation::Local { .. });
     let mut locals: FxHashSet<Register> = function.instructions().filter(is_local).map(|one| one.result).collect();
     let mut exclude = |operand: Operand| _ = operand.register().map(|used| locals.remove(&used));
     let only_reads =

@@ -22,7 +22,7 @@ pub(super) fn sink(program: &Program, function: &mut Function) {
     let mut moves: Vec<_> = function.blocks[0]
         .instructions
         .iter()
-        .filter(|one| matches!(one.operation, Operation::Local))
+        .filter(|one| matches!(one.operation, Operation::Local { .. }))
         .filter_map(|local| Some((*places.get(&local.result)?, local.clone())))
         .filter(|(place, local)| place.0 > 0 && (is_temporary(local.result) || is_made_at(local.result, *place)))
         .collect();

@@ -263,6 +263,8 @@ impl Joiner<'_> {
             exact: a.exact && b.exact && inputs.len() == 1,
             sharing_tested: !inputs.is_empty() && (is_knowing(&a) && is_knowing(&b) || is_confused),
             inputs,
+            made_unfilled: a.made_unfilled && b.made_unfilled,
+            elements_of: a.elements_of.clone().filter(|_| a.elements_of == b.elements_of),
             rooting: a.rooting.join(&b.rooting),
             origins: a.origins.join(&b.origins),
             variable: a.variable.or(b.variable),

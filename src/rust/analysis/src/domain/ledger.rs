@@ -1,9 +1,9 @@
 //! What all the states of one run share.
 
-use super::{Symbol, Symbols, Trace};
+use super::{Linear, Symbol, Symbols, Trace};
 use crate::access::AccessPath;
 use crate::program::Location;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 #[derive(Debug, Default)]
@@ -11,6 +11,10 @@ pub struct Ledger {
     pub symbols: Symbols,
     /// The inputs that untracked pointers may reach.
     pub escaped: BTreeSet<AccessPath>,
+    /// Those of them that something may keep alive.
+    pub retained: BTreeSet<AccessPath>,
+    /// For the type of a conversion that R may refuse, the type that was asked for.
+    pub asked_types: FxHashMap<Symbol, Linear>,
     pub trace: Trace,
     /// The unknowns that were read from C memory other than a local variable.
     pub loaded: FxHashSet<Symbol>,

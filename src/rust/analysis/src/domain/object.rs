@@ -31,6 +31,7 @@ pub struct Pointer {
 pub struct Object {
     /// The SEXPTYPE, or one of the codes for C pointers.
     pub kind: Linear,
+    /// In bytes, for C memory.
     pub length: Option<Linear>,
     pub address: Option<Linear>,
     pub label: Label,
@@ -54,6 +55,10 @@ pub struct Object {
     pub exact: bool,
     /// The code has asked whether it is shared, so it may change it knowingly.
     pub sharing_tested: bool,
+    /// This run made it with its numbers unset. They may have been written since.
+    pub made_unfilled: bool,
+    /// It is a shallow copy of this input, and has had no element replaced.
+    pub elements_of: Option<AccessPath>,
     pub rooting: Rooting,
     /// Where every path has freed or closed it.
     pub released: Option<Location>,
@@ -205,6 +210,8 @@ impl Object {
             inputs: SmallVec::new(),
             exact: false,
             sharing_tested: false,
+            made_unfilled: false,
+            elements_of: None,
             rooting: Rooting::Rooted,
             released: None,
             origins: origin.into(),

@@ -175,12 +175,21 @@ impl State {
         self.escape_for(ledger, value, Reason::Escaped);
     }
 
+    /// The result of a call may be the object or hold it, which is no reason to think it protected.
+    pub fn lend(&mut self, ledger: &mut Ledger, id: ObjectId) {
+        let (rooting, retained) = (self.object(id).rooting, ledger.retained.clone());
+        self.escape(ledger, &id.into());
+        self.object_mut(id).rooting = rooting;
+        ledger.retained.retain(|path| retained.contains(path) || !self.object(id).inputs.contains(path));
+    }
+
     pub fn escape_for(&mut self, ledger: &mut Ledger, value: &Value, reason: Reason) {
         let Value::Pointer(first) = value else { return };
         let mut waiting = vec![first.clone()];
         while let Some(pointer) = waiting.pop() {
             let id = pointer.object;
             ledger.escaped.extend(self.object(id).inputs.iter().cloned());
+            ledger.retained.extend(self.object(id).inputs.iter().filter(|path| path.is_root()).cloned());
             self.settle(ledger, id);
             let holds_pointers = || {
                 let mut cells = self.object(id).slots.iter().filter(|slot| matches!(slot.0, Key::Cell(..)));

@@ -113,7 +113,7 @@ impl<'a> Scan<'a> {
             }
             Operation::Call(call) => self.call(call),
             _ if !may_point(instruction.kind) => Targets::default(),
-            Operation::Local => self.memory.address(Node::New(self.site, 0)),
+            Operation::Local { .. } => self.memory.address(Node::New(self.site, 0)),
             Operation::Load { address, size, .. } => {
                 let places = self.span(*address, *size);
                 self.memory.load(&places)

@@ -125,6 +125,9 @@ impl Interpreter<'_> {
             self.apply_writes(state, summary, written, position, pointer);
             for path in summary.escaped.iter().filter(|path| path.parameter == position) {
                 match path.is_root() {
+                    true if summary.lent.contains(path) && !pointer.interior => {
+                        state.lend(&mut self.ledger, pointer.object)
+                    }
                     true => state.escape_for(&mut self.ledger, &Value::Pointer(pointer.clone()), reason),
                     false => self.share_parts(state, pointer.object),
                 }
@@ -269,7 +272,10 @@ impl Interpreter<'_> {
         for own in &object.inputs {
             let written = if object.exact { own.join(path) } else { own.then(Access::Anywhere) };
             if !object.sharing_tested {
-                self.raise(state, Event::Write { object: id, unasked: std::slice::from_ref(&written) });
+                self.raise(
+                    state,
+                    Event::Write { object: id, writes: Writes::PARTS, unasked: std::slice::from_ref(&written) },
+                );
             }
             self.usage.entry(written).or_default().note_write(usage.as_write(), object.sharing_tested, &when);
         }

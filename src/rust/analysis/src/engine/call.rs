@@ -3,9 +3,9 @@
 use super::arguments::{Arguments, object_at, pointers};
 use super::event::CallView;
 use super::{Event, Interpreter, RESULT};
-use crate::api::Writes;
+use crate::api::{Model, Source, Writes};
 use crate::domain::{Origin, OriginKind, Reason, Rooting, State, Value};
-use crate::program::{Call, FunctionId, Instruction, Kind, Operand, Register};
+use crate::program::{Argument, Call, FunctionId, Instruction, Kind, Operand, Register};
 use crate::summary::Reshapes;
 use crate::types::TypeSet;
 
@@ -106,11 +106,30 @@ impl Interpreter<'_> {
         let risk = |position: usize| {
             let argument = &call.arguments[position];
             let is_made_here = argument.value == Operand::Register(*argument.nested_calls.first()?);
-            object_at(arguments, position).filter(|id| is_made_here && !alive[*id])?;
-            let others = call.arguments.iter().enumerate().filter(|other| other.0 != position);
+            let id = object_at(arguments, position).filter(|_| is_made_here)?;
+            let is_late =
+                |argument| state.object(id).rooting == Rooting::Unrooted && self.protects_new_object(argument);
+            let is_rival = |other| !alive[id] || is_late(argument) && is_late(other);
+            let others = call.arguments.iter().enumerate().filter(|other| other.0 != position && is_rival(other.1));
             Some((position, others.flat_map(|other| &other.1.nested_calls).find_map(|inner| self.collector(*inner))?))
         };
         (0..call.arguments.len()).filter_map(risk).collect()
+    }
+
+    /// Whether the argument is like `PROTECT(mkString(s))`, whose two calls C may separate.
+    fn protects_new_object(&self, argument: &Argument) -> bool {
+        let function = &self.context.program.functions[self.site.function];
+        let call_of = |value: Operand| {
+            let register = value.register().filter(|register| argument.nested_calls.contains(register))?;
+            let call = function.instruction(register)?.as_call()?;
+            Some((call, self.context.rows[call.callee.function()?]?))
+        };
+        let protect = call_of(argument.value).filter(|(_, row)| row.model == Some(Model::Protect));
+        let inner = protect.and_then(|(call, _)| call_of(call.arguments.first()?.value));
+        // C++17 finishes one argument before it starts another.
+        let is_cxx = |file: &str| file.ends_with(".cpp") || file.ends_with(".cc");
+        inner.is_some_and(|(_, row)| row.result.source == Source::Fresh)
+            && !self.context.program.file_of(function.location).is_some_and(is_cxx)
     }
 
     /// The call that gives a register its value, if it may collect.

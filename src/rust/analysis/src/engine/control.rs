@@ -72,10 +72,20 @@ impl Interpreter<'_> {
         let looped = &call.flow.loops[id];
         let mut states = self.merge(states);
         self.site.function = call.id;
-        looped.counter.into_iter().for_each(|counter| self.counters.enter_loop(call.id, counter, &states));
-        let limit = if looped.is_numeric && looped.counter.is_some() { MOST_UNROLLED_NUMERIC } else { MOST_UNROLLED };
+        looped
+            .counter
+            .or(looped.search)
+            .into_iter()
+            .for_each(|counter| self.counters.enter_loop(call.id, counter, &states));
+        // A search of unknown length cannot be unrolled, and its first round needs no state of its own.
+        let is_open = |search: &Counter| {
+            let bound = |state: &State| state.get(search.bound.register()?)?.number().cloned();
+            states.iter().all(|state| bound(state).is_some_and(|bound| !bound.terms.is_empty()))
+        };
+        let counter = looped.counter.or(looped.search.filter(is_open));
+        let limit = if looped.is_numeric && counter.is_some() { MOST_UNROLLED_NUMERIC } else { MOST_UNROLLED };
         let rounds = |state: &State| {
-            let counter = looped.counter?;
+            let counter = counter?;
             let constant = |operand| match operand {
                 Operand::Integer(constant) => Some(constant),
                 _ => state.get(operand.register()?)?.number()?.as_constant(),
@@ -94,7 +104,7 @@ impl Interpreter<'_> {
             if looped.is_numeric {
                 // Starting as if some rounds had run saves a pass over the body, at each level of a nest.
                 let phis = &call.function.blocks[looped.head].phis;
-                let (head, states) = LoopHead::after_some_rounds(self, states, phis, looped.counter);
+                let (head, states) = LoopHead::after_some_rounds(self, states, phis, counter);
                 call.heads.insert(id, head);
                 return states;
             }
@@ -122,6 +132,7 @@ impl Interpreter<'_> {
             states.iter_mut().for_each(|state| state.is_out_of_memory = true);
         }
         let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
+        let search = call.flow.loop_headed_by(id).and_then(|looped| call.flow.loops[looped].search);
         // An epilogue is run at once, before the rest of the loop that returns.
         if !matches!(block.terminator, Terminator::Return(_)) {
             self.counters.leave_loops(call.id, |looped| call.flow.contains(looped, id));
@@ -140,6 +151,9 @@ impl Interpreter<'_> {
             }
             if let Some((looped, counter)) = counter.filter(|(_, counter)| counter.test == instruction.result) {
                 self.test_counter(looped, counter, instruction, &mut states);
+            }
+            if let Some(search) = search.filter(|search| search.test == instruction.result) {
+                self.counters.search(call.id, search, instruction, &states);
             }
             states = self.execute(instruction, states);
             for state in &mut states {

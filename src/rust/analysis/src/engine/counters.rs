@@ -2,7 +2,7 @@
 
 use crate::domain::{Linear, State, Symbol};
 use crate::graph::Counter;
-use crate::program::{FunctionId, Register};
+use crate::program::{FunctionId, Instruction, Location, Operand, Operation, Register};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -10,6 +10,8 @@ pub struct Counters {
     /// The first value of each loop's counter, by function and test.
     starts: FxHashMap<(FunctionId, Register), Option<Linear>>,
     counts: Vec<Count>,
+    /// The value at which each search leaves its counter when it finds nothing, and the place of its test.
+    ends: FxHashMap<Symbol, (Linear, Location)>,
 }
 
 struct Count {
@@ -23,6 +25,29 @@ impl Counters {
     /// The first and last values of a symbol that counts the rounds of a loop. Empty for any other.
     pub fn extremes(&self, symbol: Symbol) -> &[Linear] {
         self.counts.iter().find(|count| count.symbol == symbol).map_or(&[], |count| &count.extremes)
+    }
+
+    pub fn end_of_search(&self, symbol: Symbol) -> Option<&(Linear, Location)> {
+        self.ends.get(&symbol)
+    }
+
+    /// Notes that a loop which may stop early is about to test its counter.
+    pub(super) fn search(&mut self, function: FunctionId, counter: Counter, test: &Instruction, states: &[State]) {
+        let Operation::Compare { left, right, .. } = test.operation else { return };
+        // A loop's symbols may change their meaning from one pass to the next.
+        self.ends.retain(|_, end| end.1 != test.location);
+        for state in states {
+            let number = |operand| match operand {
+                Operand::Integer(constant) => Linear::checked(constant),
+                _ => state.get(operand.register()?)?.number().cloned(),
+            };
+            let value = number(if counter.step > 0 { left } else { right });
+            let Some((value, bound)) = value.zip(number(counter.bound)) else { continue };
+            let has_moved = self.start(function, counter).is_some_and(|first| first.terms != value.terms);
+            if let Some(symbol) = value.shifted(-value.constant).as_symbol().filter(|_| has_moved) {
+                self.ends.insert(symbol, (bound.shifted(counter.last + counter.step - value.constant), test.location));
+            }
+        }
     }
 
     pub(super) fn enter_loop(&mut self, function: FunctionId, counter: Counter, states: &[State]) {

@@ -3,8 +3,11 @@
 pub use super::arguments::{Arguments, object_at};
 use super::{Context, Counters};
 use crate::access::AccessPath;
-use crate::domain::{GeneratorUse, Ledger, Linear, ObjectId, Origin, OriginKind, Range, Resource, State, Value};
-use crate::program::{Function, FunctionId, Location, Register};
+use crate::api::Writes;
+use crate::domain::{
+    GeneratorUse, Ledger, Linear, ObjectId, Origin, OriginKind, Pointer, Range, Resource, State, Value,
+};
+use crate::program::{Function, FunctionId, GlobalId, Location, Register};
 use crate::summary::Size;
 use crate::types::TypeSet;
 
@@ -19,10 +22,14 @@ pub enum Event<'a> {
     Demand { object: ObjectId, wanted: TypeSet, by: Origin, position: usize },
     /// The argument at `position` of the call `by` becomes a part of an R object.
     Store { object: ObjectId, by: Origin, position: usize },
+    /// The object is put in a global variable.
+    Keep { object: ObjectId, global: GlobalId, replaced: Option<ObjectId> },
+    /// So many bytes are loaded or stored.
+    Access { address: &'a Pointer, size: i64, is_load: bool },
     /// The element at this index must exist.
     Index(ObjectId, &'a Linear),
     /// The object is changed. `unasked` are the inputs that it may be, unless the code has asked if they are shared.
-    Write { object: ObjectId, unasked: &'a [AccessPath] },
+    Write { object: ObjectId, writes: Writes, unasked: &'a [AccessPath] },
     /// An R error may jump out of the call `by`, which first releases `released`.
     Jump { by: Origin, released: &'a [ObjectId] },
     /// The call `by` frees or closes the object.

@@ -159,7 +159,7 @@ fn may_be_known(function: &Function, rows: &[Option<&Contract>], value: Operand)
         Some(Operation::Call(call)) => call.callee.function().and_then(|callee| rows[callee]).is_none_or(|row| {
             !matches!(row.result.source, Source::Unknown | Source::Heap | Source::Memory | Source::Data(_))
         }),
-        Some(Operation::Offset { .. } | Operation::Local) => false,
+        Some(Operation::Offset { .. } | Operation::Local { .. }) => false,
         _ => true,
     }
 }

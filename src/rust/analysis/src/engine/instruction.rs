@@ -36,7 +36,10 @@ impl Interpreter<'_> {
     fn compute(&mut self, state: &mut State, instruction: &Instruction) -> Option<Value> {
         let kind = instruction.kind;
         Some(match &instruction.operation {
-            Operation::Local => state.add(Object::new(C_MEMORY.into(), self.origin(OriginKind::Computed))).into(),
+            Operation::Local { count, size } => {
+                let length = (*size > 0).then(|| self.number(state, *count, Kind::Integer(64)).times(*size)).flatten();
+                state.add(Object { length, ..Object::new(C_MEMORY.into(), self.origin(OriginKind::Computed)) }).into()
+            }
             Operation::Load { address, size, volatile } => return self.load(state, *address, kind, *size, *volatile),
             Operation::Store { address, value, kind, size } => {
                 let value = self.known(state, *value, *kind);

@@ -26,7 +26,7 @@ impl Interpreter<'_> {
             return Some(value);
         }
         let address = self.pointer(state, address);
-        self.access(state, &address, size);
+        self.access(state, &address, size, true);
         if let Some(header) = self.header(state, &address).filter(|_| kind == Kind::Integer(64)) {
             return Some(header.into());
         }
@@ -146,8 +146,9 @@ impl Interpreter<'_> {
     }
 
     /// Notes that the memory at `address` is read or written.
-    pub(super) fn access(&mut self, state: &mut State, address: &Pointer, size: i64) {
+    pub(super) fn access(&mut self, state: &mut State, address: &Pointer, size: i64, is_load: bool) {
         self.note_use(state, address.object);
+        self.raise(state, Event::Access { address, size, is_load });
         if state.object(address.object).unknown_origin && self.types(state, address.object).has(C_MEMORY) {
             // It may be the data of a long vector, so this path does not overrun where another seems to.
             self.raise(state, Event::Index(address.object, &0.into()));
@@ -174,13 +175,19 @@ impl Interpreter<'_> {
 
     pub(super) fn store(&mut self, state: &mut State, address: &Pointer, value: Option<Value>, kind: Kind, size: i64) {
         let id = address.object;
-        self.access(state, address, size);
+        self.access(state, address, size, false);
         if let (Some(index), Some(element)) =
             (self.element_index(state, address), value.as_ref().and_then(Value::object))
         {
             return self.set_child(state, id, Key::Element(index), element);
         }
         let key = self.cell(state, address, size);
+        if let (&Label::Global(global), Some(Value::Pointer(Pointer { object, interior: false, .. }))) =
+            (&state.object(id).label, &value)
+        {
+            let replaced = key.as_ref().and_then(|key| state.object(id).slot(key)?.object());
+            self.raise(state, Event::Keep { object: *object, global, replaced });
+        }
         self.note_write(state, id, Writes::DATA);
         let others =
             if kind == Kind::Float { self.may_share_union(state, address) } else { self.may_be_same(state, id) };

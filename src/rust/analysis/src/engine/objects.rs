@@ -25,6 +25,11 @@ fn attribute_type(name: &str) -> Option<TypeSet> {
     Some(TypeSet::of(types) | NULL)
 }
 
+/// Whether R makes a new vector each time that an object of these types is asked for this attribute or slot.
+pub(super) fn is_built_afresh(name: &str, types: TypeSet) -> bool {
+    matches!(name, "row.names" | ".Data") || name == "names" && types.within(TypeSet::CONS)
+}
+
 impl Interpreter<'_> {
     /// Keeps the paths on which the object has one of these types. False if there are none.
     pub(super) fn require(&mut self, state: &mut State, id: ObjectId, accepted: TypeSet) -> bool {
@@ -140,9 +145,8 @@ impl Interpreter<'_> {
         origin: Origin,
     ) -> ObjectId {
         let types = self.types(state, id);
-        // An attribute is reachable from its owner, so it needs no protection of its own. R builds
-        // row names, and the names of a pairlist, afresh.
-        let is_built = matches!(&key, Key::Attribute(name) if &**name == "row.names" || &**name == "names" && types.within(TypeSet::CONS));
+        // An attribute is reachable from its owner, so it needs no protection of its own.
+        let is_built = matches!(&key, Key::Attribute(name) if is_built_afresh(name, types));
         if let Some(child) = state.object(id).slot(&key).and_then(Value::object).filter(|_| !is_built) {
             return child;
         }
@@ -211,6 +215,8 @@ impl Interpreter<'_> {
         let step = if parent.exact { step } else { Access::Anywhere };
         let mut inputs: Vec<AccessPath> = parent.inputs.iter().map(|path| path.then(step.clone())).collect();
         inputs.dedup();
+        let original = parent.elements_of.as_ref().filter(|_| matches!(key, Key::Element(_)) && possible.count() > 1);
+        inputs.extend(original.map(|path| path.then(Access::AnyElement)));
         Object {
             inputs: inputs.into(),
             sharing_tested: parent.sharing_tested,
@@ -232,7 +238,7 @@ impl Interpreter<'_> {
             self.drop_slots(state, other, |old| old.may_overlap(&key));
             let object = state.object_mut(other);
             match key {
-                Key::Element(_) => object.rest |= types,
+                Key::Element(_) => (object.rest, object.elements_of) = (object.rest | types, None),
                 Key::Attribute(_) => object.all_attributes = false,
                 _ => {}
             }
@@ -256,6 +262,7 @@ impl Interpreter<'_> {
         if !key.is_fixed() {
             state.object_mut(id).rest |= types;
         }
+        state.object_mut(id).elements_of.take_if(|_| matches!(key, Key::Element(_)));
         state.object_mut(id).set_slot(key, child.into());
     }
 

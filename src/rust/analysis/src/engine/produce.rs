@@ -34,8 +34,9 @@ impl Interpreter<'_> {
             }
             Source::Copy(position) => {
                 self.record(state, object(*position)?, |usage| usage.is_copied = true);
+                let elements_of = self.unchanged_input(state, object(*position)?).filter(|_| outcome.shallow);
                 let copy = self.copy(state, object(*position)?, origin);
-                state.add(copy).into()
+                state.add(Object { elements_of, ..copy }).into()
             }
             Source::Child(position, places) => {
                 let child = places
@@ -50,7 +51,9 @@ impl Interpreter<'_> {
             Source::Heap | Source::Memory => {
                 let kind =
                     self.kind_among(TypeSet::of(if outcome.nullable { &[C_MEMORY, C_NULL] } else { &[C_MEMORY] }));
-                let memory = state.add(Object::new(kind, origin));
+                let factors: Vec<Linear> = outcome.bytes.iter().map(|one| self.size(state, *one, arguments)).collect();
+                let length = factors.into_iter().reduce(|a, b| self.ledger.symbols.product(&a, &b));
+                let memory = state.add(Object { length, ..Object::new(kind, origin) });
                 if outcome.source == Source::Heap {
                     let is_file = row.handling == Some(Handling::OpensFile);
                     self.acquire(
@@ -163,7 +166,7 @@ impl Interpreter<'_> {
             false if kind.as_constant() == Some(NIL) => Object::new(kind, origin),
             false => Object::unknown(kind, origin),
         };
-        object.length = length;
+        (object.length, object.made_unfilled) = (length, outcome.unfilled);
         object.rooting = if outcome.source == Source::Fresh { Rooting::Unrooted } else { Rooting::Rooted };
         let label = text.map_or(Label::None, Label::Text);
         if !is_string {
@@ -242,7 +245,7 @@ impl Interpreter<'_> {
         size.unwrap_or_else(|| self.ledger.symbols.any())
     }
 
-    fn word(&self, state: &State, word: &Word, arguments: &Arguments) -> Option<Name> {
+    pub(super) fn word(&self, state: &State, word: &Word, arguments: &Arguments) -> Option<Name> {
         match word {
             Word::Literal(text) => Some(text.clone()),
             Word::Argument(position) => self.text(state, pointer_at(arguments, *position)?),

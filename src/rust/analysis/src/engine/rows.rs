@@ -1,10 +1,11 @@
 //! Applies a row of the API table at a call.
 
 use super::arguments::{Arguments, callbacks, number_at, object_at, pointer_at, pointers};
+use super::objects::is_built_afresh;
 use super::{Event, Interpreter};
 use crate::api::{Contract, Guard, Model, Place, Role, Source, Use, Writes};
-use crate::domain::{Key, ObjectId, Origin, Pointer, State, Value};
-use crate::types::{CHAR, NIL, PROMISE, SYMBOL, TypeSet};
+use crate::domain::{Key, ObjectId, Origin, Pointer, Rooting, State, Value};
+use crate::types::{CHAR, COMPLEX, DOUBLE, INTEGER, NIL, PROMISE, SYMBOL, TypeSet};
 
 impl Interpreter<'_> {
     /// A state and a result for each way in which the call returns.
@@ -46,7 +47,10 @@ impl Interpreter<'_> {
             self.jump(&state, origin, &[]);
         }
         let name = || self.text(&state, pointer_at(arguments, 0)?);
-        if self.context.api.collects(row, name) || self.callback_collects(&state, arguments) {
+        let builds = self.builds_result(&state, row, arguments);
+        if builds {
+            self.collect(&mut state, object_at(arguments, 0).as_slice(), origin);
+        } else if self.context.api.collects(row, name) || self.callback_collects(&state, arguments) {
             let guarded: Vec<ObjectId> =
                 uses().filter(|entry| entry.2.guard == Guard::Callee).map(|entry| entry.1.object).collect();
             self.collect(&mut state, &guarded, origin);
@@ -101,6 +105,9 @@ impl Interpreter<'_> {
         }
         let value = self.produce(&mut state, row, arguments, origin);
         let made = value.as_ref().and_then(Value::object);
+        if let Some(made) = made.filter(|_| builds) {
+            state.object_mut(made).rooting = Rooting::Unrooted;
+        }
         if let (Some(Model::TryEvaluate), Some(made), Some(flag)) = (row.model, made, pointer_at(arguments, 2)) {
             self.report_failure(&mut state, made, flag);
         }
@@ -120,12 +127,24 @@ impl Interpreter<'_> {
                 self.put(&mut state, receiver, places, pointer.object, arguments, origin);
             }
             if may_be_given && parameter.role == Role::Object && self.result_is_used() {
-                let rooting = state.object(pointer.object).rooting;
-                state.escape(&mut self.ledger, &pointer.object.into());
-                state.object_mut(pointer.object).rooting = rooting;
+                state.lend(&mut self.ledger, pointer.object);
             }
         }
         Some((state, value))
+    }
+
+    /// Whether a getter that seldom allocates does so for these arguments.
+    fn builds_result(&self, state: &State, row: &Contract, arguments: &Arguments) -> bool {
+        let types = || object_at(arguments, 0).map_or(TypeSet::OBJECT, |id| self.types(state, id));
+        match &row.result.source {
+            Source::Child(_, places) => match &places[..] {
+                [Place::Attribute(name) | Place::Slot(name)] => {
+                    self.word(state, name, arguments).is_some_and(|name| is_built_afresh(&name, types()))
+                }
+                _ => false,
+            },
+            _ => row.model == Some(Model::AsText) && types().within(TypeSet::of(&[INTEGER, DOUBLE, COMPLEX])),
+        }
     }
 
     pub(super) fn callback_collects(&self, state: &State, arguments: &Arguments) -> bool {

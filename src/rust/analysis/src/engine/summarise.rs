@@ -53,6 +53,13 @@ impl Interpreter<'_> {
             changes_kept: std::mem::take(&mut self.changes_kept),
             exits,
             usage,
+            lent: self
+                .ledger
+                .escaped
+                .difference(&self.ledger.retained)
+                .filter(|path| path.is_root())
+                .cloned()
+                .collect(),
             escaped: std::mem::take(&mut self.ledger.escaped),
             writes_escaped: self.writes_escaped,
             writes_unknown: self.writes_unknown,

@@ -15,8 +15,12 @@ impl Interpreter<'_> {
         if own.escaped {
             let types = self.types(state, id);
             let is_given = |object: &Object| object.unknown_origin || !object.inputs.is_empty();
-            let knows_something =
-                |object: &Object| !object.slots.is_empty() || object.all_attributes || object.rest != TypeSet::OBJECT;
+            let knows_something = |object: &Object| {
+                !object.slots.is_empty()
+                    || object.all_attributes
+                    || object.rest != TypeSet::OBJECT
+                    || object.elements_of.is_some()
+            };
             others.extend(state.objects().filter(|other| {
                 let object = state.object(*other);
                 let may_alias =
@@ -56,7 +60,7 @@ impl Interpreter<'_> {
         {
             self.usage.entry(original).or_default().note_write(writes, true, &Condition::default());
         }
-        self.raise(state, Event::Write { object: id, unasked: if is_knowing { &[] } else { &object.inputs } });
+        self.raise(state, Event::Write { object: id, writes, unasked: if is_knowing { &[] } else { &object.inputs } });
         if !object.inputs.is_empty() {
             let when = self.write_condition(state);
             self.record(state, id, |usage| usage.note_write(writes, is_knowing, &when));
@@ -100,6 +104,9 @@ impl Interpreter<'_> {
 
     pub(super) fn forget_elements(&mut self, state: &mut State, id: ObjectId) {
         self.drop_slots(state, id, |key| matches!(key, Key::Element(_)));
+        if state.object(id).elements_of.is_some() {
+            state.object_mut(id).elements_of = None;
+        }
         if state.object(id).rest != TypeSet::OBJECT && self.types(state, id).overlaps(TypeSet::OF_OBJECTS) {
             state.object_mut(id).rest = TypeSet::OBJECT;
         }

@@ -37,6 +37,8 @@ pub struct Loop {
     /// The position of its `Repeat`.
     end: usize,
     pub counter: Option<Counter>,
+    /// A counter that something else may stop early, and that ends just past its last value if nothing does.
+    pub search: Option<Counter>,
     /// It only computes: it neither changes nor hands on any object.
     pub is_numeric: bool,
 }
@@ -105,7 +107,11 @@ impl Flow {
             });
             let is_numeric = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_numeric);
             let counter = flow.counter(id, function, &definitions, &gives_length);
-            (flow.loops[id].is_numeric, flow.loops[id].counter) = (is_numeric, counter);
+            // The test of `i < n && ...` leads to a block of the loop either way.
+            let is_whole_test =
+                function.blocks[flow.loops[id].head].successors().iter().any(|next| !flow.contains(id, *next));
+            flow.loops[id].search = counter.filter(|counter| !counter.runs_to_the_end);
+            (flow.loops[id].is_numeric, flow.loops[id].counter) = (is_numeric, counter.filter(|_| is_whole_test));
         }
         Some(flow)
     }
@@ -134,7 +140,7 @@ impl Flow {
             if members.len() > 1 || successors[head].contains(&head) {
                 let id = self.loops.len();
                 self.loop_of[head] = Some(id);
-                self.loops.push(Loop { head, parent, end: 0, counter: None, is_numeric: false });
+                self.loops.push(Loop { head, parent, end: 0, counter: None, search: None, is_numeric: false });
                 let body: Vec<BlockId> = members[1..].iter().map(|member| blocks[*member]).collect();
                 self.arrange(&body, successors, Some(id), depth + 1)?;
                 self.loops[id].end = self.stops.len();
@@ -203,7 +209,9 @@ impl Flow {
                 .into_iter()
                 .any(|next| !self.contains(id, next) && self.can_return[next])
         };
-        (self.contains(id, yes) && !self.contains(id, no)).then_some(Counter {
+        let rest = &function.blocks[no];
+        let is_conjunction = rest.tests_own_phi() && rest.phis.iter().all(|phi| phi.from(head) == Operand::Integer(0));
+        (self.contains(id, yes) && (!self.contains(id, no) || is_conjunction && leaves(no))).then_some(Counter {
             phi,
             step,
             test: condition.register()?,

@@ -140,7 +140,11 @@ pub enum Operand {
 
 #[derive(Clone, Debug)]
 pub enum Operation {
-    Local,
+    /// Memory on the stack. `size` is 0 unless it is an array.
+    Local {
+        count: Operand,
+        size: i64,
+    },
     Load {
         address: Operand,
         size: i64,
@@ -411,8 +415,8 @@ impl Instruction {
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         match &self.operation {
-            Operation::Local => {}
-            Operation::Load { address: value, .. }
+            Operation::Local { count: value, .. }
+            | Operation::Load { address: value, .. }
             | Operation::Copy(value)
             | Operation::Truncate(value)
             | Operation::ZeroExtend { value, .. } => visit(*value),

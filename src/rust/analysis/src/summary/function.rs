@@ -19,6 +19,8 @@ pub struct Summary {
     pub usage: BTreeMap<AccessPath, Usage>,
     /// The inputs that untracked pointers may reach.
     pub escaped: BTreeSet<AccessPath>,
+    /// Those of them that it gives to nothing which keeps them alive.
+    pub lent: BTreeSet<AccessPath>,
     /// What it writes in objects that others can reach.
     pub writes_escaped: Writes,
     /// It writes through a pointer whose target is not known.
@@ -167,6 +169,7 @@ impl Summary {
                 == (other.collects, other.reshapes_escaped, other.evaluates)
             && effects(self) == effects(other)
             && self.jumps == other.jumps
+            && self.lent == other.lent
             && (&self.escaped, self.writes_escaped, self.writes_unknown)
                 == (&other.escaped, other.writes_escaped, other.writes_unknown)
     }

@@ -56,7 +56,12 @@ impl<'m> Body<'_, 'm> {
                 LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMUnreachable | LLVMResume | LLVMFence => {
                     return None;
                 }
-                LLVMAlloca => Operation::Local,
+                LLVMAlloca => {
+                    let (count, of) = (operand(0), LLVMGetAllocatedType(raw));
+                    let is_array =
+                        count != Operand::Integer(1) || LLVMGetTypeKind(of) == LLVMTypeKind::LLVMArrayTypeKind;
+                    Operation::Local { count, size: self.lowering.bytes(of, true).filter(|_| is_array).unwrap_or(0) }
+                }
                 LLVMLoad => Operation::Load {
                     address: operand(0),
                     size: size(type_of(instruction)),

@@ -65,7 +65,9 @@ impl Interpreter<'_> {
                 let count = self.count_of_texts(state, pointer_at(arguments, 1)?)?;
                 return Some(Some(self.ledger.symbols.unknown(Range::between(-1, count - 1)).into()));
             }
-            Model::SetAttributes | Model::Register | Model::Evaluate | Model::TryEvaluate => return None,
+            Model::AsText | Model::SetAttributes | Model::Register | Model::Evaluate | Model::TryEvaluate => {
+                return None;
+            }
         }
         Some(None)
     }

@@ -89,7 +89,7 @@ fn patterns(context: &Context, sites: &[Site]) -> Option<Vec<Pattern>> {
                 _ => return None,
             },
             Some(Operation::Load { address, .. }) => table(context, function, *address)?,
-            Some(Operation::Local) => {
+            Some(Operation::Local { .. }) => {
                 found.push(buffer(context, sites[level].function, register)?);
                 continue;
             }

@@ -30,7 +30,9 @@ impl Interpreter<'_> {
         let kind = if is_vector && !may_fail {
             state.facts.simplify(&self.ledger.symbols, kind)
         } else {
-            self.kind_among(to | TypeSet::of(&[NIL]))
+            let converted = self.kind_among(to | TypeSet::of(&[NIL]));
+            self.ledger.asked_types.extend(converted.as_symbol().map(|symbol| (symbol, kind.clone())));
+            converted
         };
         // A call becomes an expression of one element.
         let is_wrapped = to.has(EXPRESSION) && !from.within(TypeSet::VECTOR);
@@ -45,7 +47,9 @@ impl Interpreter<'_> {
             if keeps_type { state.object(id).kind.clone() } else { self.kind_among(types | TypeSet::of(&[NIL])) };
         let growth = length.minus(&self.length(state, id));
         let may_fit = growth.is_none_or(|growth| self.range(state, &growth).contains(0));
-        self.add_conversion(state, id, Object { length: Some(length.clone()), ..Object::new(kind, origin) }, may_fit)
+        let elements_of = self.unchanged_input(state, id).filter(|_| !may_fit);
+        let resized = Object { length: Some(length.clone()), elements_of, ..Object::new(kind, origin) };
+        self.add_conversion(state, id, resized, may_fit)
     }
 
     /// R gives back the original when it needs no converting.
