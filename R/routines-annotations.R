@@ -11,9 +11,10 @@ github_lines <- function(findings, is_successful) {
   }
   gaps <- attr(findings, "notAnalysed")
   levels <- gap_levels(gaps, is_successful, "notice")
+  annotate_gap <- function(row) github_command(levels[row], gaps[row, ], "Rllvm", gap_text(gaps[row, ]))
   c(
     vapply(seq_len(nrow(findings)), function(row) annotate(findings[row, ]), ""),
-    vapply(seq_len(nrow(gaps)), function(row) github_command(levels[row], gaps[row, ], "Rllvm", gap_text(gaps[row, ])), ""),
+    vapply(seq_len(nrow(gaps)), annotate_gap, ""),
     summary_lines(findings)
   )
 }

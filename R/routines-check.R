@@ -23,7 +23,8 @@
 #' @inheritParams inferSignatures
 #' @param checks The names of the [checks] to report. `NULL` is the package's [settings], or else all of them.
 #' @param ignore Checks to leave out, each as `"CHECK"` or `"CHECK(ROUTINE, ...)"`. `NULL` is the package's setting.
-#' @param exclude Patterns of files whose findings are left out, such as `"src/vendor"`. `NULL` is the package's setting.
+#' @param exclude Patterns of files whose findings are left out, such as `"src/vendor"`. `NULL` is the package's
+#'   setting.
 #' @param baseline A file from [writeBaseline()], whose findings are left out. `NULL` is the package's setting, and
 #'   `FALSE` is none.
 #' @return A data frame with a row for each finding. It prints as annotated source, and [write.csv()] takes it.
@@ -148,7 +149,7 @@ summary_lines <- function(findings) {
   mended <- sum(attr(findings, "mended"))
   c(
     if (any(counts > 0L)) paste0("Not shown: ", toString(paste(counts, words)[counts > 0L]), "."),
-    if (mended > 0L) paste0("No longer found: ", mended, " in the baseline. Write it again to keep them from coming back."),
+    if (mended > 0L) paste0("No longer found: ", mended, " in the baseline. Write it again to drop them."),
     verdict_line(findings)
   )
 }

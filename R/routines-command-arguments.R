@@ -44,7 +44,8 @@ command_options <- list(
 )
 
 command_line_usage <- function() {
-  values <- vapply(command_options, function(option) if (takes_value(option)) paste0(" ", option[["value"]]) else "", "")
+  value <- function(option) if (takes_value(option)) paste0(" ", option[["value"]]) else ""
+  values <- vapply(command_options, value, "")
   c(
     "Usage: rllvm COMMAND [OPTION ...] [PATH ...]", "",
     paste0("  ", format(names(commands)), "  ", vapply(commands, `[[`, "", "summary")), "",
@@ -67,18 +68,22 @@ abort_usage <- function(...) rllvm_abort("argument", ..., " See rllvm --help.")
 parse_command <- function(arguments) {
   is_literal <- cumsum(arguments == "--") > 0L
   words <- replace(arguments, arguments == "-h", "--help")[!is_literal]
-  parser <- optparse::OptionParser(add_help_option = FALSE, option_list = unname(Map(function(option, name) {
-    optparse::make_option(paste0("--", name), action = if (takes_value(option)) "store" else "store_true",
-      type = if (takes_value(option)) "character" else "logical"
-    )
-  }, command_options, names(command_options))))
+  options <- unname(Map(optparse_option, command_options, names(command_options)))
+  parser <- optparse::OptionParser(option_list = options, add_help_option = FALSE)
   # optparse keeps only the last of a repeated option, so it is given one at a time.
   parts <- lapply(unname(split(words, cumsum(startsWith(words, "-")))), parse_option, parser)
-  options <- list()
-  for (part in parts) for (name in names(part$options)) {
-    options[[name]] <- c(if (name %in% c("checks", "ignore", "exclude")) options[[name]], part$options[[name]])
-  }
-  list(options = options, words = c(unlist(lapply(parts, `[[`, "args")), arguments[is_literal][-1]))
+  given <- unlist(lapply(parts, `[[`, "options"), recursive = FALSE)
+  merged <- sapply(unique(names(given)), simplify = FALSE, function(name) {
+    values <- unlist(given[names(given) == name], use.names = FALSE)
+    if (name %in% c("checks", "ignore", "exclude")) values else values[length(values)]
+  })
+  list(options = merged, words = c(unlist(lapply(parts, `[[`, "args")), arguments[is_literal][-1]))
+}
+
+optparse_option <- function(option, name) {
+  flag <- paste0("--", name)
+  if (takes_value(option)) return(optparse::make_option(flag, type = "character"))
+  optparse::make_option(flag, action = "store_true")
 }
 
 # `words` starts with an option, or has none.

@@ -26,14 +26,21 @@ run_command <- function(command) {
   targets <- command_targets(operands, verb, given)
   chosen <- chosen_settings(given)
   if (!is.null(given[["write-baseline"]])) return(run_write_baseline(targets[[1]], chosen, given[["write-baseline"]]))
+  run_report(targets, verb, chosen, given)
+}
+
+run_report <- function(targets, verb, chosen, given) {
   outcomes <- lapply(targets, function(paths) {
     if (length(targets) == 1L) return(target_outcome(paths, verb, chosen, given))
-    tryCatch(target_outcome(paths, verb, chosen, given), error = function(e) list(error = e, status = 2L))
+    # A module can be large, and only the page of a single package needs it again.
+    tryCatch(
+      target_outcome(paths, verb, chosen, given)[c("result", "status", "is_refused")],
+      error = function(e) list(error = e, status = 2L)
+    )
   })
   with_output(given[["output"]], write_outcomes(outcomes, verb, given))
-  for (name in names(Filter(function(outcome) !is.null(outcome$error), outcomes))) {
-    message("rllvm: ", name, ": ", conditionMessage(outcomes[[match(name, names(outcomes))]]$error))
-  }
+  errors <- Filter(Negate(is.null), lapply(outcomes, `[[`, "error"))
+  for (name in names(errors)) message("rllvm: ", plain_text(name), ": ", conditionMessage(errors[[name]]))
   if (any(vapply(outcomes, function(outcome) isTRUE(outcome$is_refused), NA))) abort_incomplete()
   max(vapply(outcomes, `[[`, 0L, "status"))
 }
@@ -48,7 +55,11 @@ output_width <- function(verb, given) {
   if (verb == "parameters") 10000L else getOption("width")
 }
 
-with_output <- function(file, code) if (is.null(file)) code else save_lines(utils::capture.output(invisible(code)), file)
+with_output <- function(file, code) {
+  if (is.null(file)) return(code)
+  lines <- utils::capture.output(invisible(code))
+  save_lines(lines, file)
+}
 
 show_lines <- function(lines, file = NULL) {
   with_output(file, write_lines(lines, stdout()))
@@ -71,7 +82,7 @@ command_targets <- function(paths, verb, given) {
     paste0("--", intersect(names(given), c("baseline", "write-baseline")), recycle0 = TRUE)
   )
   if (length(paths) > 1L && length(for_one)) abort_usage(for_one[1], " is for one package at a time.")
-  if (length(paths) > 1L && any(is_source_file(paths) & !dir.exists(paths))) abort_usage("give packages or files, not both.")
+  if (any(is_source_file(paths) & !dir.exists(paths))) abort_usage("give packages or files, not both.")
   stats::setNames(as.list(paths), make.unique(package_labels(paths)))
 }
 
@@ -119,25 +130,24 @@ check_outcome <- function(paths, chosen, given) {
 }
 
 write_outcomes <- function(outcomes, verb, given) {
-  results <- lapply(outcomes, `[[`, "result")
+  if (verb == "check" && !isTRUE(given[["diff"]])) return(write_findings(outcomes, given))
+  results <- Filter(Negate(is.null), lapply(outcomes, `[[`, "result"))
   is_several <- length(outcomes) > 1L
-  if (verb == "check" && !isTRUE(given[["diff"]])) {
-    results <- lapply(outcomes, function(outcome) if (is.null(outcome$error)) outcome$result else failure_row(outcome$error))
-    return(write_findings(if (is_several) stacked_findings(results, names(results)) else results[[1]], outcomes, given))
-  }
-  results <- Filter(Negate(is.null), results)
-  if (given[["format"]] == "text") {
-    for (index in seq_along(results)) {
-      if (is_several && verb != "check") writeLines(c(if (index > 1L) "", paste("#", plain_text(names(results)[index]))))
-      if (is.character(results[[index]])) write_lines(results[[index]], stdout()) else print(results[[index]])
-    }
-  } else {
-    table <- if (is_several) list2DF(stacked_columns(results, names(results))) else as.data.frame(results[[1]])
-    if (given[["format"]] == "csv") write_csv(table) else write_json(table, unbox = FALSE)
+  if (given[["format"]] == "text") return(write_texts(results, has_headings = is_several && verb != "check"))
+  table <- if (is_several) list2DF(stacked_columns(results, names(results))) else as.data.frame(results[[1]])
+  if (given[["format"]] == "csv") write_csv(table) else write_json(table, unbox = FALSE)
+}
+
+write_texts <- function(results, has_headings) {
+  for (index in seq_along(results)) {
+    if (has_headings) writeLines(c(if (index > 1L) "", paste("#", plain_text(names(results)[index]))))
+    if (is.character(results[[index]])) write_lines(results[[index]], stdout()) else print(results[[index]])
   }
 }
 
-write_findings <- function(findings, outcomes, given) {
+write_findings <- function(outcomes, given) {
+  results <- lapply(outcomes, function(one) if (is.null(one$error)) one$result else failure_row(one$error))
+  findings <- if (length(results) > 1L) stacked_findings(results, names(results)) else results[[1]]
   is_successful <- all(vapply(outcomes, function(outcome) isFALSE(outcome$is_refused), NA))
   switch(given[["format"]],
     text = print(findings),

@@ -12,7 +12,8 @@ sarif_log <- function(findings, is_successful = TRUE, with_suppressed = FALSE) {
       list(level = "error", message = sarif_message(failure_text(findings[row, ])))
     }),
     lapply(seq_len(nrow(gaps)), function(row) {
-      list(level = levels[row], message = sarif_message(gap_text(gaps[row, ])), locations = sarif_locations(gaps[row, ]))
+      gap <- gaps[row, ]
+      list(level = levels[row], message = sarif_message(gap_text(gap)), locations = sarif_locations(gap))
     })
   )
   results <- function(rows) lapply(which(!is.na(rows$check)), function(row) sarif_result(rows[row, ], checks$name))

@@ -8,7 +8,8 @@ test_that("a baseline survives moved lines and a moved package, and not a new fa
   expect_identical(result$status, 0L)
   expect_match(result$text, "^Not shown: 3 in the baseline.\nNo findings")
 
-  changed <- readPackage(local_faulty_package(code = sub("REAL(x)[0] = 2", "PROTECT(x)", faulty_routines, fixed = TRUE)))
+  code <- sub("REAL(x)[0] = 2", "PROTECT(x)", faulty_routines, fixed = TRUE)
+  changed <- readPackage(local_faulty_package(code = code))
   found <- checkRoutines(changed, baseline = baseline)
   expect_identical(paste(found$routine, found$check), "h protect-imbalance")
   expect_output(print(found), "No longer found: 1 in the baseline")
