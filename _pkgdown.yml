@@ -17,7 +17,7 @@ navbar:
 reference:
   - title: Routines of a package
     desc: What native routines take and return, and what is wrong with them.
-    contents: [inferSignatures, inferParameters, explainType, checkRoutines, checks, settings, writeBaseline, installCommandLine, blindSpots, checkPackages]
+    contents: [inferSignatures, inferParameters, explainType, checkRoutines, fixRoutines, checks, settings, writeBaseline, installCommandLine, blindSpots, checkPackages]
   - title: Files to keep in a package
     contents: [registrationCode, routineReference]
   - title: Sharing and automating

@@ -1,8 +1,8 @@
 # Rscript bench/recall.R ROUNDS PACKAGE...
 #
-# Plants protection faults in copies of source packages, and counts those that checkRoutines() finds. Each round changes
-# one random place in each C file: it takes the protection out of a PROTECT, or adds one to or takes one from the count
-# of an UNPROTECT.
+# Plants protection faults in copies of source packages, and counts those that checkRoutines() finds and that
+# fixRoutines() mends. Each round changes one random place in each C file: it takes the protection out of a PROTECT, or
+# adds one to or takes one from the count of an UNPROTECT.
 library(Rllvm, warn.conflicts = FALSE)
 options(cli.progress_show_after = Inf)
 set.seed(1)
@@ -17,9 +17,17 @@ mutations <- list(
   one_fewer = c("\\bUNPROTECT\\(", "UNPROTECT(-1 + ")
 )
 
-findings_of <- function(module) {
-  found <- checkRoutines(module, protection_checks)
-  paste(found$check, found$routine, found$line, found$message)
+# A mend moves lines, so they are left out.
+kinds_of <- function(found) make.unique(paste(found$check, found$routine, found$message))
+
+new_findings <- function(package, before) {
+  found <- checkRoutines(suppressMessages(readPackage(package)), protection_checks)
+  found[!kinds_of(found) %in% before, ]
+}
+
+# A file has one planted fault, so a new finding that passes through it is that one.
+shows_in <- function(files, found) {
+  basename(files) %in% basename(c(unlist(lapply(found$steps, `[[`, "file")), found$file))
 }
 
 # The compiled calls of PROTECT and UNPROTECT, so that comments and code under #ifdef are not chosen.
@@ -45,22 +53,26 @@ compile_round <- function(package, places, before) {
   on.exit(unlink(dirname(copy), recursive = TRUE))
   file.copy(package, dirname(copy), recursive = TRUE, copy.mode = FALSE)
   planted <- do.call(rbind, lapply(split(places, places$file), function(own) mutate(own[sample(nrow(own), 1), ], copy)))
-  module <- suppressMessages(readPackage(copy))
-  found <- checkRoutines(module, protection_checks)[!findings_of(module) %in% before, ]
-  # A file has one planted fault, so a new finding that passes through it is that one.
-  files <- unlist(lapply(found$steps, `[[`, "file"))
-  cbind(package = basename(package), planted, found = basename(planted$file) %in% basename(c(files, found$file)))
+  if (is.null(planted)) return(NULL)
+  found <- new_findings(copy, before)
+  suppressMessages(fixRoutines(copy, found))
+  planted$found <- shows_in(planted$file, found)
+  planted$mended <- planted$found & !shows_in(planted$file, new_findings(copy, before))
+  cbind(package = basename(package), planted)
 }
 
 results <- do.call(rbind, lapply(arguments[-1], function(package) {
   module <- suppressMessages(readPackage(package))
   places <- places_in(module)
   if (nrow(places) > 0) {
-    rounds <- replicate(as.integer(arguments[1]), compile_round(package, places, findings_of(module)), simplify = FALSE)
+    before <- kinds_of(checkRoutines(module, protection_checks))
+    rounds <- replicate(as.integer(arguments[1]), compile_round(package, places, before), simplify = FALSE)
     do.call(rbind, rounds)
   }
 }))
 results <- unique(results)
-missed <- results[!results$found, ]
-writeLines(with(missed, sprintf("missed %s/%s:%d %s %s: %s", package, file, line, routine, kind, code)))
-print(table(results$kind, ifelse(results$found, "found", "missed")))
+results$outcome <- ifelse(results$found, "unmended", "missed")
+left <- results[!results$mended, ]
+writeLines(with(left, sprintf("%s %s/%s:%d %s %s: %s", outcome, package, file, line, routine, kind, code)))
+print(with(results, rowsum(cbind(planted = 1, found, mended), kind)))
+cat(sprintf("Mended %d of the %d that were found.\n", sum(results$mended), sum(results$found)))

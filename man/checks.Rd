@@ -591,6 +591,7 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{expect_clean_routines}()},
 \code{\link{explainType}()},
+\code{\link{fixRoutines}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},

@@ -34,6 +34,7 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{explainType}()},
+\code{\link{fixRoutines}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},

@@ -28,6 +28,7 @@ Other routines:
 \code{\link{checkRoutines}()},
 \code{\link{checks}},
 \code{\link{expect_clean_routines}()},
+\code{\link{fixRoutines}()},
 \code{\link{inferParameters}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},

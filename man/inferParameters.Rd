@@ -59,6 +59,7 @@ Other routines:
 \code{\link{checks}},
 \code{\link{expect_clean_routines}()},
 \code{\link{explainType}()},
+\code{\link{fixRoutines}()},
 \code{\link{inferSignatures}()},
 \code{\link{installCommandLine}()},
 \code{\link{registrationCode}()},

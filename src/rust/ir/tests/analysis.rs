@@ -92,7 +92,10 @@ fn an_edit_removes_its_finding_and_adds_none() {
                 lines[edit.span.line as usize - 1].replace_range(bytes, &edit.text);
             }
             let others = findings.iter().filter(|other| !std::ptr::eq(*other, finding));
-            assert_eq!(places(&check(&lines.join("\n")).findings), places(others));
+            // An edit may add lines.
+            let kind = |one: &Finding| (one.routine.clone(), one.check);
+            let left: Vec<_> = check(&lines.join("\n")).findings.iter().map(kind).collect();
+            assert_eq!(left, others.map(kind).collect::<Vec<_>>(), "{finding:?}");
             mended += 1;
         }
     }

@@ -3,6 +3,7 @@
 mod check;
 mod evidence;
 mod lost;
+mod mend;
 mod paths;
 mod refused;
 mod routine;

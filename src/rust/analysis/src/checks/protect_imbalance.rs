@@ -1,9 +1,10 @@
 use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
+use super::mend::balance;
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::engine::event::{Event, View};
-use crate::finding::Severity;
+use crate::finding::{Fix, Severity};
 use crate::program::{FunctionId, Location};
 use crate::wording::{called, count_of};
 use rustc_hash::FxHashSet;
@@ -76,17 +77,20 @@ impl PathCheck for ProtectImbalance {
         let held = held.iter().map(|location| (*location, "protected here".to_owned()));
         let returns = same.iter().map(|fault| (fault.location, "returns here".to_owned()));
         let name = &routine.function.source_name;
+        let advice = match (is_deeper, change) {
+            (true, Some(change)) => format!("Release {change} more with UNPROTECT() on this path."),
+            (true, None) => "Release each PROTECT() on this path.".to_owned(),
+            (false, _) => "Lower the count in UNPROTECT() on this path, or add the missing PROTECT().".to_owned(),
+        };
+        let places: Vec<Location> = same.iter().map(|fault| fault.location).collect();
+        let edits = balance(routine, &places, change.unwrap_or(if *is_deeper { 1 } else { -1 }));
         Text {
             message: match is_deeper {
                 true => format!("{name}() returns with {count} still protected"),
                 false => format!("{name}() releases {count} more than it protected"),
             },
             steps: held.chain(uneven_helpers(routine)).chain(returns).collect(),
-            fix: match (is_deeper, change) {
-                (true, Some(change)) => format!("Release {change} more with UNPROTECT() on this path.").into(),
-                (true, None) => "Release each PROTECT() on this path.".into(),
-                (false, _) => "Lower the count in UNPROTECT() on this path, or add the missing PROTECT().".into(),
-            },
+            fix: Fix { advice, edits: edits.unwrap_or_default() },
         }
     }
 }

@@ -1,10 +1,11 @@
 use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
+use super::mend::lift_arguments;
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::domain::{Origin, OriginKind};
 use crate::engine::event::{Event, View, object_at};
-use crate::finding::Severity;
+use crate::finding::{Fix, Severity};
 use crate::program::FunctionId;
 
 pub const CHECK: Check = Check {
@@ -32,6 +33,8 @@ struct UnprotectedArguments;
 struct Race {
     callee: FunctionId,
     collector: Origin,
+    /// Of all the arguments that are at risk.
+    positions: Vec<usize>,
 }
 
 impl Detail for Race {}
@@ -42,7 +45,9 @@ impl PathCheck for UnprotectedArguments {
     fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Race>) {
         let Event::Call(call) = event else { return };
         for &(position, collector) in call.at_risk {
-            let fault = Fault::new(at, object_at(call.arguments, position), Race { callee: call.callee, collector });
+            let race =
+                Race { callee: call.callee, collector, positions: call.at_risk.iter().map(|risk| risk.0).collect() };
+            let fault = Fault::new(at, object_at(call.arguments, position), race);
             verdicts.fault(at, fault, Evidence::OnePath);
         }
     }
@@ -55,6 +60,8 @@ impl PathCheck for UnprotectedArguments {
         let fault = same[0];
         let [call, other] = [OriginKind::Call(fault.detail.callee), fault.detail.collector.kind]
             .map(|origin| routine.described(origin));
+        let calls: Vec<_> = same.iter().map(|fault| (fault.inner, &fault.detail.positions[..])).collect();
+        let edits = lift_arguments(routine, fault.detail.callee, &calls).unwrap_or_default();
         Text {
             message: format!(
                 "{} may be collected by {other} in another argument of {call}",
@@ -64,7 +71,7 @@ impl PathCheck for UnprotectedArguments {
                 .iter()
                 .map(|fault| (fault.location, "C evaluates these arguments in any order".to_owned()))
                 .collect(),
-            fix: "Compute the arguments in separate statements, and PROTECT() each new object.".into(),
+            fix: Fix { edits, .."Compute the arguments in separate statements, and PROTECT() each new object.".into() },
         }
     }
 }

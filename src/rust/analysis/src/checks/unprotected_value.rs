@@ -1,10 +1,11 @@
 use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
+use super::mend::{Remedy, protect_value};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::domain::{ObjectId, Origin, Rooting};
 use crate::engine::event::{Event, View};
-use crate::finding::Severity;
+use crate::finding::{Fix, Severity};
 use crate::program::Location;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -76,6 +77,24 @@ impl PathCheck for UnprotectedValue {
     fn describe(same: &[&Fault<LateUse>], routine: &Routine) -> Text {
         let (fault, LateUse { collector, used, is_passed }) = (same[0], &same[0].detail);
         let (name, call, mut steps) = (routine.name(&fault.subject), routine.described(collector.kind), fault.made());
+        let (remedy, edits) = protect_value(routine, &fault.subject, *collector);
+        let advice = match remedy {
+            Remedy::Wrap(made) => format!("Wrap line {} in PROTECT() and release it after its last use.", made.line),
+            Remedy::ReleaseLater { protected, released } => {
+                if steps.iter().all(|step| step.0.line != protected.line) {
+                    steps.push((protected, "protected here".to_owned()));
+                }
+                steps.push((released, "released here".to_owned()));
+                format!("Line {} releases it too soon. Release it after its last use.", released.line)
+            }
+            Remedy::Reprotect(made) => {
+                format!("Use PROTECT_WITH_INDEX() before the loop, and REPROTECT() it on line {}.", made.line)
+            }
+            Remedy::Protect if collector.location.line == 0 => "PROTECT() it until after its last use.".to_owned(),
+            Remedy::Protect => {
+                format!("PROTECT() it before line {}, and release it after its last use.", collector.location.line)
+            }
+        };
         let message = if *is_passed {
             steps.push((*used, format!("{call} may collect it before using it")));
             steps.extend((fault.inner != *used).then(|| (fault.inner, "used here".to_owned())));
@@ -84,13 +103,7 @@ impl PathCheck for UnprotectedValue {
             steps.extend([(collector.location, "may collect it".to_owned()), (*used, "used here".to_owned())]);
             format!("{name} is not protected when {call} runs")
         };
-        let is_own =
-            |made: &Location| made.line > 0 && routine.function.instructions().any(|one| one.location == *made);
-        let protect = match fault.made().into_iter().map(|step| step.0).find(is_own) {
-            Some(made) => format!("Wrap line {} in PROTECT()", made.line),
-            None => "PROTECT() it".to_owned(),
-        };
-        Text { message, steps, fix: format!("{protect} and release it after its last use.").into() }
+        Text { message, steps, fix: Fix { advice, edits: edits.unwrap_or_default() } }
     }
 }
 
