@@ -16,7 +16,8 @@ questions, read it once and pass the module, which remembers its analysis.}
 
 \item{ignore}{Checks to leave out, each as \code{"CHECK"} or \code{"CHECK(ROUTINE, ...)"}. \code{NULL} is the package's setting.}
 
-\item{exclude}{Patterns of files whose findings are left out, such as \code{"src/vendor"}. \code{NULL} is the package's setting.}
+\item{exclude}{Patterns of files whose findings are left out, such as \code{"src/vendor"}. \code{NULL} is the package's
+setting.}
 
 \item{baseline}{A file from \code{\link[=writeBaseline]{writeBaseline()}}, whose findings are left out. \code{NULL} is the package's setting, and
 \code{FALSE} is none.}

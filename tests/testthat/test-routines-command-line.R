@@ -136,3 +136,23 @@ test_that("several packages are each checked under their own settings, and one t
   expect_identical(table$package, rep(c("strict", "lax"), each = 3))
   expect_match(rllvm("signatures", strict, lax)$text, "^# strict\nf[(].*\n\n# lax\n")
 })
+
+test_that("--diff changes nothing, and --fix reports what is left", {
+  code <- replace(faulty_routines, 2, paste(
+    "SEXP f(SEXP x) {", "    SEXP out = allocVector(REALSXP, 1);", '    SEXP names = PROTECT(mkString("a"));',
+    "    REAL(out)[0] = 1;", "    setAttrib(out, R_NamesSymbol, names);", "    UNPROTECT(1);", "    return out;", "}",
+    sep = "\n"
+  ))
+  package <- local_faulty_package(code = code)
+  expect_match(rllvm("check", "--diff", package)$text, "+    UNPROTECT(2);", fixed = TRUE)
+  expect_identical(checkRoutines(package)$routine, c("f", "g", "h"))
+  left <- rllvm_script("check", "--fix", "--format=json", "--fail-on=error", package)
+  expect_identical(left$status, 0L)
+  expect_identical(jsonlite::fromJSON(left$text)$findings$routine, c("g", "h"))
+})
+
+test_that("--format html writes one page", {
+  page <- withr::local_tempfile()
+  expect_identical(rllvm("check", "--format=html", "--output", page, local_faulty_package())$status, 1L)
+  expect_match(paste(readLines(page), collapse = "\n"), "^<!doctype html>.*protect-imbalance", ignore.case = TRUE)
+})
