@@ -71,7 +71,7 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   r_code <- read_r_code(package$copy, namespace, cache)
   failed <- c(
     failed, without_any_copy_path(linked$failed, package),
-    failures_with_reason(compiled$unread, flang_advice()), package$failed
+    failures_with_reason(compiled$unread, flang_advice()), package$failed, rust_crate(package)
   )
   if (length(build$units) == 0) failed <- c(failed, unreached_sources(package))
   facts <- source_facts(
@@ -147,4 +147,11 @@ first_error <- function(output) {
   # flang starts with a line that only says that there are errors.
   lines <- c(lines[!startsWith(lines, "error: ")], lines)
   c(grep("error: |[*]{3}", lines, value = TRUE), lines, "")[1]
+}
+
+# The build links what Cargo makes, so its routines are neither in the module nor missing.
+rust_crate <- function(package) {
+  manifests <- list.files(file.path(package$copy, "src"), "^Cargo[.]toml$", recursive = TRUE)
+  outermost <- utils::head(manifests[order(nchar(manifests, "bytes"))], 1L)
+  failures_with_reason(file.path("src", outermost), "Rust code is not analysed.")
 }

@@ -262,3 +262,13 @@ test_that("a package that depends on a newer R is read", {
   root <- local_source_package("src/a.c" = "int a(void) { return 1; }", fields = depends)
   expect_identical(names(readPackage(root)), "a")
 })
+
+test_that("a package's Rust code counts as unread, and its routines as not analysed", {
+  root <- local_source_package(
+    `src/entry.c` = "int entry;", `src/rust/Cargo.toml` = "[package]", name = "rusty", NAMESPACE = "useDynLib(rusty)",
+    `R/call.R` = "f <- function() .Call('in_rust')"
+  )
+  expect_warning(found <- checkRoutines(root), class = "rllvm_compile_warning")
+  expect_identical(nrow(found), 0L)
+  expect_identical(basename(unread_files(found)), "Cargo.toml")
+})
