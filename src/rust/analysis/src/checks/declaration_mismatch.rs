@@ -31,6 +31,9 @@ SEXP again(SEXP x) { return first(x, x); }",
 /// Its size may differ from file to file.
 const BLANK_COMMON: &str = "__BLNK__";
 
+/// The start of the symbols that a C++ compiler makes for a class, and declares with any size.
+const CLASS_TABLE: &str = "_ZT";
+
 type Prototypes<'a> = FxHashMap<String, Vec<Prototype<'a>>>;
 
 /// The declarations that one line of text, if it is found, gives to all the files that include it.
@@ -53,7 +56,8 @@ fn compare(scope: &Scope, _: &mut Report) -> Vec<Draft> {
         prototypes.entry(symbol).or_default().push(prototype);
     }
     let mut drafts = Vec::new();
-    for (symbol, all) in by_symbol.iter().filter(|entry| *entry.0 != BLANK_COMMON) {
+    for (symbol, all) in by_symbol.iter().filter(|entry| *entry.0 != BLANK_COMMON && !entry.0.starts_with(CLASS_TABLE))
+    {
         let bytes = |one: &Declaration| if let Form::Variable { bytes, .. } = one.form { bytes } else { 0 };
         let definitions = all.iter().filter(|one| matches!(one.role, Role::Defines | Role::Shares));
         let Some(definition) = definitions.max_by_key(|one| (one.role == Role::Defines, bytes(one))) else { continue };

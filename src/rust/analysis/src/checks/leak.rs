@@ -6,7 +6,7 @@ use super::routine::{Routine, Text};
 use crate::domain::Branch;
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
-use crate::program::Location;
+use crate::program::{FunctionId, Location};
 
 pub const CHECK: Check = Check {
     name: "leak",
@@ -56,6 +56,11 @@ impl PathCheck for Leak {
         }
         let is_after = |branch: &Branch| is_ever_released && branch.from > resource.acquired.received;
         let turn = at.ledger.trace.branches(at.state.trace).find(|branch| branch.depth == 0).filter(is_after);
+        // The status that a helper leaves in memory most often says that it could not allocate.
+        let allocates = |id: FunctionId| at.context.effects[id].allocates;
+        if turn.is_some_and(|branch| branch.tests_memory) && at.function().callees().any(allocates) {
+            return;
+        }
         let loss = Loss { lost: Lost::new(at, resource), turn: turn.map(|branch| branch.from) };
         verdicts.fault(at, Fault::new(at, Some(resource.object), loss), Evidence::OnePath);
     }

@@ -28,7 +28,8 @@ pub const CHECK: Check = Check {
         Environments and external pointers are exempt, and so is a write in a large helper that takes an \
         integer flag and asks about sharing on some path.\n\n\
         In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew, as \
-        `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, or \
+        `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, has a \
+        parameter such as `in_place`, or \
         some call drops or hides its result; or no R code that users can reach calls the routine.\n\n\
         A write in a helper is one finding, at the write, which names the routines that reach it. To suppress it, put the \
         comment there, or at the call in each of those routines.",
@@ -235,6 +236,7 @@ impl Reach<'_> {
         });
         is_whole && value.freshness >= Freshness::Probable
             || returns_nothing
+            || self.routine.function.parameters.iter().filter_map(|one| one.name.as_deref()).any(asks_for_change)
             || used.clone().any(|call| call.is_for_effect)
     }
 
@@ -242,6 +244,12 @@ impl Reach<'_> {
         let part = if self.argument == self.fault.detail.input { "" } else { "a part of " };
         format!("{part}the caller's `{}`", self.routine.wording.input(&self.argument))
     }
+}
+
+/// Whether a parameter is a flag by which the caller chooses to have its object changed.
+fn asks_for_change(parameter: &str) -> bool {
+    let letters = parameter.replace('_', "").to_lowercase();
+    ["inplace", "byref", "overwrite"].iter().any(|word| letters.contains(word))
 }
 
 fn describe(place: Location, reaches: &[Reach]) -> Draft {

@@ -2,7 +2,8 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
-use crate::domain::{Origin, Value};
+use crate::api::Source;
+use crate::domain::{ObjectId, Origin, Value};
 use crate::engine::event::{Event, View};
 use crate::finding::{Fix, Severity};
 use crate::types::C_NULL;
@@ -44,7 +45,11 @@ impl PathCheck for NullReturn {
             _ => return,
         };
         match object.is_some_and(|id| at.state.object(id).kind.as_constant() == Some(C_NULL)) {
-            true => verdicts.fault(at, Fault::new(at, object, detail), Evidence::one_path_if(at, true, position)),
+            true => verdicts.fault(
+                at,
+                Fault::new(at, object, detail),
+                Evidence::one_path_if(at, !falls_through_types(at, object), position),
+            ),
             false => verdicts.clean(at, position),
         }
     }
@@ -75,4 +80,11 @@ impl PathCheck for NullReturn {
             fix: Fix { edits, .."Use R_NilValue for R's NULL.".into() },
         }
     }
+}
+
+/// Whether the pointer is a variable's first value, in code that sets it for each type that it expects.
+fn falls_through_types(at: &View, object: Option<ObjectId>) -> bool {
+    let rows = at.function().callees().filter_map(|callee| at.context.rows[callee]);
+    object.is_some_and(|id| at.variable_name(id).is_some())
+        && rows.filter(|row| matches!(row.result.source, Source::Test { .. })).count() > 1
 }

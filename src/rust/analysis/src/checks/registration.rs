@@ -201,7 +201,10 @@ fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>
         .zip(registered.or(defined));
     let passes_alike =
         call.interface == entry.interface || !call.interface.passes_objects() && !entry.interface.passes_objects();
+    let returns_object = function.declared_result.as_ref().is_some_and(|result| result.is_sexp());
     draft.message = match wrong_count {
+        // The table is at fault, and R finds the routine by its name all the same.
+        _ if !passes_alike && !call.is_variable && call.interface.passes_objects() && returns_object => return None,
         _ if !passes_alike => {
             format!("{interface}() calls `{}`, which is a {} routine", entry.name, entry.interface.name())
         }

@@ -129,7 +129,9 @@ impl Seen {
     fn is_safe(&self, store: &Fault<Store>) -> bool {
         // That may be long enough, though hardly for a value that is made once.
         let is_safe = |origin| self.held.contains(&origin) || !store.detail.is_once && self.lent.contains(&origin);
-        store.subject.origins.iter().any(is_safe)
+        // A name that is read back from its variable is another object to the engine.
+        let is_read_back = |origin: &Origin| origin.kind == OriginKind::Global(store.detail.global);
+        store.subject.origins.iter().any(is_safe) || self.held.iter().any(is_read_back)
     }
 }
 

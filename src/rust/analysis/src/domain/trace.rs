@@ -8,6 +8,8 @@ pub struct Branch {
     pub to: Location,
     /// How many helpers were being interpreted in place.
     pub depth: usize,
+    /// It tests an integer or a pointer from C memory.
+    pub tests_memory: bool,
 }
 
 /// A tree of branches, each after the one that it follows.
@@ -56,7 +58,12 @@ mod tests {
 
     #[test]
     fn a_merge_keeps_the_branches_that_both_sides_took() {
-        let to = |line| Branch { from: Location::default(), to: Location { line, ..Location::default() }, depth: 0 };
+        let to = |line| Branch {
+            from: Location::default(),
+            to: Location { line, ..Location::default() },
+            depth: 0,
+            tests_memory: false,
+        };
         let mut trace = Trace::default();
         let shared = trace.extend(TraceEnd::default(), to(1));
         let [left, right] = [2, 3].map(|line| trace.extend(shared, to(line)));

@@ -263,8 +263,12 @@ impl Interpreter<'_> {
         for (target, mut state) in taken {
             self.site = site;
             if forks {
-                let branch =
-                    Branch { from: site.location, to: call.function.blocks[target].start(), depth: self.callers.len() };
+                let branch = Branch {
+                    from: site.location,
+                    to: call.function.blocks[target].start(),
+                    depth: self.callers.len(),
+                    tests_memory: self.is_test_of_memory(&value),
+                };
                 state.trace = self.ledger.trace.extend(state.trace, branch);
             }
             self.follow(call, id, target, state);
