@@ -2,8 +2,12 @@ local_cache <- function(envir = parent.frame()) {
   withr::local_envvar(R_USER_CACHE_DIR = withr::local_tempdir(.local_envir = envir), .local_envir = envir)
 }
 
+# A unit is not kept if a header outside the package changed as the reading began.
+let_files_age <- function() Sys.sleep(if (as.numeric(file.info(tempdir())$ctime) %% 1 == 0) 2.1 else 0.05)
+
 # Reads a package. Gives its module, whether its build ran, and which files were compiled.
 read_watched <- function(root, ...) {
+  let_files_age()
   work <- new.env()
   work$built <- FALSE
   work$compiled <- character()
@@ -16,7 +20,10 @@ read_watched <- function(root, ...) {
   as.list(work)
 }
 
-defined <- function(root, ...) names(readPackage(root, ...))
+defined <- function(root, ...) {
+  let_files_age()
+  names(readPackage(root, ...))
+}
 put <- function(root, file, ...) {
   dir.create(dirname(file.path(root, file)), showWarnings = FALSE, recursive = TRUE)
   writeLines(c(...), file.path(root, file))

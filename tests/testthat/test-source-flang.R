@@ -76,7 +76,7 @@ test_that("calls are followed from C to modules and back, whatever the order of 
   for (module in list(expect_silent(readPackage(root)), from_files)) {
     found <- inferParameters(module)
     expect_identical(structure(found$written, names = found$routine), c(bad = TRUE, good = FALSE, back = TRUE))
-    expect_identical(checkRoutines(module)$routine, c("bad", "back"))
+    expect_identical(sort(checkRoutines(module)$routine), c("back", "bad"))
   }
   expect_setequal(list.files(file.path(root, "src")), basename(names(files)))
 })
