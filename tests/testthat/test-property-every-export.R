@@ -29,7 +29,8 @@ special_calls <- list(
   installCommandLine = alist(directory = "bin"), writeBaseline = alist(x = small, file = "baseline.tsv"),
   linkModules = alist(small), Optimize = alist(obj = small), postDominates = alist(x = tree, y = block, z = header),
   writeWorkflow = alist(path = empty_package(), action = "a/b@c", overwrite = TRUE),
-  expect_clean_routines = alist(x = small), registrationCode = alist(x = empty_package())
+  expect_clean_routines = alist(x = small), registrationCode = alist(x = empty_package()),
+  fixRoutines = alist(x = empty_package())
 )
 
 odd_values <- alist(
