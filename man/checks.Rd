@@ -202,10 +202,10 @@ no copy when the type already matches, nor is a vector of Rcpp's. The elements o
 or \code{lengthgets()} are still the caller's, and all of R shares the result of \code{ScalarLogical()}. Environments and
 external pointers are exempt, and so is a write in a large helper that takes an integer flag and asks about sharing
 on some path. In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew,
-as \code{double(n)} does, or passes the first argument of a replacement function; the routine only returns \code{NULL}, or some
-call drops or hides its result; or no R code that users can reach calls the routine. A write in a helper is one
-finding, at the write, which names the routines that reach it. To suppress it, put the comment there, or at the call
-in each of those routines.
+as \code{double(n)} does, or passes the first argument of a replacement function; the routine only returns \code{NULL}, has a
+parameter such as \code{in_place}, or some call drops or hides its result; or no R code that users can reach calls the
+routine. A write in a helper is one finding, at the write, which names the routines that reach it. To suppress it,
+put the comment there, or at the call in each of those routines.
 
 This gives the warning:
 
