@@ -150,9 +150,9 @@
 #'
 #' @section index-out-of-bounds:
 #' An index is outside the length of its vector. The index is a constant, is written in terms of a length, is the first
-#' or last value of a loop's counter, or is where a search stops when it finds nothing. The first column of a new matrix
-#' is outside it if nothing rules out that there are no columns. Arrays on the stack, and memory from `R_alloc()`,
-#' `R_Calloc()` or `malloc()`, count as vectors in a function that handles R objects.
+#' or last value of a loop's counter, or is where a search for a constant stops when it finds nothing. The first column
+#' of a new matrix is outside it if nothing rules out that there are no columns. Arrays on the stack, and memory from
+#' `R_alloc()`, `R_Calloc()` or `malloc()`, count as vectors in a function that handles R objects.
 #'
 #' This gives the error:
 #' ```c

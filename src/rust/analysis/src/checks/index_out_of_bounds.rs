@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
     severity: Severity::Error,
     summary: "An index is outside the length of its vector.",
     help: "The index is a constant, is written in terms of a length, is the first or last value of a loop's counter, or is \
-        where a search stops when it finds nothing. The first column of a new matrix is outside it if nothing rules out \
+        where a search for a constant stops when it finds nothing. The first column of a new matrix is outside it if nothing rules out \
         that there are no columns.\n\n\
         Arrays on the stack, and memory from `R_alloc()`, `R_Calloc()` or `malloc()`, count as vectors in a function that \
         handles R objects.",
@@ -153,7 +153,8 @@ impl IndexOutOfBounds {
         if is_negative || excess(index).is_some_and(|excess| at.range(&excess).lowest() >= Some(0)) {
             return fault(index, Case::Always, if is_plain { plain } else { Evidence::EveryPath(ALWAYS_OUTSIDE) });
         }
-        if let Some(length) = length.filter(|_| !at.state.may_be_infeasible) {
+        // An algorithm's own arrays often hold a sentinel, at which a search is sure to stop.
+        if let Some(length) = length.filter(|_| !at.state.may_be_infeasible && at.types(id).within(TypeSet::VECTOR)) {
             if let Some((index, test)) = after_search(at, index, is_outside) {
                 fault(&index, Case::NotFound(test), plain);
             } else if is_in_missing_column(at, index, length) {
@@ -205,6 +206,10 @@ fn after_search(at: &View, index: &Linear, is_outside: impl Fn(&Linear) -> bool)
             (index_terms.contains(term) || numbers.any(|number| number.symbols().any(|own| own == term.0)))
                 .then_some(())?;
             let (index, to_end) = replaced(&index, *term, end)?;
+            // A later loop may have no rounds then.
+            let shared = to_extreme.terms.iter().find(|own| own.0 == term.0);
+            let to_extreme =
+                shared.map_or(Some(to_extreme.clone()), |own| Some(replaced(&to_extreme, *own, end)?.0))?;
             (is_outside(&index) && may_be_zero(at, &to_end) && may_be_zero(at, &to_extreme)).then_some((index, *test))
         })
     })

@@ -37,7 +37,7 @@ pub struct Loop {
     /// The position of its `Repeat`.
     end: usize,
     pub counter: Option<Counter>,
-    /// A counter that something else may stop early, and that ends just past its last value if nothing does.
+    /// A counter that finding some constant may stop early, and that ends just past its last value if nothing does.
     pub search: Option<Counter>,
     /// It only computes: it neither changes nor hands on any object.
     pub is_numeric: bool,
@@ -110,7 +110,8 @@ impl Flow {
             // The test of `i < n && ...` leads to a block of the loop either way.
             let is_whole_test =
                 function.blocks[flow.loops[id].head].successors().iter().any(|next| !flow.contains(id, *next));
-            flow.loops[id].search = counter.filter(|counter| !counter.runs_to_the_end);
+            flow.loops[id].search =
+                counter.filter(|counter| !counter.runs_to_the_end && flow.seeks_constant(id, function, &definitions));
             (flow.loops[id].is_numeric, flow.loops[id].counter) = (is_numeric, counter.filter(|_| is_whole_test));
         }
         Some(flow)
@@ -167,6 +168,20 @@ impl Flow {
     pub fn stop_after(&self, from: BlockId, to: BlockId) -> usize {
         let repeated = self.loop_headed_by(to).filter(|id| self.contains(*id, from));
         repeated.map_or(self.position[to], |id| self.loops[id].end)
+    }
+
+    /// A loop that compares two values often rests on a relation between them, which makes sure that it stops early.
+    fn seeks_constant(&self, id: usize, function: &Function, definitions: &FxHashMap<Register, &Operation>) -> bool {
+        let is_constant = |value: &Operand| {
+            value.register().is_none()
+                || matches!(definition(definitions, *value), Some(Operation::Load { address: Operand::Global(..), .. }))
+        };
+        let body = self.blocks_of(id).filter(|block| *block != self.loops[id].head);
+        body.flat_map(|block| &function.blocks[block].instructions).all(|one| match &one.operation {
+            Operation::Compare { left, right, .. } => is_constant(left) || is_constant(right),
+            Operation::Pure { operands, .. } if one.kind == Kind::Integer(1) => operands.iter().any(is_constant),
+            _ => true,
+        })
     }
 
     fn counter(
