@@ -61,7 +61,7 @@ checkRoutines <- function(x, checks = NULL, ignore = NULL, exclude = NULL, basel
   findings_under(request, package_settings(request$facts, chosen))
 }
 
-findings_under <- function(request, settings) {
+findings_under <- function(request, settings, by_cause = TRUE) {
   facts <- request$facts
   report <- sifted_report(request, settings)
   gaps <- list2DF(report$gaps)
@@ -69,15 +69,33 @@ findings_under <- function(request, settings) {
     gaps <- rbind(gaps, gap_table(NA, names(facts$failed), NA, vapply(facts$failed, first_error, "")))
   }
   reader <- source_reader(facts)
-  found <- Map(c, report$findings, report$suppressed)
-  found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
-  found$edits <- lapply(found$edits, function(edits) list2DF(with_openable_paths(edits, facts)))
-  found <- with_openable_paths(found, facts)
-  by <- c(report$by, rep("comment", length(report$suppressed$check)))
+  presented <- function(found) {
+    found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
+    found$edits <- lapply(found$edits, function(edits) list2DF(with_openable_paths(edits, facts)))
+    with_openable_paths(found, facts)
+  }
+  is_shown <- is.na(report$by)
+  shown <- lapply(report$findings, `[`, is_shown)
+  if (by_cause) shown <- one_for_each_cause(shown, report$causes[is_shown])
+  hidden <- Map(c, lapply(report$findings, `[`, !is_shown), report$suppressed)
+  by <- c(report$by[!is_shown], rep("comment", length(report$suppressed$check)))
   findings_frame(
-    lapply(found, `[`, is.na(by)), with_openable_paths(gaps, facts), length(report$checked),
-    lapply(c(found, list(by = by)), `[`, !is.na(by)), report$mended
+    presented(shown), with_openable_paths(gaps, facts), length(report$checked), c(presented(hidden), list(by = by)),
+    report$mended
   )
+}
+
+# This comes after the settings, so that accepting one place hides no other.
+one_for_each_cause <- function(found, causes) {
+  first <- rs_first_of_causes(as.character(unlist(causes)), lengths(causes))
+  is_first <- first == seq_along(first)
+  for (rows in split(which(!is_first), first[!is_first])) {
+    row <- first[rows[1]]
+    notes <- paste0("the same cause, in ", sub("[(].*", "", found$routine[rows]), "()")
+    found$steps[[row]] <- Map(c, found$steps[[row]], list(found$file[rows], found$line[rows], notes))
+    found$message[row] <- paste0(found$message[row], "; the same cause shows in ", count_of(length(rows), "more place"))
+  }
+  lapply(found, `[`, is_first)
 }
 
 # The analysis's report. For each finding it adds a row of `entries`, and `by`: the setting that leaves it out, or NA.
@@ -205,8 +223,10 @@ finding_lines <- function(finding) {
   )
 }
 
-# A path is printed whole. A list of like lines is cut short.
+# A path is printed whole. A list of like lines at its end is cut short.
 printed_steps <- function(steps, file, most = 8L) {
-  if (nrow(steps) <= most + 1L || any(steps$note != steps$note[1])) return(annotated_source(steps, file))
-  c(annotated_source(steps[seq_len(most), ], file), sprintf("  and %d more, in `steps`", nrow(steps) - most))
+  kinds <- sub(", in .*", "", steps$note)
+  is_cut <- seq_along(kinds) > length(kinds) - utils::tail(c(0L, rle(kinds)$lengths), 1L) + most
+  if (sum(is_cut) <= 1L) return(annotated_source(steps, file))
+  c(annotated_source(steps[!is_cut, ], file), sprintf("  and %d more, in `steps`", sum(is_cut)))
 }

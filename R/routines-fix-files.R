@@ -23,7 +23,7 @@ working_copy <- function(paths, scratch) {
 check_copy <- function(copy) {
   read <- function() if (is.null(copy$files)) readPackage(copy$root) else compileIR(copy$files, flags = copy$flags)
   module <- suppressMessages(suppressWarnings(read(), classes = "rllvm_compile_warning"))
-  found <- findings_under(analysis_request(module), list(checks = chosen_checks(NULL)))
+  found <- findings_under(analysis_request(module), list(checks = chosen_checks(NULL)), by_cause = FALSE)
   if (nrow(found) > 0L) found$file <- ifelse(is.na(found$file), NA_character_, absolute_path(found$file, getwd()))
   found
 }

@@ -88,6 +88,7 @@ rs_evaluate_function <- function(f, arguments, commit) unwrap(.Call(wrap__evalua
 rs_explanation <- function(request) unwrap(.Call(wrap__explanation, request))
 rs_findings <- function(request, sources, checks) unwrap(.Call(wrap__findings, request, sources, checks))
 rs_first_non_phi <- function(block) unwrap(.Call(wrap__first_non_phi, block))
+rs_first_of_causes <- function(keys, counts) unwrap(.Call(wrap__first_of_causes, keys, counts))
 rs_forward_join_point <- function(block) unwrap(.Call(wrap__forward_join_point, block))
 rs_function_attributes <- function(func) unwrap(.Call(wrap__function_attributes, func))
 rs_function_parameters <- function(fun, addNames) unwrap(.Call(wrap__function_parameters, fun, addNames))

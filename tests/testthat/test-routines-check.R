@@ -133,3 +133,31 @@ test_that("tables, definitions and R code are compared, at the user's own paths"
 test_that("the example package is clean", {
   expect_output(print(checkRoutines(example_package())), "^No findings. [0-9]+ functions checked, 0 not.$")
 })
+
+test_that("faults with one cause are one finding, and accepting one place hides no other", {
+  user <- "SEXP %s(SEXP x) { void *work = R_Calloc(9, int); need_data(x); R_Free(work); return x; }"
+  module <- c_module(c(
+    'void need_data(SEXP x) { if (length(x) == 0) error("empty"); }', sprintf(user, c("one", "two", "three"))
+  ))
+  found <- checkRoutines(module)
+  expect_identical(found$routine, "one")
+  expect_match(found$message, "the same cause shows in 2 more places$")
+  expect_identical(tail(found$steps[[1]]$note, 3), c(
+    "the jump starts here", "the same cause, in two()", "the same cause, in three()"
+  ))
+  expect_identical(tail(found$steps[[1]]$line, 3) - length(c_headers), c(1L, 3L, 4L))
+  expect_identical(checkRoutines(module, ignore = "leak-on-error(one)")$routine, "two")
+  expect_identical(checkRoutines(module$three)$routine, "three")
+})
+
+test_that("a count that a large helper leaves is a fault only if none of its exits would do", {
+  found <- checkRoutines(c_module(c(
+    "static void parts(SEXP x, double **p0, double **p1, double **p2, double **p3) {",
+    sprintf("if (p%1$d) *p%1$d = REAL(PROTECT(duplicate(VECTOR_ELT(x, %1$d))));", 0:3),
+    sprintf("for (int i = 0; i < LENGTH(x); i++) if (isNull(VECTOR_ELT(x, i))) PrintValue(ScalarInteger(%d));", 0:7),
+    "}",
+    sprintf("SEXP f%1$d(SEXP x) { double *a; parts(x, &a, &a, &a, &a); UNPROTECT(%1$d); return x; }", 4:5)
+  )))
+  expect_identical(found$routine, "f5")
+  expect_identical(attr(found, "notAnalysed")$routine, "f4")
+})

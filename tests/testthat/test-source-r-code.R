@@ -215,6 +215,21 @@ test_that("a write is no finding when the R code shows that it is meant", {
   for (code in meant) expect_identical(reported(code), character(), info = code)
 })
 
+test_that("a routine that takes vectors for its results means to write them", {
+  reported <- function(code, count) {
+    module <- c_module(code)
+    calls <- sprintf("a <- function(x) .Call(f, %s)", toString(rep("x", count)))
+    nrow(checkRoutines(with_r_code(module, calls)))
+  }
+  step <- function(...) paste0("REAL(", c(...), ")[0] += 1;", collapse = "\n")
+  pair <- "SEXP out = allocVector(VECSXP, 2); SET_VECTOR_ELT(out, 0, a); SET_VECTOR_ELT(out, 1, b); return out; }"
+  expect_identical(reported("SEXP f(SEXP a) { REAL(a)[0] = 1; return ScalarReal(1); }", 1), 0L)
+  expect_identical(reported(c("SEXP f(SEXP a) {", step("a"), "return ScalarReal(1); }"), 1), 1L)
+  expect_identical(reported(c("SEXP f(SEXP a, SEXP b) {", step("a", "b"), "return a; }"), 2), 2L)
+  expect_identical(reported(c("SEXP f(SEXP a, SEXP b) {", step("a", "b"), pair), 2), 0L)
+  expect_identical(reported(c("SEXP f(SEXP a, SEXP b, SEXP c) {", step("a", "b", "c"), "return a; }"), 3), 0L)
+})
+
 test_that("a write in a helper is one finding, which each routine has and can suppress", {
   code <- c(
     "static void fill(double *v, int n) { for (int i = 0; i < n; i++)", "  v[i] = 1; }",

@@ -1,6 +1,9 @@
 //! What the checks tell a user.
 
+use crate::program::Location;
 use crate::source::{Edit, Span};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -23,6 +26,14 @@ pub struct Finding {
     /// For a fault in a helper that is held against its callers: each of them, and its call. So too for
     /// the functions that are made from one line.
     pub reached_from: Vec<(String, Option<Span>)>,
+    pub causes: Vec<Cause>,
+}
+
+/// What a user would change to mend a finding.
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Place(Location),
+    Name(String),
 }
 
 /// One line of an explanation.
@@ -56,6 +67,28 @@ pub struct Report {
     pub gaps: Vec<Gap>,
     /// The functions that were followed to the end.
     pub checked: Vec<String>,
+}
+
+impl Finding {
+    /// Findings that share one of these are shown as one.
+    pub fn cause_keys(&self) -> impl Iterator<Item = String> {
+        self.causes.iter().filter_map(|cause| match cause {
+            // Without debug info, all places look the same.
+            Cause::Place(Location { line: 0, .. }) => None,
+            Cause::Place(Location { file, line, column }) => Some(format!("{} {file}:{line}:{column}", self.check)),
+            Cause::Name(name) => Some(format!("{} `{name}`", self.check)),
+        })
+    }
+}
+
+/// For each finding, the first to which a chain of shared keys leads.
+pub fn first_of_each_cause(keys: &[Vec<String>]) -> Vec<usize> {
+    let (mut sets, mut first_with) = (UnionFind::new(keys.len()), FxHashMap::default());
+    for (at, key) in keys.iter().enumerate().flat_map(|(at, own)| own.iter().map(move |key| (at, key))) {
+        sets.union(*first_with.entry(key).or_insert(at), at);
+    }
+    let mut firsts = FxHashMap::default();
+    (0..keys.len()).map(|at| *firsts.entry(sets.find_mut(at)).or_insert(at)).collect()
 }
 
 impl Report {

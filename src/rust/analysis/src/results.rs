@@ -9,7 +9,7 @@ use crate::graph::{CallGraph, Import};
 use crate::package::{Interface, Package};
 use crate::program::{Function, FunctionId, Kind, Location, Program};
 use crate::source::Span;
-use crate::summary::{Shape, Summary};
+use crate::summary::{Shape, Summary, Usage};
 use crate::types::{C_MEMORY, TypeSet};
 use crate::wording::Wording;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,7 +61,13 @@ impl Results {
 
     /// The furthest position that a `.External` routine reaches in its pairlist.
     pub(crate) fn last_argument_read(&self, entry: &Entry, wording: &Wording) -> Option<usize> {
-        self.summaries[entry.function].usage.keys().filter_map(|path| Some(wording.external(path)?.0)).max()
+        // A helper that serves several routines may read an argument for only some values of a flag.
+        let callees = self.program.functions[entry.function].callees().map(|id| &self.program.functions[id]);
+        let mut parameters = callees.filter(|callee| callee.is_defined()).flat_map(|helper| &helper.parameters);
+        let passes_flags = parameters.any(|parameter| parameter.kind != Kind::Pointer);
+        let is_own = |usage: &Usage| !passes_flags || usage.variable.is_some() || usage.accepts.is_some();
+        let read = self.summaries[entry.function].usage.iter().filter(|(_, usage)| is_own(usage));
+        read.filter_map(|(path, _)| Some(wording.external(path)?.0)).max()
     }
 
     /// How many elements each argument must have, where its loops and indices tell.

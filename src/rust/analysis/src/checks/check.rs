@@ -27,9 +27,9 @@ pub(super) enum Run {
 
 impl Check {
     pub(super) fn finding(&self, draft: Draft, scope: &Scope) -> Finding {
-        let Draft { routine, span, message, steps, fix, reached_from } = draft;
+        let Draft { routine, span, message, steps, fix, reached_from, causes } = draft;
         let span =
             span.map(|start| scope.package.source(&start).and_then(|file| file.word_at(&start)).unwrap_or(start));
-        Finding { check: self.name, severity: self.severity, routine, span, message, steps, fix, reached_from }
+        Finding { check: self.name, severity: self.severity, routine, span, message, steps, fix, reached_from, causes }
     }
 }

@@ -6,7 +6,7 @@ use crate::access::Aspect;
 use crate::domain::{Definition, Linear, ObjectId, Range, Symbol};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
-use crate::program::{Location, Operation};
+use crate::program::{Location, Operand, Operation};
 use crate::summary::Size;
 use crate::types::TypeSet;
 use rustc_hash::FxHashMap;
@@ -135,7 +135,7 @@ impl IndexOutOfBounds {
         let is_beyond = |index: &Linear| excess(index).and_then(|excess| excess.as_constant()) >= Some(0);
         let is_outside = |index: &Linear| is_beyond(index) || index.as_constant().is_some_and(|at| at < 0);
         let reached = at_extreme(at, index, is_outside);
-        let is_plain = (reached.is_some() || is_beyond(index)) && !at.state.may_be_infeasible;
+        let is_plain = (reached.is_some() || is_beyond(index)) && !at.state.may_be_infeasible && !walks_pointer(at);
         // A length that is constant on only some paths is usually a count, on a path that counted too few.
         let constant = length.and_then(Linear::as_constant);
         if *self.lengths.entry(place(at, STEADY_LENGTH)).or_insert(constant) != constant {
@@ -149,7 +149,8 @@ impl IndexOutOfBounds {
         };
         let plain = if constant.is_some() { Evidence::EveryPath(STEADY_LENGTH) } else { Evidence::OnePath };
         let index = reached.as_ref().unwrap_or(index);
-        let is_negative = at.range(index).highest().is_some_and(|highest| highest < 0);
+        // A counter may have lost its lower bound in a merge, so a test that bounds it from above proves nothing.
+        let is_negative = at.range(index).as_point().is_some_and(|point| point < 0);
         if is_negative || excess(index).is_some_and(|excess| at.range(&excess).lowest() >= Some(0)) {
             return fault(index, Case::Always, if is_plain { plain } else { Evidence::EveryPath(ALWAYS_OUTSIDE) });
         }
@@ -177,13 +178,24 @@ fn extremes<'a>(at: &'a View, index: &'a Linear) -> impl Iterator<Item = (Linear
     rising.flat_map(|term| at.counters.extremes(term.0).iter().filter_map(|extreme| replaced(index, *term, extreme)))
 }
 
+fn address_operand(at: &View) -> Option<Operand> {
+    match at.function().instruction(at.site.register)?.operation {
+        Operation::Load { address, .. } | Operation::Store { address, .. } => Some(address),
+        _ => None,
+    }
+}
+
 /// Whether the load or store that is running has an index that the source does not spell as a number.
 fn has_computed_index(at: &View) -> bool {
-    let operation = |register| Some(&at.function().instruction(register)?.operation);
-    let Some(Operation::Load { address, .. } | Operation::Store { address, .. }) = operation(at.site.register) else {
-        return false;
-    };
-    matches!(address.register().and_then(operation), Some(Operation::Offset { indices, .. }) if !indices.is_empty())
+    let address = address_operand(at).and_then(|address| at.function().instruction(address.register()?));
+    address.is_some_and(|one| matches!(&one.operation, Operation::Offset { indices, .. } if !indices.is_empty()))
+}
+
+/// Whether the running load or store goes through a pointer that a loop moves, whose end is seldom known.
+fn walks_pointer(at: &View) -> bool {
+    address_operand(at).and_then(Operand::register).is_some_and(|register| {
+        at.function().blocks.iter().flat_map(|block| &block.phis).any(|phi| phi.result == register)
+    })
 }
 
 fn may_be_zero(at: &View, number: &Linear) -> bool {

@@ -5,8 +5,9 @@ use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::domain::Branch;
 use crate::engine::event::{Event, View};
-use crate::finding::Severity;
+use crate::finding::{Cause, Severity};
 use crate::program::{FunctionId, Location};
+use crate::source::is_fortran;
 
 pub const CHECK: Check = Check {
     name: "leak",
@@ -67,6 +68,15 @@ impl PathCheck for Leak {
 
     fn goes_with(first: &Fault<Loss>, fault: &Fault<Loss>) -> bool {
         first.location == fault.location || first.detail.lost.shares_variable(&fault.detail.lost)
+    }
+
+    /// The compiler frees Fortran's arrays, under flags that are not followed.
+    fn applies(&mut self, fault: &Fault<Loss>, routine: &Routine) -> bool {
+        !routine.scope.results.program.file_of(fault.location).is_some_and(is_fortran)
+    }
+
+    fn cause(fault: &Fault<Loss>, _: &Routine) -> Option<Cause> {
+        Some(Cause::Place(fault.detail.lost.acquired.received))
     }
 
     fn describe(same: &[&Fault<Loss>], routine: &Routine) -> Text {

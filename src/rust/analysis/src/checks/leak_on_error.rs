@@ -5,8 +5,8 @@ use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::domain::{Origin, OriginKind};
 use crate::engine::event::{Event, View};
-use crate::finding::Severity;
-use crate::program::Owner;
+use crate::finding::{Cause, Severity};
+use crate::program::{Location, Owner};
 use crate::wording::count_of;
 
 pub const CHECK: Check = Check {
@@ -15,7 +15,8 @@ pub const CHECK: Check = Check {
     summary: "Memory or a file is lost when an R error jumps out.",
     help: "Memory from `malloc()`, `R_Calloc()` or `new`, or a file from `fopen()`, is lost if `error()`, R code or an \
         interrupt jumps out. So is the memory of a C++ object such as a `std::vector`, because the jump runs no \
-        destructor. Running out of memory does not count as a jump.",
+        destructor. Running out of memory does not count as a jump, nor does the `default` of a `switch` on a \
+        parameter. The functions that one error leaves are one finding.",
     faulty: r#"SEXP scratch(SEXP n) {
     double *work = R_Calloc(100, double);
     if (asInteger(n) > 100) error("too long");
@@ -36,6 +37,7 @@ struct LeakOnError;
 struct Leak {
     what: What,
     raiser: Origin,
+    from: Location,
 }
 
 enum What {
@@ -73,17 +75,17 @@ impl PathCheck for LeakOnError {
     fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Leak>) {
         match *event {
             _ if at.state.may_be_infeasible => {}
-            Event::Jump { by, released } => {
+            Event::Jump { by, from, released } => {
                 let raiser = at.site.outermost_call(at.callers, by);
                 for held in at.state.resources.held().filter(|held| !released.contains(&held.object)) {
-                    let leak = Leak { what: What::Resource(Lost::new(at, held)), raiser };
+                    let leak = Leak { what: What::Resource(Lost::new(at, held)), raiser, from };
                     verdicts.fault(at, Fault::new(at, Some(held.object), leak), Evidence::OnePath);
                 }
                 // A helper that skips its own destructors too is where to throw instead.
                 let skips_own = |id| verdicts.of(id).iter().any(|fault| fault.detail.object().is_some());
                 let is_helpers = matches!(raiser.kind, OriginKind::Call(id) if skips_own(id));
                 for owner in at.context.owners.get(&raiser.location).filter(|_| !is_helpers).into_iter().flatten() {
-                    let leak = Leak { what: What::Object(owner.clone()), raiser };
+                    let leak = Leak { what: What::Object(owner.clone()), raiser, from };
                     verdicts.fault(at, Fault::new(at, None, leak), Evidence::OnePath);
                 }
             }
@@ -97,11 +99,11 @@ impl PathCheck for LeakOnError {
     }
 
     fn goes_with(first: &Fault<Leak>, fault: &Fault<Leak>) -> bool {
-        match (&first.detail.what, &fault.detail.what) {
-            (What::Resource(a), What::Resource(b)) => first.location == fault.location || a.shares_variable(b),
-            (What::Object(_), What::Object(_)) => true,
-            _ => first.location == fault.location,
-        }
+        first.location == fault.location || first.detail.resource().is_some() == fault.detail.resource().is_some()
+    }
+
+    fn cause(fault: &Fault<Leak>, _: &Routine) -> Option<Cause> {
+        Some(Cause::Place(fault.detail.from))
     }
 
     fn describe(same: &[&Fault<Leak>], routine: &Routine) -> Text {
@@ -128,7 +130,9 @@ impl PathCheck for LeakOnError {
         };
         steps.extend(objects.iter().map(|owner| (owner.filled, format!("`{}` gets memory here", owner.name))));
         steps.extend(same.iter().map(|fault| (fault.detail.raiser.location, "may jump out".to_owned())));
-        let call = routine.described(same[0].detail.raiser.kind);
+        let Leak { raiser, from, .. } = same[0].detail;
+        steps.extend((from != raiser.location).then(|| (from, "the jump starts here".to_owned())));
+        let call = routine.described(raiser.kind);
         Text { message: format!("{subject} if {call} jumps out"), steps, fix: fix.into() }
     }
 }

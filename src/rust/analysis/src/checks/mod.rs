@@ -6,9 +6,11 @@ mod lost;
 mod mend;
 mod paths;
 mod refused;
+mod repeats;
 mod routine;
 mod run;
 mod shared_constants;
+mod write_intent;
 
 mod api_in_thread;
 mod argument_type;

@@ -3,15 +3,15 @@ use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::AnyPathCheck;
 use super::routine::{Draft, Routine, Scope, Text};
 use super::shared_constants::SharedConstants;
+use super::write_intent::{Write, are_meant};
 use crate::access::{Access, AccessPath};
+use crate::api::Writes;
 use crate::domain::ObjectId;
-use crate::engine::event::{Event, Observer, View, object_at};
-use crate::entries::{Callers, callers};
+use crate::engine::event::{Event, Observer, View, object_at, pointers};
 use crate::finding::Severity;
-use crate::package::{Freshness, RValue};
 use crate::program::{FunctionId, Location, Operand, Operation, Register, lies_in};
 use crate::results::Results;
-use crate::types::{NIL, TypeSet};
+use crate::types::C_MEMORY;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
@@ -30,7 +30,10 @@ pub const CHECK: Check = Check {
         In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew, as \
         `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, has a \
         parameter such as `in_place`, or \
-        some call drops or hides its result; or no R code that users can reach calls the routine.\n\n\
+        some call drops or hides its result; or no R code that users can reach calls the routine. It is also meant when \
+        the routine fills a vector that it neither reads nor returns, changes three arguments, or changes two that it \
+        returns in a list. In a package where ten routines and more than half of those that write are meant to, only a write \
+        after `coerceVector()` counts.\n\n\
         A write in a helper is one finding, at the write, which names the routines that reach it. To suppress it, put the \
         comment there, or at the call in each of those routines.",
     faulty: "SEXP first_to_one(SEXP x) {
@@ -44,7 +47,12 @@ pub const CHECK: Check = Check {
     return x;
 }",
     run: Run::Paths(|| {
-        Box::new(MutatedArgument { verdicts: Verdicts::new(), constants: SharedConstants::new(), call: None })
+        Box::new(MutatedArgument {
+            verdicts: Verdicts::new(),
+            constants: SharedConstants::new(),
+            call: None,
+            read: FxHashSet::default(),
+        })
     }),
 };
 
@@ -53,12 +61,15 @@ struct MutatedArgument {
     constants: SharedConstants,
     /// The latest call: its register, its callee, and the objects that it passes.
     call: Option<(Register, FunctionId, Vec<Option<ObjectId>>)>,
+    /// The parameters whose data this run may have read.
+    read: FxHashSet<usize>,
 }
 
 struct Mutation {
     input: AccessPath,
     /// It is the result of a conversion, which may be the input itself.
     is_converted: bool,
+    is_blind: bool,
     /// The innermost place in the package's own code that the engine saw.
     place: Location,
     /// The helper that is called there and makes the write, and the position at which it takes the object.
@@ -67,9 +78,19 @@ struct Mutation {
 
 /// A routine's first write to one of its arguments.
 struct Reach<'a> {
-    routine: &'a Routine<'a>,
-    argument: AccessPath,
+    write: Write<'a>,
     fault: &'a Fault<Mutation>,
+}
+
+impl Mutation {
+    /// The class of an object says whether a conversion copies its slot, and what C memory points to may be no object.
+    fn is_doubtful(&self, at: &View, object: ObjectId, writes: Writes) -> bool {
+        match self.input.steps.last() {
+            Some(Access::Attribute(_)) => self.is_converted,
+            Some(Access::Anywhere) => writes != Writes::PARTS && at.types(object).has(C_MEMORY),
+            _ => false,
+        }
+    }
 }
 
 impl Detail for Mutation {
@@ -86,6 +107,13 @@ impl Detail for Mutation {
 impl Observer for MutatedArgument {
     fn on(&mut self, at: &View, event: &Event) {
         match *event {
+            Event::Access { address, is_load: true, .. } => self.note_read(at, address.object),
+            Event::Call(call) => pointers(call.arguments)
+                .filter(|(_, data)| data.interior)
+                .for_each(|(_, data)| self.note_read(at, data.object)),
+            _ => {}
+        }
+        match *event {
             Event::Call(call) if at.context.program.functions[call.callee].is_defined() => {
                 let objects = (0..call.arguments.len()).map(|position| object_at(call.arguments, position));
                 self.call = Some((at.site.register, call.callee, objects.collect()));
@@ -93,8 +121,9 @@ impl Observer for MutatedArgument {
             Event::Call(_) => self.call = None,
             Event::Write { object, writes, unasked } => {
                 self.constants.on(at, object, writes);
-                for input in unasked.iter().cloned() {
-                    let fault = Fault::new(at, Some(object), self.mutation(at, object, input));
+                let mutations = unasked.iter().map(|input| self.mutation(at, object, input.clone()));
+                for mutation in Vec::from_iter(mutations.filter(|one| !one.is_doubtful(at, object, writes))) {
+                    let fault = Fault::new(at, Some(object), mutation);
                     self.verdicts.fault(at, fault, Evidence::OnePath);
                 }
             }
@@ -105,26 +134,25 @@ impl Observer for MutatedArgument {
     fn end_run(&mut self, function: FunctionId, is_complete: bool) {
         self.verdicts.end_run(function, is_complete);
         self.constants.end_run(function, is_complete);
+        self.read.clear();
     }
 }
 
 impl AnyPathCheck for MutatedArgument {
     fn drafts(&self, scope: &Scope) -> Vec<Draft> {
-        let callers = callers(&scope.entries, scope.package);
         let routines: Vec<Routine> =
             scope.own_functions.iter().map(|id| scope.routine(*id)).filter(Routine::takes_objects).collect();
         let mut by_line: BTreeMap<_, (Location, Vec<Reach>)> = BTreeMap::new();
-        for routine in &routines {
-            let mut reported = FxHashSet::default();
-            for fault in self.verdicts.of(routine.id) {
-                let Some(argument) = argument_of(&fault.detail.input, routine) else { continue };
-                let reach = Reach { routine, argument, fault };
-                if !reach.is_meant(&callers[&routine.id]) && reported.insert(reach.argument.clone()) {
-                    let place = self.place_of_write(scope.results, &fault.detail);
-                    // Without debug info, nothing tells one write from another.
-                    let apart = (place.line == 0).then(|| (routine.id, reach.argument.clone()));
-                    by_line.entry((place.file, place.line, apart)).or_insert((place, Vec::new())).1.push(reach);
-                }
+        let reaches: Vec<Reach> = routines.iter().flat_map(|routine| self.reaches(routine)).collect();
+        let meant = are_meant(&Vec::from_iter(reaches.iter().map(|reach| &reach.write)), scope);
+        let mut reported = FxHashSet::default();
+        for (reach, _) in reaches.into_iter().zip(meant).filter(|(_, is_meant)| !is_meant) {
+            let argument = (reach.write.routine.id, reach.write.argument.clone());
+            if reported.insert(argument.clone()) {
+                let place = self.place_of_write(scope.results, &reach.fault.detail);
+                // Without debug info, nothing tells one write from another.
+                let apart = (place.line == 0).then_some(argument);
+                by_line.entry((place.file, place.line, apart)).or_insert((place, Vec::new())).1.push(reach);
             }
         }
         by_line
@@ -140,6 +168,18 @@ impl AnyPathCheck for MutatedArgument {
 }
 
 impl MutatedArgument {
+    fn reaches<'a>(&'a self, routine: &'a Routine) -> impl Iterator<Item = Reach<'a>> {
+        self.verdicts.of(routine.id).iter().filter_map(move |fault| {
+            let Mutation { ref input, is_converted, is_blind, .. } = fault.detail;
+            let write = Write { routine, argument: argument_of(input, routine)?, input, is_converted, is_blind };
+            Some(Reach { write, fault })
+        })
+    }
+
+    fn note_read(&mut self, at: &View, object: ObjectId) {
+        self.read.extend(at.state.object(object).inputs.iter().map(|input| input.parameter));
+    }
+
     fn mutation(&self, at: &View, object: ObjectId, input: AccessPath) -> Mutation {
         let program = at.context.program;
         let mut sites = at.callers.iter().chain([&at.site]).rev();
@@ -153,7 +193,16 @@ impl MutatedArgument {
             Some((*callee, (0..objects.len()).find(|at| objects[*at] == Some(object) && is_written(*at))?))
         });
         let is_converted = at.state.object(object).alias_set.is_some() && !at.state.object(object).exact;
-        Mutation { input, is_converted, place: own.location, helper }
+        let is_blind = !self.read.contains(&input.parameter)
+            && match helper {
+                Some((helper, position)) => self
+                    .verdicts
+                    .of(helper)
+                    .iter()
+                    .any(|own| own.detail.is_blind && own.detail.input.parameter == position),
+                None => at.function().instruction(at.site.register).is_some_and(|one| one.as_call().is_none()),
+            };
+        Mutation { input, is_converted, is_blind, place: own.location, helper }
     }
 
     /// Goes down through the helpers that were replaced by their summaries.
@@ -212,49 +261,15 @@ fn first_write(results: &Results, id: FunctionId, position: usize) -> Option<(Lo
 }
 
 impl Reach<'_> {
-    /// Whether the package's R code shows that it expects the write.
-    fn is_meant(&self, callers: &Callers) -> bool {
-        let (scope, input) = (self.routine.scope, &self.fault.detail.input);
-        if scope.package.calls.is_empty() {
-            return false;
-        }
-        let position = self.routine.wording.external(&self.argument).map_or(input.parameter, |external| external.0 - 1);
-        let used = callers.calls.iter().map(|call| call.1).filter(|call| !call.is_unused);
-        let unseen = callers.is_partial.then_some(RValue::UNKNOWN);
-        let values = used.clone().map(|call| call.value(position)).chain(unseen);
-        let Some(value) = values.reduce(RValue::join) else { return true };
-        // The elements and attributes of a new object may be old.
-        let is_whole = *input == self.argument
-            || value.types.within(TypeSet::PLAIN)
-                && !input.steps.iter().any(|step| matches!(step, Access::Attribute(_)));
-        let exits = &scope.results.summaries[self.routine.id].exits;
-        let returns_nothing = exits.iter().all(|exit| {
-            exit.value
-                .as_ref()
-                .and_then(|value| value.shape())
-                .is_some_and(|shape| shape.types() == TypeSet::of(&[NIL]))
-        });
-        is_whole && value.freshness >= Freshness::Probable
-            || returns_nothing
-            || self.routine.function.parameters.iter().filter_map(|one| one.name.as_deref()).any(asks_for_change)
-            || used.clone().any(|call| call.is_for_effect)
-    }
-
     fn subject(&self) -> String {
-        let part = if self.argument == self.fault.detail.input { "" } else { "a part of " };
-        format!("{part}the caller's `{}`", self.routine.wording.input(&self.argument))
+        let part = if self.write.argument == self.fault.detail.input { "" } else { "a part of " };
+        format!("{part}the caller's `{}`", self.write.routine.wording.input(&self.write.argument))
     }
-}
-
-/// Whether a parameter is a flag by which the caller chooses to have its object changed.
-fn asks_for_change(parameter: &str) -> bool {
-    let letters = parameter.replace('_', "").to_lowercase();
-    ["inplace", "byref", "overwrite"].iter().any(|word| letters.contains(word))
 }
 
 fn describe(place: Location, reaches: &[Reach]) -> Draft {
-    let Reach { routine, fault, .. } = reaches[0];
-    let by_routine: Vec<&[Reach]> = reaches.chunk_by(|a, b| a.routine.id == b.routine.id).collect();
+    let Reach { write: Write { routine, .. }, fault } = reaches[0];
+    let by_routine: Vec<&[Reach]> = reaches.chunk_by(|a, b| a.write.routine.id == b.write.routine.id).collect();
     let conversions = fault.made().into_iter().filter(|_| fault.detail.is_converted);
     let mut steps: Vec<_> =
         conversions.map(|(location, _)| (location, "may be the argument itself".to_owned())).collect();
@@ -266,8 +281,9 @@ fn describe(place: Location, reaches: &[Reach]) -> Draft {
     let mut message =
         format!("{} {} changed in place", listed(&subjects), if subjects.len() == 1 { "is" } else { "are" });
     if by_routine.len() > 1 || fault.location != place {
-        let names =
-            by_routine.iter().map(|same| same[0].routine.function.source_name.split('(').next().unwrap_or_default());
+        let names = by_routine
+            .iter()
+            .map(|same| same[0].write.routine.function.source_name.split('(').next().unwrap_or_default());
         message = format!("{message}, through {}", listed(&names.map(|name| format!("{name}()")).collect::<Vec<_>>()));
     }
     let program = &routine.scope.results.program;
@@ -275,8 +291,9 @@ fn describe(place: Location, reaches: &[Reach]) -> Draft {
         true => "Change a copy from Rcpp::clone(). A vector that is assigned, or passed by value, is no copy.".into(),
         false => "Change a copy from duplicate(), or copy it when MAYBE_REFERENCED() is true.".into(),
     };
-    let call =
-        |reach: &Reach| (reach.routine.function.source_name.clone(), routine.scope.results.span(reach.fault.location));
+    let call = |reach: &Reach| {
+        (reach.write.routine.function.source_name.clone(), routine.scope.results.span(reach.fault.location))
+    };
     Draft { reached_from: reaches.iter().map(call).collect(), ..routine.draft(place, Text { message, steps, fix }) }
 }
 

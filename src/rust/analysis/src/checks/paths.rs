@@ -3,6 +3,7 @@
 use super::evidence::{Detail, Fault, Verdicts};
 use super::routine::{Draft, Routine, Scope, Text};
 use crate::engine::event::{Event, Observer, View};
+use crate::finding::Cause;
 use crate::program::FunctionId;
 
 /// A new value serves each run of a function, and another the report.
@@ -22,6 +23,11 @@ pub trait PathCheck: Default + 'static {
     /// Whether a fault belongs in the finding of an earlier one in the same function.
     fn goes_with(_first: &Fault<Self::Detail>, _fault: &Fault<Self::Detail>) -> bool {
         false
+    }
+
+    /// What it shares with faults elsewhere that the same change would mend.
+    fn cause(_fault: &Fault<Self::Detail>, _routine: &Routine) -> Option<Cause> {
+        None
     }
 
     /// Why the check cannot vouch for a function in which it found nothing.
@@ -68,7 +74,10 @@ impl<C: PathCheck> AnyPathCheck for Running<C> {
                     None => groups.push(vec![fault]),
                 }
             }
-            drafts.extend(groups.iter().map(|same| routine.draft(same[0].location, C::describe(same, &routine))));
+            drafts.extend(groups.iter().map(|same| Draft {
+                causes: same.iter().filter_map(|fault| C::cause(fault, &routine)).collect(),
+                ..routine.draft(same[0].location, C::describe(same, &routine))
+            }));
         }
         drafts
     }

@@ -42,5 +42,6 @@ pub fn draft(uses: &[Use], mut message: String, fix: Fix) -> Option<Draft> {
         steps: uses.iter().map(|one| Step { span: one.span.clone(), note: "used here".to_owned() }).collect(),
         fix,
         reached_from: uses.iter().filter_map(|one| Some((one.routine.clone()?, one.span.clone()))).collect(),
+        causes: Vec::new(),
     })
 }

@@ -1,7 +1,7 @@
 use super::check::{Check, Run};
 use super::routine::{Draft, Scope};
 use crate::entries::{Entry, Loading, callers, init_functions, init_symbol, passed_as, registered_types};
-use crate::finding::{Fix, Gap, Report, Severity, Step};
+use crate::finding::{Cause, Fix, Gap, Report, Severity, Step};
 use crate::package::{Interface, RCall};
 use crate::program::{Declared, Function, Kind, Location};
 use crate::source::{Edit, SourceFile, Span};
@@ -128,9 +128,10 @@ fn variables_draft(scope: &Scope, by_name: &FxHashMap<&str, Vec<&Entry>>) -> Opt
 /// `passed` has the count of arguments of each call in R.
 fn table_draft(scope: &Scope, entry: &Entry, passed: Vec<usize>) -> Option<Draft> {
     let (registration, function) = (entry.registration.as_ref()?, &scope.results.program.functions[entry.function]);
-    let problem = arity_problem(scope, entry)
-        .or_else(|| declaration_problem(entry, function))
-        .or_else(|| type_problem(entry, function))?;
+    let misfit = declaration_problem(entry, function);
+    // Routines of the wrong kind are put in a table together.
+    let causes = Vec::from_iter(misfit.as_ref().map(|_| Cause::Place(registration.location)));
+    let problem = misfit.or_else(|| arity_problem(scope, entry)).or_else(|| type_problem(entry, function))?;
     let defined = function.is_defined().then(|| scope.step(function.location, "defined here"));
     let row = scope.results.span(registration.location).map(|table| {
         let file = scope.package.source(&table);
@@ -143,6 +144,7 @@ fn table_draft(scope: &Scope, entry: &Entry, passed: Vec<usize>) -> Option<Draft
         message: format!("`{}` is registered for {} {problem}", entry.name, entry.interface.name()),
         fix: Fix { edits: edit.into_iter().collect(), .."Make the table agree with the definition.".into() },
         steps: [Step { span: row, note: "registered here".to_owned() }].into_iter().chain(defined).collect(),
+        causes,
         ..Draft::default()
     })
 }
@@ -189,6 +191,7 @@ fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>
         let name = meanings.first()?;
         draft.message = format!("{interface}() calls `{name}`, which the package neither registers nor defines");
         draft.fix = "Correct the name, or define and register the routine.".into();
+        draft.causes.push(Cause::Name((*name).to_owned()));
         return Some(draft);
     };
     let function = &scope.results.program.functions[entry.function];
@@ -219,6 +222,7 @@ fn call_draft(scope: &Scope, call: &RCall, by_name: &FxHashMap<&str, Vec<&Entry>
         None => {
             let (problem, advice, (cause, note)) = lookup_problem(scope, call, entry, loading)?;
             draft.fix = advice.into();
+            draft.causes.push(Cause::Place(cause));
             draft.steps.push(scope.step(cause, note));
             format!("{interface}() cannot find `{}`, {problem}", entry.name)
         }

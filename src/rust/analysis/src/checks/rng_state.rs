@@ -5,7 +5,7 @@ use super::routine::{Routine, Text};
 use crate::domain::{GeneratorUse, Origin, OriginKind, Phase};
 use crate::engine::event::{Event, View};
 use crate::entries::callers;
-use crate::finding::Severity;
+use crate::finding::{Cause, Severity};
 use crate::program::{FunctionId, Location};
 
 pub const CHECK: Check = Check {
@@ -61,7 +61,7 @@ impl PathCheck for RngState {
                 (Some((action, by)), (generator.phase == Phase::Given).then(|| inner.unwrap_or(by.location)))
             }
             Event::Generator { action, by } => (Some((action, by)), generator.unsaved_draw),
-            Event::Return { .. } if at.state.is_out_of_memory => return,
+            Event::Return { .. } if at.state.is_last_resort => return,
             Event::Return { .. } => (None, generator.unsaved_draw.filter(|_| generator.phase == Phase::Loaded)),
             _ => return,
         };
@@ -81,6 +81,13 @@ impl PathCheck for RngState {
 
     fn goes_with(_: &Fault<Misuse>, _: &Fault<Misuse>) -> bool {
         true
+    }
+
+    fn cause(fault: &Fault<Misuse>, routine: &Routine) -> Option<Cause> {
+        let (_, by) = fault.detail.call.filter(|_| !fault.detail.is_only_of_routines())?;
+        let helper =
+            if let OriginKind::Call(id) = by.kind { Some(&routine.scope.results.program.functions[id]) } else { None };
+        Some(Cause::Place(helper.filter(|helper| helper.is_defined()).map_or(fault.inner, |helper| helper.location)))
     }
 
     fn describe(same: &[&Fault<Misuse>], routine: &Routine) -> Text {

@@ -3,7 +3,7 @@
 use super::evidence::{Fault, Subject};
 use crate::domain::OriginKind;
 use crate::entries::Entry;
-use crate::finding::{Fix, Step};
+use crate::finding::{Cause, Fix, Step};
 use crate::package::Package;
 use crate::program::{Function, FunctionId, Location};
 use crate::results::Results;
@@ -42,6 +42,7 @@ pub struct Draft {
     pub steps: Vec<Step>,
     pub fix: Fix,
     pub reached_from: Vec<(String, Option<Span>)>,
+    pub causes: Vec<Cause>,
 }
 
 /// What is wrong, the lines that lead there, and what to do.

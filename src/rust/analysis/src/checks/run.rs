@@ -2,13 +2,13 @@
 
 use super::check::{Check, Run};
 use super::paths::AnyPathCheck;
+use super::repeats::without_repeats;
 use super::routine::Scope;
 use crate::engine::event::{Event, Observer, View};
 use crate::finding::{Finding, Gap, Report};
 use crate::package::Package;
 use crate::program::FunctionId;
 use crate::results::Results;
-use std::collections::BTreeSet;
 
 /// The checks that watch the engine, with what they have found.
 pub struct PathChecks {
@@ -28,29 +28,21 @@ impl PathChecks {
         let mut scope = Scope::new(results, package, self.all.iter().map(|check| check.name).collect());
         let mut report = Report::default();
         scope.unchecked = self.count_functions(&scope, &mut report);
+        let findings = |check: &Check, drafts| -> Vec<Finding> {
+            without_repeats(drafts).into_iter().map(|draft| check.finding(draft, &scope)).collect()
+        };
         for (check, running) in &self.running {
-            report.findings.extend(running.drafts(&scope).into_iter().map(|draft| check.finding(draft, &scope)));
+            report.findings.extend(findings(check, running.drafts(&scope)));
         }
-        drop_copies(&mut report.findings);
         for check in self.all {
             if let Run::Package(run) = check.run {
                 let drafts = run(&scope, &mut report);
-                let mut findings = drafts.into_iter().map(|draft| check.finding(draft, &scope)).collect();
-                drop_copies(&mut findings);
-                report.findings.extend(findings);
+                report.findings.extend(findings(check, drafts));
             }
         }
         let rank = |name| scope.check_names.iter().position(|listed| *listed == name);
         report.findings.sort_by_cached_key(|finding| (finding.span.clone(), rank(finding.check)));
         report.suppressed.sort_by_cached_key(|finding| (finding.span.clone(), rank(finding.check)));
-        // A file that is included several times, or a template, makes several functions of one line.
-        report.findings.dedup_by(|next, kept| {
-            let is_repeat = next.span.as_ref().is_some_and(|span| span.column > 0)
-                && (&next.span, next.check) == (&kept.span, kept.check)
-                && next.routine != kept.routine;
-            kept.reached_from.extend(next.routine.take_if(|_| is_repeat).map(|name| (name, next.span.clone())));
-            is_repeat
-        });
         report
     }
 
@@ -74,15 +66,6 @@ impl PathChecks {
         }
         unchecked
     }
-}
-
-/// A C++ function is checked by itself, and again as a part of each routine that it is copied into.
-fn drop_copies(findings: &mut Vec<Finding>) {
-    // Only a demangled name lists its parameters.
-    let is_original = |finding: &Finding| finding.routine.as_ref().is_some_and(|name| name.contains('('));
-    let place = |finding: &Finding| Some((finding.check, finding.span.clone()?));
-    let originals: BTreeSet<_> = findings.iter().filter(|finding| is_original(finding)).filter_map(place).collect();
-    findings.retain(|finding| is_original(finding) || place(finding).is_none_or(|place| !originals.contains(&place)));
 }
 
 impl Observer for PathChecks {

@@ -44,7 +44,7 @@ impl PathCheck for UnprotectedArguments {
 
     fn on(&mut self, at: &View, event: &Event, verdicts: &mut Verdicts<Race>) {
         let Event::Call(call) = event else { return };
-        for &(position, collector) in call.at_risk {
+        for &(position, collector) in call.at_risk.iter().filter(|_| !at.ends_in_error) {
             let race =
                 Race { callee: call.callee, collector, positions: call.at_risk.iter().map(|risk| risk.0).collect() };
             let fault = Fault::new(at, object_at(call.arguments, position), race);

@@ -5,7 +5,7 @@ use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::domain::{ObjectId, Origin, Rooting};
 use crate::engine::event::{Event, View};
-use crate::finding::{Fix, Severity};
+use crate::finding::{Cause, Fix, Severity};
 use crate::program::Location;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -71,6 +71,13 @@ impl PathCheck for UnprotectedValue {
             // Uses are too many to record them all.
             _ if at.state.may_be_infeasible || verdicts.has_suspects() => verdicts.clean(at, variable_of(at, id)),
             _ => {}
+        }
+    }
+
+    fn cause(fault: &Fault<LateUse>, routine: &Routine) -> Option<Cause> {
+        match protect_value(routine, &fault.subject, fault.detail.collector).0 {
+            Remedy::ReleaseLater { released, .. } => Some(Cause::Place(released)),
+            _ => None,
         }
     }
 

@@ -55,7 +55,7 @@ impl PathCheck for UseAfterFree {
         match *event {
             Event::Use(object) => {
                 let Some(released) = at.state.object(object).released else { return };
-                let is_doubtful = at.state.may_be_infeasible || at.state.is_out_of_memory;
+                let is_doubtful = at.state.may_be_infeasible || at.state.is_last_resort;
                 // The caller of a helper may drop its result.
                 let is_handed_on = at.is_at_terminator() && !at.callers.is_empty();
                 if !is_doubtful && !is_handed_on && !at.types(object).within(TypeSet::NULL_POINTER) {

@@ -7,6 +7,7 @@ use crate::domain::{Linear, ObjectId, Origin};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
 use crate::program::FunctionId;
+use crate::summary::Shape;
 use crate::types::{NIL, S4, TypeSet};
 
 pub const CHECK: Check = Check {
@@ -62,8 +63,19 @@ impl PathCheck for WrongAccessor {
             return;
         }
         // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
-        let is_enough =
-            !chooses && found != TypeSet::of(&[NIL]) && at.state.object(object).kind.as_constant().is_some();
+        // A helper that makes several types of object follows the type of what it is given.
+        let is_one_of_several = || {
+            let mut helpers = at.function().callees().map(|id| &at.context.summaries[id]);
+            let is_made_there = |shape: &Shape| shape.types() == found && !is_made_here(at, object);
+            helpers.any(|helper| {
+                let mut shapes = helper.exits.iter().filter_map(|exit| exit.value.as_ref()?.shape());
+                shapes.clone().any(is_made_there) && shapes.any(|shape| shape.types().overlaps(wanted))
+            })
+        };
+        let is_enough = !is_one_of_several()
+            && !chooses
+            && found != TypeSet::of(&[NIL])
+            && at.state.object(object).kind.as_constant().is_some();
         let fault = Fault::new(at, Some(object), Mismatch { accessor, found, wanted });
         verdicts.fault(at, fault, Evidence::one_path_if(at, is_enough, position));
     }
@@ -92,6 +104,11 @@ fn tied_types(at: &View, object: ObjectId) -> TypeSet {
     });
     let others = equals.chain(at.ledger.asked_types.get(&kind).cloned()).map(|other| at.range(&other).types());
     others.filter(|other| other.within(TypeSet::ATOMIC) && other.overlaps(own)).fold(own, |all, other| all & other)
+}
+
+fn is_made_here(at: &View, object: ObjectId) -> bool {
+    let is_own = |origin: Origin| at.function().instructions().any(|one| one.location == origin.location);
+    at.state.object(object).origins.iter().any(is_own)
 }
 
 /// Whether the running function, or a helper that called it, has one. It may be behind a wrapper.

@@ -114,7 +114,7 @@ impl Joiner<'_> {
             depth: self.number([&a.depth, &b.depth], true),
             collected: a.collected || b.collected,
             may_be_infeasible: a.may_be_infeasible || b.may_be_infeasible,
-            is_out_of_memory: a.is_out_of_memory && b.is_out_of_memory,
+            is_last_resort: a.is_last_resort && b.is_last_resort,
             has_failed_assertion: a.has_failed_assertion || b.has_failed_assertion,
             trace: self.ledger.trace.common(a.trace, b.trace),
             ..State::default()
@@ -148,17 +148,17 @@ impl Joiner<'_> {
     /// What both sides hold. A side that has run out of memory has no say.
     fn resources(&mut self) -> Resources {
         let released_parameters = self.released_parameters();
-        let side = usize::from(self.sides[0].is_out_of_memory);
+        let side = usize::from(self.sides[0].is_last_resort);
         let other = &self.sides[1 - side];
         let joined = |ours: &Resource| {
             let is_held = |object| {
-                other.is_out_of_memory || other.resources.held().any(|held| *held == Resource { object, ..*ours })
+                other.is_last_resort || other.resources.held().any(|held| *held == Resource { object, ..*ours })
             };
             let object = self.pairs.iter().position(|pair| pair[side] == ours.object && is_held(pair[1 - side]))?;
             Some(Resource { object, ..*ours })
         };
         let own = &self.sides[side].resources;
-        let is_settled = |acquired: &_| other.is_out_of_memory || other.resources.settled.contains(acquired);
+        let is_settled = |acquired: &_| other.is_last_resort || other.resources.settled.contains(acquired);
         Resources {
             held: own.held().filter_map(joined).collect(),
             settled: own.settled.iter().copied().filter(is_settled).collect(),

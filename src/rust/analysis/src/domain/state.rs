@@ -23,8 +23,8 @@ pub struct State {
     pub collected: bool,
     /// Paths that differ in protection were merged, so not every path from here is feasible.
     pub may_be_infeasible: bool,
-    /// An allocation has failed.
-    pub is_out_of_memory: bool,
+    /// An allocation has failed, or the code has come where it should never come.
+    pub is_last_resort: bool,
     /// It is on its way to an error because C memory holds what it should not, such as sizes that do not match.
     pub has_failed_assertion: bool,
     pub trace: TraceEnd,

@@ -6,8 +6,8 @@ use super::{Event, Interpreter};
 use crate::access::{Access, AccessPath};
 use crate::api::Writes;
 use crate::domain::{Facts, ObjectId, Origin, Pointer, Reason, State, Value};
-use crate::program::FunctionId;
-use crate::summary::{Exit, Summary, Usage, add_name};
+use crate::program::{FunctionId, Kind};
+use crate::summary::{Exit, Jump, Summary, Usage, add_name};
 use std::collections::BTreeMap;
 
 /// For each input that a callee writes only under a condition, the caller's facts then. `None` if that is never.
@@ -63,7 +63,8 @@ impl Interpreter<'_> {
         for (exit, facts) in exits {
             let mut state = state.clone();
             state.facts = facts;
-            state.is_out_of_memory |= exit.is_out_of_memory;
+            state.is_last_resort |= exit.is_last_resort;
+            state.may_be_infeasible |= exit.may_be_infeasible;
             state.resources.generator = state.resources.generator.then(exit.generator);
             for pointer in exit.released.iter().filter_map(|position| pointer_at(arguments, *position)) {
                 self.release(&mut state, pointer, origin);
@@ -96,11 +97,11 @@ impl Interpreter<'_> {
         let frees = |(position, _)| inputs_of(summary, position).any(|entry| entry.1.freed);
         let is_freeing = !summary.jumps.is_empty() && pointers(binding.arguments).any(frees);
         let freed: Vec<ObjectId> = state.resources.held().map(|held| held.object).filter(|_| is_freeing).collect();
-        for when in &summary.jumps {
+        for Jump { when, from } in &summary.jumps {
             if let Some(facts) = self.facts_when(when, binding) {
                 let mut state = state.clone();
                 state.facts = facts;
-                self.jump(&state, binding.origin, &freed);
+                self.jump(&state, binding.origin, from.filter(|_| !summary.exits.is_empty()), &freed);
             }
         }
     }
@@ -123,6 +124,10 @@ impl Interpreter<'_> {
         };
         for (position, pointer) in pointers(arguments) {
             self.apply_writes(state, summary, written, position, pointer);
+            // An address that travels as an integer is not followed in the callee.
+            if function.parameters.get(position).is_some_and(|parameter| parameter.kind != Kind::Pointer) {
+                state.escape(&mut self.ledger, &Value::Pointer(pointer.clone()));
+            }
             for path in summary.escaped.iter().filter(|path| path.parameter == position) {
                 match path.is_root() {
                     true if summary.lent.contains(path) && !pointer.interior => {
@@ -171,13 +176,13 @@ impl Interpreter<'_> {
             // The callback may release what the arguments lead to.
             let mut state = state.clone();
             pointers(arguments).for_each(|(_, pointer)| state.escape(&mut self.ledger, &pointer.object.into()));
-            self.jump(&state, origin, &[]);
+            self.jump(&state, origin, None, &[]);
         }
         if self.callback_collects(&state, arguments) {
             let given: Vec<ObjectId> = pointers(arguments).map(|(_, pointer)| pointer.object).collect();
             self.collect(&mut state, &given, origin);
         }
-        if !function.only_reads || function.result == crate::program::Kind::Pointer {
+        if !function.only_reads || function.result == Kind::Pointer {
             self.call_unknown(&mut state, arguments);
         }
         (!function.never_returns).then_some(state)

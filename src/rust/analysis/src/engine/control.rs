@@ -129,7 +129,7 @@ impl Interpreter<'_> {
         let block = &call.function.blocks[id];
         self.ends_in_error = call.ends_in_error || !call.flow.can_return[id];
         if !call.flow.can_return[id] && self.reports_no_ordinary_error(block) {
-            states.iter_mut().for_each(|state| state.is_out_of_memory = true);
+            states.iter_mut().for_each(|state| state.is_last_resort = true);
         }
         let counter = call.flow.loop_headed_by(id).and_then(|looped| Some((looped, call.flow.loops[looped].counter?)));
         let search = call.flow.loop_headed_by(id).and_then(|looped| call.flow.loops[looped].search);
@@ -237,6 +237,10 @@ impl Interpreter<'_> {
                 (self.number(&mut state, *value, Kind::Integer(64)), edges.chain([others]).collect())
             }
         };
+        let default = match call.function.blocks[id].terminator {
+            Terminator::Switch { default, .. } => Some(default).filter(|default| !call.flow.can_return[*default]),
+            _ => None,
+        };
         let possible = self.range(&state, &value);
         let mut taken = Vec::new();
         edges.retain(|edge| !edge.1.meet(&possible).is_empty());
@@ -244,10 +248,11 @@ impl Interpreter<'_> {
         // The last edge gets the state itself, which it can then change in place.
         for (mut state, (target, range)) in std::iter::repeat_n(state, edges.len()).zip(edges) {
             if self.assume(&mut state, &value, &range) {
-                state.is_out_of_memory |= forks && self.has_failed_to_allocate(&state, &value);
+                state.is_last_resort |= forks && self.has_failed_to_allocate(&state, &value);
                 if forks && !self.ends_in_error && !call.flow.can_return[target] {
                     state.has_failed_assertion = self.is_test_of_memory(&value);
                 }
+                state.is_last_resort |= forks && Some(target) == default && self.is_own_code(&value);
                 self.drop_unopened(&mut state);
                 taken.push((target, state));
             }

@@ -1,6 +1,6 @@
 //! What the engine tells the checks, and what it lets them see.
 
-pub use super::arguments::{Arguments, object_at};
+pub use super::arguments::{Arguments, object_at, pointers};
 use super::{Context, Counters};
 use crate::access::AccessPath;
 use crate::api::Writes;
@@ -30,8 +30,8 @@ pub enum Event<'a> {
     Index(ObjectId, &'a Linear),
     /// The object is changed. `unasked` are the inputs that it may be, unless the code has asked if they are shared.
     Write { object: ObjectId, writes: Writes, unasked: &'a [AccessPath] },
-    /// An R error may jump out of the call `by`, which first releases `released`.
-    Jump { by: Origin, released: &'a [ObjectId] },
+    /// An R error may jump out of the call `by`, which first releases `released`. The package raises it at `from`.
+    Jump { by: Origin, from: Location, released: &'a [ObjectId] },
     /// The call `by` frees or closes the object.
     Release { object: ObjectId, by: Origin },
     /// The function returns, and nothing can release the resource any more. It `is_conditional` if some path returns

@@ -5,7 +5,7 @@ use crate::access::{AccessPath, Aspect};
 use crate::api::Writes;
 use crate::domain::{Facts, GeneratorUse, Ledger, Linear, Object, ObjectId, Origin, OriginKind, Range, State};
 use crate::program::{Function, FunctionId, GlobalId, Register};
-use crate::summary::{Condition, GlobalCell, Kept, Reshapes, Usage};
+use crate::summary::{Condition, GlobalCell, Jump, Kept, Reshapes, Usage};
 use crate::types::TypeSet;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -55,7 +55,7 @@ pub(super) struct Interpreter<'a> {
     pub writes_input: bool,
     /// It is a helper with an integer parameter.
     pub takes_flags: bool,
-    pub jumps: Vec<Condition>,
+    pub jumps: Vec<Jump>,
     pub generator_uses: BTreeMap<GeneratorUse, Condition>,
     pub stores: BTreeMap<GlobalCell, Kept>,
     pub changes_kept: BTreeMap<GlobalId, Writes>,

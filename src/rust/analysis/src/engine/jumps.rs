@@ -1,38 +1,47 @@
 //! R errors: when a function may raise one, and when only a want of memory would.
 
 use super::{Event, Interpreter};
+use crate::access::Aspect;
 use crate::api::{Contract, Handling, Source, is_last_resort};
 use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
-use crate::program::Block;
-use crate::summary::Condition;
+use crate::program::{Block, FunctionId, Location};
+use crate::summary::Jump;
 use crate::types::TypeSet;
 
 /// A summary keeps this many conditions for a jump apart.
 const MOST_JUMPS: usize = 6;
 
 impl Interpreter<'_> {
-    /// An error may jump out of the call `by`, which first releases `released`.
-    pub(super) fn jump(&mut self, state: &State, by: Origin, released: &[ObjectId]) {
+    /// An error may jump out of the call `by`, which first releases `released`. It may come `from` inside.
+    pub(super) fn jump(&mut self, state: &State, by: Origin, from: Option<Location>, released: &[ObjectId]) {
         // Once memory has run out, a leak is the least of the trouble.
         // A helper's assertion is taken to hold, since what its callers put in memory is seldom known.
-        if state.is_out_of_memory || state.has_failed_assertion && !self.callers.is_empty() {
+        if state.is_last_resort || state.has_failed_assertion && !self.callers.is_empty() {
             return;
         }
-        self.raise(state, Event::Jump { by, released });
-        if state.has_failed_assertion || self.jumps.iter().any(Condition::always_holds) {
+        let from = self.call_that_never_returns().or(from).unwrap_or(by.location);
+        self.raise(state, Event::Jump { by, from, released });
+        if state.has_failed_assertion || self.jumps.iter().any(|jump| jump.when.always_holds()) {
             return;
         }
         for facts in state.facts.cases(&self.ledger.symbols) {
-            self.note_jump(self.condition(&facts));
+            self.note_jump(Jump { when: self.condition(&facts), from: Some(from) });
         }
     }
 
-    fn note_jump(&mut self, when: Condition) {
-        if !self.jumps.iter().any(|known| when.implies(known)) {
-            self.jumps.retain(|known| !known.implies(&when));
+    /// A helper that only stops is the package's own `error()`, and a library's code is not the place to look.
+    fn call_that_never_returns(&self) -> Option<Location> {
+        let callees = self.callers.iter().skip(1).chain([&self.site]).map(|site| site.function);
+        let is_opaque = |id: FunctionId| !self.context.effects[id].returns || self.context.program.is_library(id);
+        self.callers.iter().zip(callees).find(|call| is_opaque(call.1)).map(|call| call.0.location)
+    }
+
+    fn note_jump(&mut self, jump: Jump) {
+        if !self.jumps.iter().any(|known| jump.when.implies(&known.when)) {
+            self.jumps.retain(|known| !known.when.implies(&jump.when));
             match self.jumps.get_mut(MOST_JUMPS - 1) {
-                Some(last) => last.weaken(&when),
-                None => self.jumps.push(when),
+                Some(last) => last.when.weaken(&jump.when),
+                None => self.jumps.push(jump),
             }
         }
     }
@@ -71,6 +80,13 @@ impl Interpreter<'_> {
                 }
                 _ => false,
             })
+    }
+
+    /// Whether a `switch` is on a code that the package's own C code chose, so that its `default` is for no real case.
+    pub(super) fn is_own_code(&self, value: &Linear) -> bool {
+        value.as_symbol().is_some_and(|symbol| {
+            matches!(self.ledger.symbols.definition(symbol), Definition::Input(_, Aspect::Number))
+        })
     }
 
     fn is_kind(&self, value: &Linear) -> bool {

@@ -103,7 +103,7 @@ impl Interpreter<'_> {
 
     /// Raises an event for each resource that a state still holds when it returns, and does not hand over.
     pub(super) fn note_losses(&mut self, returned: &[Returned]) {
-        let possible = || returned.iter().filter(|exit| !exit.0.is_out_of_memory);
+        let possible = || returned.iter().filter(|exit| !exit.0.is_last_resort);
         for (state, location) in possible().filter(|exit| exit.0.resources.held().next().is_some()) {
             self.site = Site { register: RESULT, location: state.resources.leaving.unwrap_or(*location), ..self.site };
             let is_reachable = state.reachable();
@@ -111,7 +111,9 @@ impl Interpreter<'_> {
                 let is_ever_released = self.ledger.settled.contains(&resource.acquired.made);
                 let mut beside = possible().filter(|exit| exit.1 == *location);
                 let is_conditional = beside.any(|exit| !exit.0.resources.has_acquired(resource.acquired));
-                if !self.is_null(state, resource.object) {
+                // Asked for no bytes, `realloc()` frees.
+                let size = state.object(resource.object).length.as_ref().map(|size| self.range(state, size));
+                if !self.is_null(state, resource.object) && size.is_none_or(|size| size.as_point() != Some(0)) {
                     self.raise(state, Event::Lose { resource, is_ever_released, is_conditional });
                 }
             }

@@ -44,7 +44,7 @@ impl Interpreter<'_> {
         self.move_generator(&mut state, row, arguments, origin);
         self.hand_over_data(&mut state, row, arguments);
         if row.raises || !row.catches && self.callback_raises(&state, arguments) {
-            self.jump(&state, origin, &[]);
+            self.jump(&state, origin, None, &[]);
         }
         let name = || self.text(&state, pointer_at(arguments, 0)?);
         let builds = self.builds_result(&state, row, arguments);

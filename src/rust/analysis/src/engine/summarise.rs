@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const MOST_EXITS: usize = 6;
 
 impl Interpreter<'_> {
-    pub(super) fn summary(&mut self, id: FunctionId, returned: Vec<Returned>) -> Summary {
+    pub(super) fn summary(&mut self, id: FunctionId, mut returned: Vec<Returned>) -> Summary {
         for position in 0..self.context.program.functions[id].parameters.len() {
             self.usage.entry(AccessPath::root(position)).or_default();
         }
@@ -32,6 +32,12 @@ impl Interpreter<'_> {
         let collects = returned.iter().any(|exit| exit.0.collected);
         let balances = self.balances(&returned);
         self.note_losses(&returned);
+        // Conditions seldom survive to tell a caller which of several counts of objects it has been left.
+        let counts: BTreeSet<i64> = balances.iter().flatten().copied().collect();
+        let has_several = counts.range(1..).count() > 1;
+        for (state, _) in &mut returned {
+            state.may_be_infeasible = has_several || state.may_be_infeasible && counts.len() > 1;
+        }
         let released = returned.iter().flat_map(|exit| exit.0.resources.released_parameters.iter().copied());
         let released = Vec::from_iter(released.collect::<BTreeSet<_>>());
         for ((state, location), balance) in returned.iter().zip(&balances) {
@@ -103,13 +109,16 @@ impl Interpreter<'_> {
         let depths: Vec<Range> = returned.iter().map(|exit| self.range(&exit.0, &exit.0.depth)).collect();
         let balanced: FxHashSet<Location> =
             returned.iter().zip(&depths).filter(|(_, depth)| depth.contains(0)).map(|(exit, _)| exit.1).collect();
+        // Some helpers are meant to leave objects for their callers to release.
+        let deeper = depths.iter().filter(|depth| depth.lowest() > Some(0)).count();
+        let leaves_objects = self.is_helper() && deeper > depths.iter().filter(|depth| depth.contains(0)).count();
         let mut balances = Vec::new();
         for ((state, location), depth) in returned.iter().zip(depths) {
             self.site = Site { register: RESULT, location: *location, ..self.site };
             // A state that may be infeasible is outweighed by one that returns balanced from the same place.
             let is_doubtful = state.may_be_infeasible && balanced.contains(location);
             let is_unbalanced = !depth.contains(0) && !is_doubtful;
-            balances.push(if is_doubtful { Some(0) } else { depth.as_point() });
+            balances.push(if is_doubtful && !leaves_objects { Some(0) } else { depth.as_point() });
             self.is_balance_known &= depth.as_point() == Some(0) || is_unbalanced;
             self.raise(state, Event::Return { value: state.get(RESULT), imbalance: is_unbalanced.then_some(&depth) });
         }
@@ -124,9 +133,9 @@ impl Interpreter<'_> {
         if let Some(id) = value.and_then(|value| value.object()) {
             self.escape_parts(&mut state.clone(), id, |_| true);
         }
-        let (when, collects, is_out_of_memory) =
-            (self.condition(&state.facts), state.collected, state.is_out_of_memory);
+        let (when, collects, is_last_resort) = (self.condition(&state.facts), state.collected, state.is_last_resort);
+        let may_be_infeasible = state.may_be_infeasible;
         let (released, generator) = (self.released_parameters(state, released), state.resources.generator);
-        Exit { when, collects, is_out_of_memory, value: part, balance, released, generator, returns }
+        Exit { when, collects, is_last_resort, may_be_infeasible, value: part, balance, released, generator, returns }
     }
 }

@@ -28,7 +28,7 @@ pub struct Summary {
     /// What it may do to objects other than its arguments.
     pub reshapes_escaped: Reshapes,
     /// An R error may jump out of it when any of these holds, other than for want of memory.
-    pub jumps: Vec<Condition>,
+    pub jumps: Vec<Jump>,
     /// When it does each of these before it has loaded or saved the generator's state.
     pub generator_uses: BTreeMap<GeneratorUse, Condition>,
     /// What it stores in globals itself.
@@ -55,7 +55,9 @@ pub struct Summary {
 pub struct Exit {
     pub when: Condition,
     pub collects: bool,
-    pub is_out_of_memory: bool,
+    pub is_last_resort: bool,
+    /// No real path may have its balance.
+    pub may_be_infeasible: bool,
     /// `None` when nothing is known.
     pub value: Option<Part>,
     /// The change in the depth of the protect stack.
@@ -64,6 +66,14 @@ pub struct Exit {
     pub released: Vec<usize>,
     pub generator: Generator,
     pub returns: BTreeSet<Location>,
+}
+
+/// One way in which an R error leaves a function.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Jump {
+    pub when: Condition,
+    /// Where the package's code raises it.
+    pub from: Option<Location>,
 }
 
 /// The types of the objects that may get another type, and of those that may get another length.
@@ -89,7 +99,7 @@ impl Reshapes {
 impl Exit {
     /// Takes in an exit that leaves the caller in the same state. False for any other.
     pub fn absorb(&mut self, other: &Self) -> bool {
-        let is_same = (self.balance, self.is_out_of_memory) == (other.balance, other.is_out_of_memory)
+        let is_same = (self.balance, self.is_last_resort) == (other.balance, other.is_last_resort)
             && match (&mut self.value, &other.value) {
                 (Some(own), Some(other)) => own.absorb(other),
                 (own, other) => own.is_none() && other.is_none(),
@@ -97,6 +107,7 @@ impl Exit {
         if is_same {
             self.when.weaken(&other.when);
             self.collects |= other.collects;
+            self.may_be_infeasible &= other.may_be_infeasible;
             self.released.retain(|position| other.released.contains(position));
             self.generator = self.generator.join(&other.generator);
             self.returns.extend(&other.returns);
@@ -140,7 +151,7 @@ impl Summary {
             },
             writes_unknown: effects.writes.contains(&Region::Unknown),
             reshapes_escaped: Reshapes::of(effects.reshapes, TypeSet::OBJECT),
-            jumps: effects.raises.then(Condition::default).into_iter().collect(),
+            jumps: effects.raises.then(Jump::default).into_iter().collect(),
             generator_uses: draw.map(|_| (GeneratorUse::Draw, Condition::default())).into_iter().collect(),
             evaluates: effects.evaluates,
             collects: effects.collects,
@@ -168,7 +179,7 @@ impl Summary {
             && (self.collects, self.reshapes_escaped, self.evaluates)
                 == (other.collects, other.reshapes_escaped, other.evaluates)
             && effects(self) == effects(other)
-            && self.jumps == other.jumps
+            && self.jumps.iter().map(|jump| &jump.when).eq(other.jumps.iter().map(|jump| &jump.when))
             && self.lent == other.lent
             && (&self.escaped, self.writes_escaped, self.writes_unknown)
                 == (&other.escaped, other.writes_escaped, other.writes_unknown)
@@ -192,11 +203,11 @@ impl Summary {
             }
         }
         for exit in self.exits.iter_mut().chain(&mut self.merged_exits) {
-            (exit.when, exit.is_out_of_memory) = (Condition::default(), false);
+            (exit.when, exit.is_last_resort) = (Condition::default(), false);
         }
         self.generator_uses.values_mut().for_each(|when| *when = Condition::default());
         self.jumps.truncate(1);
-        self.jumps.fill(Condition::default());
+        self.jumps.iter_mut().for_each(|jump| jump.when = Condition::default());
         self
     }
 

@@ -8,7 +8,7 @@ mod specialised;
 mod usage;
 
 pub use condition::Condition;
-pub use function::{Exit, Reshapes, Summary};
+pub use function::{Exit, Jump, Reshapes, Summary};
 pub use kept::{GlobalCell, Kept};
 pub use shape::{Part, Shape, Size};
 pub use specialised::{Constants, Specialised};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use extendr_api::Robj;
 use rllvm_analysis::checks::{self, Check};
-use rllvm_analysis::finding::{Finding, Report};
+use rllvm_analysis::finding::{Finding, Report, first_of_each_cause};
 use rllvm_analysis::package::Package;
 use rllvm_analysis::source::{Edit, SourceFile, Span};
 use rllvm_ir::Result;
@@ -35,6 +35,13 @@ fn findings(mut request: Request, sources: Arg, checks: Vec<String>) -> Result<R
         report.keep_routines(&names);
     }
     Ok(report_tables(&report, &request.package))
+}
+
+/// `counts` says how many of the keys each finding has. The positions count from 1.
+fn first_of_causes(keys: Vec<String>, counts: Vec<i32>) -> Result<Robj> {
+    let mut keys = keys.into_iter();
+    let keys = Vec::from_iter(counts.iter().map(|count| keys.by_ref().take(*count as usize).collect()));
+    Ok(Vec::from_iter(first_of_each_cause(&keys).into_iter().map(|at| at as i32 + 1)).into())
 }
 
 fn empty_report() -> Result<Robj> {
@@ -68,6 +75,7 @@ fn report_tables(report: &Report, package: &Package) -> Robj {
     named_list([
         ("findings", finding_columns(&report.findings, package)),
         ("callers", list_of(&report.findings, callers)),
+        ("causes", list_of(&report.findings, |row| strings(row.cause_keys().map(Some)))),
         ("suppressed", finding_columns(&report.suppressed, package)),
         ("gaps", gaps),
         ("checked", strings(report.checked.iter().map(Some))),
@@ -107,6 +115,7 @@ export! {
     mod findings;
     own_files(request);
     findings(request, sources, checks);
+    first_of_causes(keys, counts);
     empty_report();
     checks();
 }
