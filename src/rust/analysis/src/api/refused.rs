@@ -24,10 +24,9 @@ pub enum Refusal {
 }
 
 static BY_SYMBOL: Lazy<FxHashMap<&str, Refusal>> = Lazy::new(|| {
-    let non_api =
-        named_rows(NON_API).filter(|(_, [_, now, _])| *now != "accepted").map(|(symbol, [since, now, advice])| {
-            (symbol, Refusal::NonApi { symbol, since, now, advice: Some(advice).filter(|advice| *advice != "-") })
-        });
+    let non_api = named_rows(NON_API).map(|(symbol, [since, now, advice])| {
+        (symbol, Refusal::NonApi { symbol, since, now, advice: Some(advice).filter(|advice| *advice != "-") })
+    });
     let forbidden =
         named_rows(FORBIDDEN).map(|(symbol, [name, harm, advice])| (symbol, Refusal::Forbidden { name, harm, advice }));
     non_api.chain(forbidden).collect()

@@ -15,8 +15,8 @@ pub const CHECK: Check = Check {
     summary: "Memory or a file is lost when an R error jumps out.",
     help: "Memory from `malloc()`, `R_Calloc()` or `new`, or a file from `fopen()`, is lost if `error()`, R code or an \
         interrupt jumps out. So is the memory of a C++ object such as a `std::vector`, because the jump runs no \
-        destructor. Running out of memory does not count as a jump, nor does the `default` of a `switch` on a \
-        parameter. The functions that one error leaves are one finding.",
+        destructor. Running out of memory does not count as a jump, nor does the `default` of a `switch` on the \
+        package's own codes, or a helper's test of C memory, such as of an index against a size. The functions that one error leaves are one finding.",
     faulty: r#"SEXP scratch(SEXP n) {
     double *work = R_Calloc(100, double);
     if (asInteger(n) > 100) error("too long");

@@ -11,12 +11,12 @@ use crate::wording::called;
 pub const CHECK: Check = Check {
     name: "length-overflow",
     severity: Severity::Warning,
-    summary: "Lengths are multiplied in `int` to size a vector or a block of memory.",
+    summary: "Lengths are multiplied in `int` to size or index a vector or a block of memory.",
     help: "Two lengths of 46,341 are enough to overflow. The allocation then fails with a puzzling message, or is too \
         small for what is written to it. Left alone are products that seldom grow so large, or only when the \
         input is a long vector already: the rows times the columns of one matrix, the size of a list, the square of a \
-        length, and work space that does not count rows or pairs. So are indices, and a function that tests a factor \
-        against a limit.",
+        length, and work space that does not count rows or pairs. So is a function that tests a factor \
+        against a limit. An index counts only where the function has taken care to compute the size in 64 bits.",
     faulty: "SEXP pairs(SEXP x, SEXP y) {
     int n = LENGTH(x), m = LENGTH(y);
     return allocVector(STRSXP, n * m);
@@ -66,7 +66,14 @@ struct Sizes<'a> {
 }
 
 fn find(scope: &Scope, _: &mut Report) -> Vec<Draft> {
-    scope.own_functions.iter().filter_map(|id| draft(scope, *id)).collect()
+    let multiplies =
+        |id: &&FunctionId| scope.results.program.functions[**id].instructions().any(|one| as_product(one).is_some());
+    let drafts = |id: &FunctionId| {
+        let function = &scope.results.program.functions[*id];
+        let sizes = Sizes { scope, function, definitions: Definitions::new(function) };
+        draft(&sizes, *id).or_else(|| index_draft(&sizes, *id))
+    };
+    scope.own_functions.iter().filter(multiplies).filter_map(drafts).collect()
 }
 
 fn as_product(one: &Instruction) -> Option<[Operand; 2]> {
@@ -78,11 +85,9 @@ fn as_product(one: &Instruction) -> Option<[Operand; 2]> {
     }
 }
 
-fn draft(scope: &Scope, id: FunctionId) -> Option<Draft> {
+fn draft(sizes: &Sizes, id: FunctionId) -> Option<Draft> {
+    let Sizes { scope, function, .. } = *sizes;
     let program = &scope.results.program;
-    let function = &program.functions[id];
-    function.instructions().find_map(as_product)?;
-    let sizes = Sizes { scope, function, definitions: Definitions::new(function) };
     let mut products = Vec::new();
     for allocation in function.instructions().filter(|one| !program.is_in_installed_header(one.location)) {
         products.extend(
@@ -120,6 +125,45 @@ fn draft(scope: &Scope, id: FunctionId) -> Option<Draft> {
         fix: Fix { edits: edits.unwrap_or_default(), advice: advice + " Indices into the result need the same width." },
     };
     Some(scope.routine(id).draft(first.at.location, text))
+}
+
+/// A size that is multiplied in 64 bits shows that the code expects long vectors, and then its indices need the same.
+fn index_draft(sizes: &Sizes, id: FunctionId) -> Option<Draft> {
+    let Sizes { scope, function, ref definitions } = *sizes;
+    let wide = function.instructions().find_map(|allocation| {
+        let size = sizes.size_arguments(allocation).find_map(|size| definitions.of(size))?;
+        let Operation::Arithmetic { operator: Operator::Multiply, left, right, .. } = size.operation else {
+            return None;
+        };
+        let factors = [sizes.factor(left, 1)?, sizes.factor(right, 1)?];
+        let product = Product { at: size, left, factors, allocation, variable: None };
+        (size.kind == Kind::Integer(64) && sizes.grows_with_data(&product)).then_some(product)
+    })?;
+    let is_factor = |value| {
+        sizes.factor(value, 1).is_some_and(|own| wide.factors.iter().any(|one| one.read.result == own.read.result))
+    };
+    let is_narrow = |one: &&Instruction| {
+        as_product(one)
+            .is_some_and(|both| both.iter().all(|own| own.register().is_some()) && both.into_iter().any(is_factor))
+    };
+    let narrow = function.instructions().find_map(|one| {
+        let Operation::Offset { base, indices, .. } = &one.operation else { return None };
+        let index = indices.first().filter(|_| sizes.leads_to(*base, wide.allocation, DEEPEST))?;
+        let mut steps = Vec::from_iter(definitions.of(index.0));
+        for at in 0..DEEPEST {
+            steps.extend(steps.get(at).copied().into_iter().flat_map(parts).filter_map(|part| definitions.of(part)));
+        }
+        steps.into_iter().find(is_narrow)
+    })?;
+    let text = Text {
+        message: "an index is multiplied in int, which can overflow, though the size is not".to_owned(),
+        steps: vec![
+            (wide.at.location, "the size has 64 bits".to_owned()),
+            (narrow.location, "multiplied in int".to_owned()),
+        ],
+        fix: "Cast the first factor to R_xlen_t.".into(),
+    };
+    (!function.instructions().any(tests_for_overflow)).then(|| scope.routine(id).draft(narrow.location, text))
 }
 
 fn tests_for_overflow(one: &Instruction) -> bool {
@@ -190,6 +234,18 @@ impl<'a> Sizes<'a> {
         }
         has(Axis::Rows)
             || has(Axis::Length) && self.made_by(product.allocation).is_some_and(|made| made.source == Source::Fresh)
+    }
+
+    /// Whether a pointer is what `allocation` gives, or its data.
+    fn leads_to(&self, pointer: Operand, allocation: &Instruction, depth: usize) -> bool {
+        self.definitions.of(pointer).filter(|_| depth > 0).is_some_and(|one| {
+            let inner = self.made_by(one).and_then(|made| match made.source {
+                Source::Argument(at) | Source::Data(at) => one.as_call()?.arguments.get(at),
+                _ => None,
+            });
+            one.result == allocation.result
+                || inner.is_some_and(|inner| self.leads_to(inner.value, allocation, depth - 1))
+        })
     }
 
     fn made_by(&self, one: &Instruction) -> Option<&'a Outcome> {

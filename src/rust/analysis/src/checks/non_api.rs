@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     summary: "An entry point is used that is not in R's API.",
     help: "`R CMD check` reports it in some version from R 4.2 to 4.6, and R may remove it. One finding lists every line \
         that uses the name. Left alone are code that a test of `R_VERSION` keeps for old versions of R, what comes from \
-        the headers of R or of other packages, the few names that R 4.6 accepts again, and R's own base packages.",
+        the headers of R or of other packages, and R's own base packages.",
     faulty: "SEXP ATTRIB(SEXP);
 SEXP has_names(SEXP x) { return ScalarLogical(TAG(ATTRIB(x)) == R_NamesSymbol); }",
     correct: "SEXP has_names(SEXP x) { return ScalarLogical(getAttrib(x, R_NamesSymbol) != R_NilValue); }",
@@ -38,12 +38,16 @@ fn find(scope: &Scope, _: &mut Report) -> Vec<Draft> {
         });
         let fate = match now {
             "warning" => "R CMD check warns of it in R 4.6".to_owned(),
+            "accepted" => format!("R CMD check notes it in R {since}, though not in R 4.6"),
             "hidden" => "R 4.6 hides it from packages".to_owned(),
             "undeclared" => "R 4.6 no longer declares it".to_owned(),
             _ => format!("R CMD check notes it in R {since} and later"),
         };
-        let mut advice =
-            advice.unwrap_or("R's API has nothing in its place. Do this in R code, or in code of your own.").to_owned();
+        let otherwise = match now {
+            "accepted" => "If the package is checked only with R 4.6 or later, suppress this finding.",
+            _ => "R's API has nothing in its place. Do this in R code, or in code of your own.",
+        };
+        let mut advice = advice.unwrap_or(otherwise).to_owned();
         if advice.contains("from R ") {
             advice += " Keep the old code for earlier versions under a test of R_VERSION.";
         }

@@ -48,7 +48,7 @@ impl PathCheck for NullReturn {
             true => verdicts.fault(
                 at,
                 Fault::new(at, object, detail),
-                Evidence::one_path_if(at, !falls_through_types(at, object), position),
+                Evidence::one_path_if(at, !is_placeholder(at, object), position),
             ),
             false => verdicts.clean(at, position),
         }
@@ -82,9 +82,11 @@ impl PathCheck for NullReturn {
     }
 }
 
-/// Whether the pointer is a variable's first value, in code that sets it for each type that it expects.
-fn falls_through_types(at: &View, object: Option<ObjectId>) -> bool {
+/// Whether the pointer is a variable's first value, in code that sets it for each type that it expects, or that skips
+/// setting it only when some step has failed.
+fn is_placeholder(at: &View, object: Option<ObjectId>) -> bool {
+    let is_chosen_by_caller = at.ledger.trace.branches(at.state.trace).next().is_none_or(|last| last.tests_objects);
     let rows = at.function().callees().filter_map(|callee| at.context.rows[callee]);
     object.is_some_and(|id| at.variable_name(id).is_some())
-        && rows.filter(|row| matches!(row.result.source, Source::Test { .. })).count() > 1
+        && (!is_chosen_by_caller || rows.filter(|row| matches!(row.result.source, Source::Test { .. })).count() > 1)
 }

@@ -3,10 +3,11 @@ use super::routine::{Draft, Scope};
 use crate::entries::{Entry, Loading, callers, init_functions, init_symbol, passed_as, registered_types};
 use crate::finding::{Cause, Fix, Gap, Report, Severity, Step};
 use crate::package::{Interface, RCall};
-use crate::program::{Declared, Function, Kind, Location};
+use crate::program::{Declared, Function, Kind, Location, Operand};
 use crate::source::{Edit, SourceFile, Span};
 use crate::wording::{Wording, count_of};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::LazyCell;
 
 pub const CHECK: Check = Check {
     name: "registration",
@@ -36,9 +37,16 @@ fn compare(scope: &Scope, report: &mut Report) -> Vec<Draft> {
         scope.entries.iter().filter_map(|entry| table_draft(scope, entry, counts(entry))).collect();
     drafts.dedup_by(|next, kept| next.span == kept.span && next.message == kept.message);
     drafts.extend(variables_draft(scope, &by_name));
+    // A table that is filled at run time, as with `R_GetCCallable()`, still spells its names.
+    let program = &scope.results.program;
+    let texts = (0..program.globals.len()).filter_map(|id| program.text_at(Operand::Global(id, 0)));
+    let texts: LazyCell<FxHashSet<String>, _> = LazyCell::new(|| texts.collect());
     for call in &scope.package.calls {
         let meanings = scope.package.meanings(call);
         let is_unknown = meanings.iter().all(|name| !by_name.contains_key(name));
+        if is_unknown && meanings.iter().any(|name| texts.contains(*name)) {
+            continue;
+        }
         match meanings.first().filter(|name| is_unknown && may_be_uncompiled(scope, name)) {
             Some(name) => report.gaps.push(Gap {
                 routine: (*name).to_owned(),

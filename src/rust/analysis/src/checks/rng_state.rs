@@ -1,7 +1,8 @@
 use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
-use super::routine::{Routine, Text};
+use super::routine::{Routine, Scope, Text};
+use crate::api::Handling;
 use crate::domain::{GeneratorUse, Origin, OriginKind, Phase};
 use crate::engine::event::{Event, View};
 use crate::entries::callers;
@@ -76,7 +77,10 @@ impl PathCheck for RngState {
 
     fn applies(&mut self, fault: &Fault<Misuse>, routine: &Routine) -> bool {
         // A file that was not read may hold the functions that load and save.
-        !fault.detail.is_only_of_routines() || routine.scope.package.unread.is_empty() && is_called_by_r(routine)
+        !fault.detail.is_only_of_routines()
+            || routine.scope.package.unread.is_empty()
+                && is_called_by_r(routine)
+                && !keeps_state_between_calls(routine.scope)
     }
 
     fn goes_with(_: &Fault<Misuse>, _: &Fault<Misuse>) -> bool {
@@ -124,6 +128,19 @@ impl PathCheck for RngState {
         };
         Text { message, steps: fault.steps(drawn, note), fix: fix.into() }
     }
+}
+
+/// Whether one routine only loads the state and another only saves it, for R code to call around the others.
+fn keeps_state_between_calls(scope: &Scope) -> bool {
+    let results = scope.results;
+    let handlings = |id: FunctionId| {
+        let callees = results.program.functions[id].callees();
+        callees
+            .filter_map(|callee| results.api.row(&results.program.functions[callee].name)?.handling)
+            .collect::<Vec<_>>()
+    };
+    let has_only = |only| scope.entries.iter().any(|entry| handlings(entry.function) == [only]);
+    has_only(Handling::LoadsGenerator) && has_only(Handling::SavesGenerator)
 }
 
 /// A helper may be registered too, for the C code of other packages.

@@ -3,7 +3,7 @@ use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::api::{Contract, Source};
-use crate::domain::{ObjectId, Origin};
+use crate::domain::{ObjectId, Origin, OriginKind};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
 use crate::program::Location;
@@ -55,7 +55,9 @@ impl PathCheck for UseAfterFree {
         match *event {
             Event::Use(object) => {
                 let Some(released) = at.state.object(object).released else { return };
-                let is_doubtful = at.state.may_be_infeasible || at.state.is_last_resort;
+                // A local stands in for a block that a flag says was never allocated.
+                let is_local = at.state.object(object).origins.iter().any(|one| one.kind == OriginKind::Computed);
+                let is_doubtful = at.state.may_be_infeasible || at.state.is_last_resort || is_local;
                 // The caller of a helper may drop its result.
                 let is_handed_on = at.is_at_terminator() && !at.callers.is_empty();
                 if !is_doubtful && !is_handed_on && !at.types(object).within(TypeSet::NULL_POINTER) {

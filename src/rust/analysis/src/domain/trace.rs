@@ -10,6 +10,8 @@ pub struct Branch {
     pub depth: usize,
     /// It tests an integer or a pointer from C memory.
     pub tests_memory: bool,
+    /// It tests what the function was given in R objects.
+    pub tests_objects: bool,
 }
 
 /// A tree of branches, each after the one that it follows.

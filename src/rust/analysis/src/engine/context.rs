@@ -99,7 +99,8 @@ impl<'a> Context<'a> {
     pub fn flow(&self, id: FunctionId) -> Option<&Flow> {
         let gives_length =
             |id: FunctionId| self.rows[id].is_some_and(|row| matches!(row.result.source, Source::LengthOf(_)));
-        let flow = || Flow::new(&self.program.functions[id], |one| self.is_numeric(one), gives_length);
+        let returns = |id: FunctionId| self.effects[id].returns || !self.program.functions[id].is_defined();
+        let flow = || Flow::new(&self.program.functions[id], |one| self.is_numeric(one), gives_length, returns);
         self.flows[id].get_or_init(flow).as_ref()
     }
 

@@ -272,6 +272,7 @@ impl Interpreter<'_> {
                     from: site.location,
                     to: call.function.blocks[target].start(),
                     depth: self.callers.len(),
+                    tests_objects: self.depends_on_objects(&value),
                     tests_memory: self.is_test_of_memory(&value),
                 };
                 state.trace = self.ledger.trace.extend(state.trace, branch);

@@ -3,7 +3,7 @@
 use super::{Event, Interpreter};
 use crate::access::Aspect;
 use crate::api::{Contract, Handling, Source, is_last_resort};
-use crate::domain::{Definition, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
+use crate::domain::{Definition, Lattice, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
 use crate::program::{Block, FunctionId, Location};
 use crate::summary::Jump;
 use crate::types::TypeSet;
@@ -16,7 +16,11 @@ impl Interpreter<'_> {
     pub(super) fn jump(&mut self, state: &State, by: Origin, from: Option<Location>, released: &[ObjectId]) {
         // Once memory has run out, a leak is the least of the trouble.
         // A helper's assertion is taken to hold, since what its callers put in memory is seldom known.
-        if state.is_last_resort || state.has_failed_assertion && !self.callers.is_empty() {
+        let is_assertion = match self.callers.is_empty() {
+            true => state.has_failed_assertion && self.is_helper(),
+            false => state.has_failed_assertion || self.is_assertion_of_helper(by),
+        };
+        if state.is_last_resort || is_assertion {
             return;
         }
         let from = self.call_that_never_returns().or(from).unwrap_or(by.location);
@@ -27,6 +31,14 @@ impl Interpreter<'_> {
         for facts in state.facts.cases(&self.ledger.symbols) {
             self.note_jump(Jump { when: self.condition(&facts), from: Some(from) });
         }
+    }
+
+    /// Whether the running helper, when it was run by itself, showed no error that a caller could cause.
+    fn is_assertion_of_helper(&self, by: Origin) -> bool {
+        let mut helpers =
+            self.callers.iter().skip(1).chain([&self.site]).map(|site| &self.context.summaries[site.function]);
+        self.context.row_of(by).is_some_and(|row| row.never_returns)
+            && helpers.any(|helper| helper.is_interpreted && helper.jumps.is_empty())
     }
 
     /// A helper that only stops is the package's own `error()`, and a library's code is not the place to look.
@@ -82,11 +94,24 @@ impl Interpreter<'_> {
             })
     }
 
-    /// Whether a `switch` is on a code that the package's own C code chose, so that its `default` is for no real case.
-    pub(super) fn is_own_code(&self, value: &Linear) -> bool {
-        value.as_symbol().is_some_and(|symbol| {
-            matches!(self.ledger.symbols.definition(symbol), Definition::Input(_, Aspect::Number))
+    /// Whether a number comes from an R object that the function was given.
+    pub(super) fn depends_on_objects(&self, value: &Linear) -> bool {
+        value.symbols().any(|symbol| match self.ledger.symbols.definition(symbol) {
+            Definition::Unknown => false,
+            Definition::Input(_, aspect) => *aspect != Aspect::Number,
+            Definition::Within(value, _) => self.depends_on_objects(value),
+            Definition::Both(a, b) | Definition::Product(a, b) => {
+                self.depends_on_objects(a) || self.depends_on_objects(b)
+            }
+            Definition::Lookup(key, _) => self.depends_on_objects(&(*key).into()),
+            Definition::Function(_, values) => values.iter().any(|value| self.depends_on_objects(value)),
         })
+    }
+
+    /// Whether a `switch` is on a code that the package itself chose, so that its `default` is for no real case.
+    pub(super) fn is_own_code(&self, value: &Linear) -> bool {
+        let is_type = |symbol| self.ledger.symbols.range(symbol).within(&TypeSet::POINTER.into());
+        !value.symbols().any(is_type) && !self.depends_on_objects(value)
     }
 
     fn is_kind(&self, value: &Linear) -> bool {

@@ -3,7 +3,7 @@
 use super::components::components;
 use super::liveness::Liveness;
 use crate::program::{
-    Block, BlockId, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Predicate, Register,
+    Block, BlockId, Call, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Predicate, Register,
     Terminator,
 };
 use rustc_hash::FxHashMap;
@@ -73,16 +73,24 @@ impl Flow {
         function: &Function,
         is_numeric: impl Fn(&Instruction) -> bool,
         gives_length: impl Fn(FunctionId) -> bool,
+        returns: impl Fn(FunctionId) -> bool,
     ) -> Option<Self> {
         let successors: Vec<Vec<BlockId>> = function.blocks.iter().map(|block| block.successors()).collect();
         let mut predecessors = vec![Vec::new(); successors.len()];
         for (from, targets) in successors.iter().enumerate() {
             targets.iter().for_each(|to| predecessors[*to].push(from));
         }
-        let returning =
-            (0..successors.len()).filter(|id| matches!(function.blocks[*id].terminator, Terminator::Return(_)));
+        // A package's own function for errors is seldom declared never to return.
+        let stops = |call: &Call| call.unwind.is_none() && call.callee.function().is_some_and(|id| !returns(id));
+        let is_passed = |block: &Block| !block.instructions.iter().filter_map(Instruction::as_call).any(stops);
+        let is_passed: Vec<bool> = function.blocks.iter().map(is_passed).collect();
+        let passed = |blocks: &Vec<BlockId>| blocks.iter().copied().filter(|id| is_passed[*id]).collect();
+        let returning = (0..successors.len())
+            .filter(|id| is_passed[*id] && matches!(function.blocks[*id].terminator, Terminator::Return(_)));
         let mut can_return = vec![false; successors.len()];
-        reachable(returning.collect(), &predecessors).into_iter().for_each(|block| can_return[block] = true);
+        reachable(returning.collect(), &Vec::from_iter(predecessors.iter().map(passed)))
+            .into_iter()
+            .for_each(|block| can_return[block] = true);
         let mut flow = Self {
             stops: Vec::new(),
             position: vec![usize::MAX; successors.len()],

@@ -37,7 +37,12 @@ impl Interpreter<'_> {
         // A call becomes an expression of one element.
         let is_wrapped = to.has(EXPRESSION) && !from.within(TypeSet::VECTOR);
         let length = (is_vector && !is_wrapped).then(|| self.length(state, id));
-        self.add_conversion(state, id, Object { length, ..Object::new(kind, origin) }, may_match)
+        let converted = self.add_conversion(state, id, Object { length, ..Object::new(kind, origin) }, may_match);
+        // An attribute such as `dim` has the type already, unless it is missing, and then the copy has no data to use.
+        if to.count() == 1 && from == to | TypeSet::of(&[NIL]) && state.object(id).rooting == Rooting::Rooted {
+            state.root(converted);
+        }
+        converted
     }
 
     pub(super) fn resize(&mut self, state: &mut State, id: ObjectId, length: &Linear, origin: Origin) -> ObjectId {
