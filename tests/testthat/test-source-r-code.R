@@ -225,9 +225,17 @@ test_that("a routine that takes vectors for its results means to write them", {
   pair <- "SEXP out = allocVector(VECSXP, 2); SET_VECTOR_ELT(out, 0, a); SET_VECTOR_ELT(out, 1, b); return out; }"
   expect_identical(reported("SEXP f(SEXP a) { REAL(a)[0] = 1; return ScalarReal(1); }", 1), 0L)
   expect_identical(reported(c("SEXP f(SEXP a) {", step("a"), "return ScalarReal(1); }"), 1), 1L)
+  expect_identical(reported(c("SEXP f(SEXP a) {", step("a"), "return ScalarInteger(1); }"), 1), 0L)
   expect_identical(reported(c("SEXP f(SEXP a, SEXP b) {", step("a", "b"), "return a; }"), 2), 2L)
   expect_identical(reported(c("SEXP f(SEXP a, SEXP b) {", step("a", "b"), pair), 2), 0L)
   expect_identical(reported(c("SEXP f(SEXP a, SEXP b, SEXP c) {", step("a", "b", "c"), "return a; }"), 3), 0L)
+})
+
+test_that("a conversion needs no protection if the R code always passes that type", {
+  module <- c_module("SEXP f(SEXP x) { x = coerceVector(x, REALSXP); mkChar(\"a\"); return ScalarReal(REAL(x)[0]); }")
+  reported <- function(code) checkRoutines(with_r_code(module, code))$check
+  expect_identical(reported("a <- function(x) .Call(f, x)"), "unprotected-value")
+  expect_identical(reported("a <- function(x) .Call(f, as.double(x))"), character())
 })
 
 test_that("a write in a helper is one finding, which each routine has and can suppress", {

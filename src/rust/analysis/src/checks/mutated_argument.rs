@@ -28,7 +28,7 @@ pub const CHECK: Check = Check {
         Environments and external pointers are exempt, and so is a write in a large helper that takes an \
         integer flag and asks about sharing on some path.\n\n\
         In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew, as \
-        `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, has a \
+        `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, a count or a flag, has a \
         parameter such as `in_place`, or \
         some call drops or hides its result; or no R code that users can reach calls the routine. It is also meant when \
         the routine fills a vector that it neither reads nor returns, changes three arguments, or changes two that it \

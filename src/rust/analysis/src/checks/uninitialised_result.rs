@@ -124,7 +124,8 @@ impl UninitialisedResult {
     }
 
     fn read(&mut self, at: &View, id: ObjectId, verdicts: &mut Verdicts<Exposure>) {
-        if let Some(origin) = allocation(at, id) {
+        // An empty vector has nothing to fill.
+        if let Some(origin) = allocation(at, id).filter(|_| at.state.object(id).length != Some(0.into())) {
             self.loaded.insert(origin, at.site.location.line);
             self.expose(at, id, Exposure::Read, verdicts);
         }

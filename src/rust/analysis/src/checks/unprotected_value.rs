@@ -3,10 +3,13 @@ use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::mend::{Remedy, protect_value};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
+use crate::api::Model;
 use crate::domain::{ObjectId, Origin, Rooting};
 use crate::engine::event::{Event, View};
+use crate::entries::callers;
 use crate::finding::{Cause, Fix, Severity};
 use crate::program::Location;
+use crate::types::TypeSet;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
@@ -16,7 +19,7 @@ pub const CHECK: Check = Check {
     summary: "An object is used after a call that may have collected it.",
     help: "A pointer to its data counts as the object, and so does giving a new object to a function that does not \
         protect it, such as `eval()`. An object is safe while a protected one holds it. What only an error message \
-        uses is not reported.",
+        uses is not reported, nor a conversion of an argument to the type that the package's R code always passes.",
     faulty: "SEXP boxed(void) {
     SEXP out = allocVector(VECSXP, 1);
     SEXP item = ScalarReal(1);
@@ -42,6 +45,8 @@ struct LateUse {
     used: Location,
     /// The collecting call is the one that uses it.
     is_passed: bool,
+    /// The types of a conversion, which gives an argument of such a type back as it is.
+    converted_to: Option<TypeSet>,
 }
 
 impl Detail for LateUse {
@@ -64,7 +69,10 @@ impl PathCheck for UnprotectedValue {
             Rooting::Collected(collector) => {
                 let used = at.outermost().location;
                 let is_passed = collector.location == used && !at.is_at_terminator();
-                let fault = Fault::new(at, Some(id), LateUse { collector, used, is_passed });
+                let is_conversion =
+                    |origin| at.context.row_of(origin).is_some_and(|row| row.model == Some(Model::Coerce));
+                let converted_to = at.state.object(id).origins.iter().all(is_conversion).then(|| at.types(id));
+                let fault = Fault::new(at, Some(id), LateUse { collector, used, is_passed, converted_to });
                 let evidence = Evidence::one_path_if(at, true, variable_of(at, id));
                 verdicts.fault(at, Fault { location: collector.location, ..fault }, evidence);
             }
@@ -72,6 +80,17 @@ impl PathCheck for UnprotectedValue {
             _ if at.state.may_be_infeasible || verdicts.has_suspects() => verdicts.clean(at, variable_of(at, id)),
             _ => {}
         }
+    }
+
+    fn applies(&mut self, fault: &Fault<LateUse>, routine: &Routine) -> bool {
+        let scope = routine.scope;
+        let is_never_converted = || {
+            let (wanted, input) = (fault.detail.converted_to?, fault.subject.input.as_ref()?);
+            let is_own = input.is_root() && routine.takes_objects() && !scope.results.calls.is_used(routine.id);
+            let passed = callers(&scope.entries, scope.package).get(&routine.id)?.value(input.parameter)?;
+            Some(is_own && wanted.count() == 1 && passed.types == wanted)
+        };
+        is_never_converted() != Some(true)
     }
 
     fn cause(fault: &Fault<LateUse>, routine: &Routine) -> Option<Cause> {
@@ -82,7 +101,7 @@ impl PathCheck for UnprotectedValue {
     }
 
     fn describe(same: &[&Fault<LateUse>], routine: &Routine) -> Text {
-        let (fault, LateUse { collector, used, is_passed }) = (same[0], &same[0].detail);
+        let (fault, LateUse { collector, used, is_passed, .. }) = (same[0], &same[0].detail);
         let (name, call, mut steps) = (routine.name(&fault.subject), routine.described(collector.kind), fault.made());
         let (remedy, edits) = protect_value(routine, &fault.subject, *collector);
         let advice = match remedy {

@@ -5,7 +5,7 @@ use crate::access::{Access, AccessPath};
 use crate::entries::{Callers, callers};
 use crate::package::{Freshness, RValue};
 use crate::summary::Shape;
-use crate::types::{NIL, TypeSet};
+use crate::types::{INTEGER, LOGICAL, NIL, TypeSet};
 use rustc_hash::FxHashSet;
 
 /// A routine that changes this many arguments takes them for its results, as one for `.C` does.
@@ -80,9 +80,12 @@ impl Write<'_> {
         let is_whole = *input == self.argument
             || value.types.within(TypeSet::PLAIN)
                 && !input.steps.iter().any(|step| matches!(step, Access::Attribute(_)));
-        let nulls = results(routine).filter(|shape| shape.types() == TypeSet::of(&[NIL])).count();
+        let is_status = |shape: &&Shape| {
+            let is_count = shape.types().within(TypeSet::of(&[LOGICAL, INTEGER])) && shape.constant_length() == Some(1);
+            shape.types() == TypeSet::of(&[NIL]) || is_count && shape.inputs.is_empty() && !self.is_converted
+        };
         is_whole && value.freshness >= Freshness::Probable
-            || nulls == routine.scope.results.summaries[routine.id].exits.len()
+            || results(routine).filter(is_status).count() == routine.scope.results.summaries[routine.id].exits.len()
             || routine.function.parameters.iter().filter_map(|one| one.name.as_deref()).any(asks_for_change)
             || used.clone().any(|call| call.is_for_effect)
     }

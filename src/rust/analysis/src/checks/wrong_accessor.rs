@@ -6,7 +6,7 @@ use crate::api::Model;
 use crate::domain::{Linear, ObjectId, Origin};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
-use crate::program::FunctionId;
+use crate::program::{Function, FunctionId};
 use crate::summary::Shape;
 use crate::types::{NIL, S4, TypeSet};
 
@@ -65,7 +65,8 @@ impl PathCheck for WrongAccessor {
         // A lookup that finds nothing gives NULL, and the accessor's error is how the code rejects that.
         // A helper that makes several types of object follows the type of what it is given.
         let is_one_of_several = || {
-            let mut helpers = at.function().callees().map(|id| &at.context.summaries[id]);
+            let running = at.callers.iter().chain([&at.site]).map(|site| &at.context.program.functions[site.function]);
+            let mut helpers = running.flat_map(Function::callees).map(|id| &at.context.summaries[id]);
             let is_made_there = |shape: &Shape| shape.types() == found && !is_made_here(at, object);
             helpers.any(|helper| {
                 let mut shapes = helper.exits.iter().filter_map(|exit| exit.value.as_ref()?.shape());

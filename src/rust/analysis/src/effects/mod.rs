@@ -13,6 +13,7 @@ mod memory;
 mod pointer;
 mod scan;
 
+pub use footprint::holds_numbers;
 pub use formats::set_aside_counting_calls;
 pub use infer::infer;
 pub use kinds::{Effects, GlobalUse, Region};

@@ -4,6 +4,7 @@ use super::{Event, Interpreter};
 use crate::access::Aspect;
 use crate::api::{Contract, Handling, Source, is_last_resort};
 use crate::domain::{Definition, Lattice, Linear, Object, ObjectId, Origin, OriginKind, Pointer, State, Value};
+use crate::effects::holds_numbers;
 use crate::program::{Block, FunctionId, Location};
 use crate::summary::Jump;
 use crate::types::TypeSet;
@@ -17,7 +18,7 @@ impl Interpreter<'_> {
         // Once memory has run out, a leak is the least of the trouble.
         // A helper's assertion is taken to hold, since what its callers put in memory is seldom known.
         let is_assertion = match self.callers.is_empty() {
-            true => state.has_failed_assertion && self.is_helper(),
+            true => state.has_failed_assertion && (self.is_helper() || self.takes_structs()),
             false => state.has_failed_assertion || self.is_assertion_of_helper(by),
         };
         if state.is_last_resort || is_assertion {
@@ -31,6 +32,13 @@ impl Interpreter<'_> {
         for facts in state.facts.cases(&self.ledger.symbols) {
             self.note_jump(Jump { when: self.condition(&facts), from: Some(from) });
         }
+    }
+
+    /// R can pass no struct, so the function is a helper even if nothing calls it.
+    fn takes_structs(&self) -> bool {
+        let mut declared =
+            self.context.program.functions[self.site.function].parameters.iter().flat_map(|one| &one.declared);
+        declared.any(|one| one.pointers > 0 && !one.is_sexp() && !holds_numbers(one) && one.base != "char")
     }
 
     /// Whether the running helper, when it was run by itself, showed no error that a caller could cause.
