@@ -1,7 +1,10 @@
 //! What the text of an error says about its cause.
 
 const FAILURES: [&str; 7] = ["fail", "not ", "n't", "unable", "out of", "insufficient", "error"];
-const IMPOSSIBILITIES: [&str; 9] = [
+const IMPOSSIBILITIES: [&str; 11] = [
+    // R code has checked a choice, such as of a method, before it passes it.
+    "unknown",
+    "unrecogni",
     "internal error",
     "assert",
     "should never",

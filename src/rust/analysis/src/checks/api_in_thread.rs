@@ -177,7 +177,9 @@ fn last_resorts(program: &Program, id: FunctionId) -> FxHashSet<u32> {
     let has_excuse = |one: &&Instruction| {
         let arguments = one.as_call().into_iter().flat_map(|call| &call.arguments);
         let mut texts = arguments.filter_map(|argument| program.text_at(argument.value));
+        let callee = one.as_call().and_then(|call| call.callee.function());
         texts.any(|text| is_last_resort(&text))
+            || callee.is_some_and(|id| program.functions[id].source_name.to_lowercase().contains("internal_error"))
     };
     program.functions[id].instructions().filter(has_excuse).map(|one| one.location.line).collect()
 }

@@ -3,9 +3,9 @@ use super::evidence::{Detail, Evidence, Fault, Place, Verdicts, place};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::access::Aspect;
-use crate::domain::{Definition, Linear, ObjectId, Range, Symbol};
+use crate::domain::{Definition, Linear, ObjectId, Range, Symbol, Terms};
 use crate::engine::event::{Event, View};
-use crate::finding::Severity;
+use crate::finding::{Cause, Severity};
 use crate::program::{Location, Operand, Operation};
 use crate::summary::Size;
 use crate::types::TypeSet;
@@ -92,6 +92,11 @@ impl PathCheck for IndexOutOfBounds {
             }
             _ => {}
         }
+    }
+
+    fn cause(fault: &Fault<Overrun>, routine: &Routine) -> Option<Cause> {
+        let Overrun { index, length, .. } = &fault.detail;
+        Some(Cause::Name(format!("{} {:?} {index:?} {length:?}", routine.id, fault.subject.variable?)))
     }
 
     fn describe(same: &[&Fault<Overrun>], routine: &Routine) -> Text {
@@ -204,7 +209,16 @@ fn may_be_zero(at: &View, number: &Linear) -> bool {
 
 /// The index at the first or last value of a loop's counter, if it `is_outside` there and no test excludes that value.
 fn at_extreme(at: &View, index: &Linear, is_outside: impl Fn(&Linear) -> bool) -> Option<Linear> {
-    extremes(at, index).find(|(index, distance)| is_outside(index) && may_be_zero(at, distance)).map(|found| found.0)
+    extremes(at, index).find(|(index, distance)| is_outside(index) && may_vanish(at, distance)).map(|found| found.0)
+}
+
+/// Whether `distance` may be 0, also in the light of each known relation that shares a symbol with it.
+fn may_vanish(at: &View, distance: &Linear) -> bool {
+    let allows = |(terms, range): &(Terms, Range)| {
+        let relation = Linear { terms: terms.clone(), constant: 0 };
+        [1, -1].into_iter().filter_map(|sign| relation.plus_times(sign, distance)).all(|same| at.allows(&same, range))
+    };
+    may_be_zero(at, distance) && at.state.facts.iter().filter(|fact| fact.0.len() > 1).all(allows)
 }
 
 /// The index once a search has found nothing, if it `is_outside` then and no test excludes that.

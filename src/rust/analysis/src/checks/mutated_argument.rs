@@ -171,6 +171,7 @@ impl MutatedArgument {
     fn reaches<'a>(&'a self, routine: &'a Routine) -> impl Iterator<Item = Reach<'a>> {
         self.verdicts.of(routine.id).iter().filter_map(move |fault| {
             let Mutation { ref input, is_converted, is_blind, .. } = fault.detail;
+            (!copies_at_first_change(routine, input)).then_some(())?;
             let write = Write { routine, argument: argument_of(input, routine)?, input, is_converted, is_blind };
             Some(Reach { write, fault })
         })
@@ -265,6 +266,22 @@ impl Reach<'_> {
         let part = if self.write.argument == self.fault.detail.input { "" } else { "a part of " };
         format!("{part}the caller's `{}`", self.write.routine.wording.input(&self.write.argument))
     }
+}
+
+/// Whether a routine copies an argument, and asks if a variable is still that argument.
+fn copies_at_first_change(routine: &Routine, input: &AccessPath) -> bool {
+    let is_copied = routine.scope.results.summaries[routine.id].usage.get(input).is_some_and(|usage| usage.is_copied);
+    let parameter = Operand::Register(input.parameter as Register);
+    let is_variable = |other| {
+        routine.function.blocks.iter().flat_map(|block| &block.phis).any(|phi| Operand::Register(phi.result) == other)
+    };
+    is_copied
+        && routine.function.instructions().any(|one| match one.operation {
+            Operation::Compare { left, right, .. } => {
+                left == parameter && is_variable(right) || right == parameter && is_variable(left)
+            }
+            _ => false,
+        })
 }
 
 fn describe(place: Location, reaches: &[Reach]) -> Draft {

@@ -4,11 +4,11 @@ use super::mend::{Remedy, protect_value};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
 use crate::api::Model;
-use crate::domain::{ObjectId, Origin, Rooting};
+use crate::domain::{ObjectId, Origin, OriginKind, Rooting};
 use crate::engine::event::{Event, View};
 use crate::entries::callers;
 use crate::finding::{Cause, Fix, Severity};
-use crate::program::Location;
+use crate::program::{Kind, Location};
 use crate::types::TypeSet;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -59,6 +59,16 @@ impl Detail for LateUse {
     }
 }
 
+/// That a helper has R code raise an error, and so never returns, shows only in its name.
+fn raises_through_r_code(call: Origin, routine: &Routine) -> bool {
+    let (OriginKind::Call(id), results) = (call.kind, routine.scope.results) else { return false };
+    let function = &results.program.functions[id];
+    let mut words = function.source_name.split(|letter: char| !letter.is_alphabetic());
+    function.result == Kind::Void
+        && results.effects[id].evaluates
+        && words.any(|word| ["stop", "abort"].contains(&word))
+}
+
 impl PathCheck for UnprotectedValue {
     type Detail = LateUse;
 
@@ -90,7 +100,7 @@ impl PathCheck for UnprotectedValue {
             let passed = callers(&scope.entries, scope.package).get(&routine.id)?.value(input.parameter)?;
             Some(is_own && wanted.count() == 1 && passed.types == wanted)
         };
-        is_never_converted() != Some(true)
+        is_never_converted() != Some(true) && !raises_through_r_code(fault.detail.collector, routine)
     }
 
     fn cause(fault: &Fault<LateUse>, routine: &Routine) -> Option<Cause> {

@@ -2,11 +2,11 @@ use super::check::{Check, Run};
 use super::evidence::{Detail, Evidence, Fault, Verdicts};
 use super::paths::{PathCheck, start};
 use super::routine::{Routine, Text};
-use crate::api::Model;
+use crate::api::{Model, Source};
 use crate::domain::{Linear, ObjectId, Origin};
 use crate::engine::event::{Event, View};
 use crate::finding::Severity;
-use crate::program::{Function, FunctionId};
+use crate::program::{Function, FunctionId, Instruction};
 use crate::summary::Shape;
 use crate::types::{NIL, S4, TypeSet};
 
@@ -74,6 +74,7 @@ impl PathCheck for WrongAccessor {
             })
         };
         let is_enough = !is_one_of_several()
+            && !walks_cells(at)
             && !chooses
             && found != TypeSet::of(&[NIL])
             && at.state.object(object).kind.as_constant().is_some();
@@ -105,6 +106,19 @@ fn tied_types(at: &View, object: ObjectId) -> TypeSet {
     });
     let others = equals.chain(at.ledger.asked_types.get(&kind).cloned()).map(|other| at.range(&other).types());
     others.filter(|other| other.within(TypeSet::ATOMIC) && other.overlaps(own)).fold(own, |all, other| all & other)
+}
+
+/// Whether a loop takes the object from a pairlist, and may be followed for more rounds than it has.
+fn walks_cells(at: &View) -> bool {
+    let row = |one: &Instruction| at.context.rows[one.as_call()?.callee.function()?];
+    let source = |one: &Instruction| at.function().instruction(one.as_call()?.arguments.first()?.value.register()?);
+    let getter = at.function().instruction(at.site.register).and_then(source);
+    getter.is_some_and(|getter| {
+        row(getter).is_some_and(|row| matches!(row.result.source, Source::Child(..))) && {
+            let cell = getter.as_call().and_then(|call| call.arguments.first()?.value.register());
+            at.function().blocks.iter().flat_map(|block| &block.phis).any(|phi| Some(phi.result) == cell)
+        }
+    })
 }
 
 fn is_made_here(at: &View, object: ObjectId) -> bool {

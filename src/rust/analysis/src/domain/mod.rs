@@ -23,7 +23,7 @@ pub use generator::{Generator, GeneratorUse, Phase};
 pub use join::{LoopSymbols, join, join_unlike};
 pub use lattice::Lattice;
 pub use ledger::{Ledger, Reason};
-pub use linear::{Linear, Symbol};
+pub use linear::{Linear, Symbol, Terms};
 pub use merge_key::MergeKey;
 pub use object::{Key, Label, Object, ObjectId, Origin, OriginKind, Origins, Pointer, Rooting, Value, Variable};
 pub use range::Range;

@@ -104,6 +104,14 @@ impl Interpreter<'_> {
     /// Raises an event for each resource that a state still holds when it returns, and does not hand over.
     pub(super) fn note_losses(&mut self, returned: &[Returned]) {
         let possible = || returned.iter().filter(|exit| !exit.0.is_last_resort);
+        let handed_over = |state: &State| {
+            let is_reachable = state.reachable();
+            Vec::from_iter(
+                state.resources.held().filter(|held| is_reachable[held.object]).map(|held| held.acquired.made),
+            )
+        };
+        let holders = possible().filter(|exit| exit.0.resources.held().next().is_some());
+        self.ledger.settled.extend(holders.flat_map(|exit| handed_over(&exit.0)));
         for (state, location) in possible().filter(|exit| exit.0.resources.held().next().is_some()) {
             self.site = Site { register: RESULT, location: state.resources.leaving.unwrap_or(*location), ..self.site };
             let is_reachable = state.reachable();

@@ -2,7 +2,7 @@
 
 use super::{Event, Interpreter};
 use crate::access::AccessPath;
-use crate::api::{Model, Writes};
+use crate::api::{Model, Source, Writes};
 use crate::domain::{Key, Label, Object, ObjectId, Pointer, Reason, State, Value};
 use crate::summary::{Condition, Reshapes};
 use crate::types::{C_MEMORY, ENVIRONMENT, EXTERNAL_POINTER, TypeSet};
@@ -49,8 +49,12 @@ impl Interpreter<'_> {
         // Code that copies an object on one path and converts it on another knows that the conversion copies.
         let is_conversion = |origin| self.context.row_of(origin).is_some_and(|row| row.model == Some(Model::Coerce));
         let is_copied = |path: &AccessPath| self.usage.get(path).is_some_and(|usage| usage.is_copied);
+        // Once an argument has been merged with its copy, the flag that told them apart is lost.
+        let is_copy =
+            |origin| self.context.row_of(origin).is_some_and(|row| matches!(row.result.source, Source::Copy(_)));
         let is_knowing = object.sharing_tested
             || object.origins.iter().any(is_conversion) && object.inputs.iter().all(is_copied)
+            || object.origins.iter().any(is_copy)
             || writes.contains(Writes::DOUBTFUL)
             || object.inputs.is_empty()
             || self.types(state, id).within(TypeSet::REFERENCE)

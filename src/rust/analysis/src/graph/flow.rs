@@ -188,6 +188,10 @@ impl Flow {
         body.flat_map(|block| &function.blocks[block].instructions).all(|one| match &one.operation {
             Operation::Compare { left, right, .. } => is_constant(left) || is_constant(right),
             Operation::Pure { operands, .. } if one.kind == Kind::Integer(1) => operands.iter().any(is_constant),
+            // As `strcmp()` does.
+            Operation::Call(Call { arguments, .. }) if one.kind == Kind::Integer(32) => {
+                !matches!(&arguments[..], [a, b] if [a, b].iter().all(|one| one.kind == Kind::Pointer && !is_constant(&one.value)))
+            }
             _ => true,
         })
     }
