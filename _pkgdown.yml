@@ -30,7 +30,7 @@ reference:
        getValue, demangle]
   - title: Functions and variables
     contents:
-      [getReturnType, inferParamTypes, onlyReadsMemory, function-attributes, parameter-attributes, getCallingConv,
+      [getReturnType, inferParamTypes, onlyReadsMemory, function-attributes, parameter-attributes, getCallingConv, getUnnamedAddr,
        linkage]
   - title: Instructions
     contents:

@@ -23,8 +23,11 @@ parameter_attributes <- c(
 #'
 #' @param arg An `Argument`.
 #' @param x An `Argument`, or a call.
+#' @param index,idx For a call, which argument, from 1.
+#' @param value Whether the callee gets its own copy of what the pointer points to, which must be known.
 #' @param ... Ignored.
-#' @return `TRUE` or `FALSE`; for a call, one for each of its arguments.
+#' @return `TRUE` or `FALSE`; for a call, one for each of its arguments. `hasPassPointeeByValue()` is true of `byval`,
+#'   `inalloca` and `preallocated`. `getParamAlignment()` gives the bytes that a call states for an argument, or 0.
 #' @examples
 #' m <- parseIR("declare void @f(ptr noalias, ptr byval(i64))")
 #' sapply(getParameters(m$f), noAlias)
@@ -44,6 +47,30 @@ byVal <- function(x, ...) {
   if (inherits(x, "CallBase")) rs_arguments_with_attribute(x, "ByVal") else rs_parameter_has_attribute(x, "ByVal")
 }
 
+#' @rdname parameter-attributes
+#' @export
+`byVal<-` <- function(x, index, ..., value) {
+  validate_boolean(value)
+  if (inherits(x, "CallBase")) {
+    rs_set_argument_by_value(x, if (!missing(index)) index, value)
+  } else if (!missing(index)) {
+    rllvm_abort("argument", "`index` is only for a call.")
+  } else if (value) {
+    setParamAttributes(x, "ByVal")
+  } else {
+    rs_remove_parameter_attribute(x, "ByVal")
+  }
+  x
+}
+
+#' @rdname parameter-attributes
+#' @export
+hasPassPointeeByValue <- function(arg) hasByVal(arg) || hasInAlloca(arg) || hasPreallocated(arg)
+
+#' @rdname parameter-attributes
+#' @export
+getParamAlignment <- function(x, idx) rs_argument_alignment(x, idx)
+
 function_attributes <- c(canReturnTwice = "ReturnsTwice", doesNoCfCheck = "NoCfCheck", doesNotThrow = "NoUnwind")
 
 #' Get and set attributes
@@ -51,13 +78,15 @@ function_attributes <- c(canReturnTwice = "ReturnsTwice", doesNoCfCheck = "NoCfC
 #' `LLVMAttributes` is a named integer vector of every attribute. An attribute can be given as an element of it, by its
 #' name there (`"NoUnwind"`), or as IR spells it (`"nounwind"`). `ReadOnly`, `NoCapture` and others that LLVM has
 #' respelt keep their names with every version. A limit on memory implies the weaker ones: a `ReadNone` function is
-#' also `ReadOnly`. If one attribute cannot be set, none is.
+#' also `ReadOnly`. `NoCapture` on a function goes to each parameter that is a pointer. If one attribute cannot be set,
+#' none is.
 #'
 #' @param func A `Function`.
 #' @param x A `Function` or a call.
 #' @param arg An `Argument`.
 #' @param simplify Whether to leave out the attributes that the function lacks.
-#' @param ...,.attrs,values The attributes to add. Those that need a number, such as `Alignment`, are refused.
+#' @param ...,.attrs,values The attributes to add. Those that need a number are refused, except that
+#'   `setFuncAttributes()` leaves out `Alignment` with a warning: use [setAlignment()].
 #' @param force Whether to add an attribute that does not suit the parameter's type, which makes the module invalid.
 #' @param context Ignored.
 #' @return `getFuncAttributes()` gives a named logical vector, which ends with the keys of any string attributes. The
@@ -92,7 +121,10 @@ getFuncAttributes <- function(func, simplify = TRUE) {
 #' @rdname function-attributes
 #' @export
 setFuncAttributes <- function(func, ..., .attrs = list(...)) {
-  rs_add_function_attributes(func, attribute_names(.attrs))
+  names <- attribute_names(.attrs)
+  rs_add_function_attributes(func, names[names != "Alignment"])
+  # The original takes the bare name, which states no alignment.
+  if ("Alignment" %in% names) warning("`Alignment` needs a number, so it is left out: use setAlignment().")
   invisible(func)
 }
 

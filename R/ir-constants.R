@@ -14,6 +14,7 @@
 #' | `undef`, `poison` | `NA` |
 #' | Any other address or expression | The constant itself. |
 #' | [Metadata][getMetadata] | A string, the number of an enumerator or dimension, or a list of a node's operands. |
+#' | Named metadata | A list of the values of its nodes. |
 #'
 #' Integers are read as signed, except that `i1 true` is 1. A string that is not UTF-8 has the encoding `"bytes"`. A
 #' constant of more than ten million elements, or nested more than 200 deep, is refused.
@@ -42,6 +43,7 @@ setGeneric(
     standardGeneric("getValue")
   },
   useAsDefault = function(x, ...) {
+    if (inherits(x, "NamedMDNode")) return(lapply(as.list(x), getValue))
     if (inherits(x, c("Metadata", "MetadataAsValue"))) metadata_value(x) else rs_constant_value(x)
   }
 )

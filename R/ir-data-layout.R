@@ -4,6 +4,7 @@
 #'
 #' @param from,obj,dataLayout A `Module`, `TargetMachine`, `ExecutionEngine`, `DataLayout` or string. A module without a
 #'   layout stands for that of its target, or else this machine's, except that its `getDataLayoutString()` is `""`.
+#'   With no argument, that function gives this machine's.
 #' @param x For `setDataLayout()`, a `Module`. Otherwise as `from`.
 #' @param value As `from`.
 #' @param type A `Type`. For `getPointerTypeSize()`, a pointer.
@@ -59,7 +60,9 @@ print.DataLayout <- function(x, ...) {
 
 #' @rdname getDataLayout
 #' @export
-getDataLayoutString <- function(obj, ...) if (inherits(obj, "Module")) rs_module_layout(obj) else layout_text(obj)
+getDataLayoutString <- function(obj = createTargetMachine(), ...) {
+  if (inherits(obj, "Module")) rs_module_layout(obj) else layout_text(obj)
+}
 
 #' @rdname getDataLayout
 #' @export

@@ -27,8 +27,10 @@ metadata_classes <- list(
 #' A `NamedMDNode` behaves as a list of its nodes, and an `MDNode` as a list of its operands: `MDString`s, constants,
 #' other nodes and `NULL`s. [getValue()] reads strings and constants, and `as.character()` gives IR.
 #'
-#' @param obj,x A `Module`, an `Instruction`, a `Function` or a `GlobalVariable`.
+#' @param obj,x A `Module`, an `Instruction`, a `Function` or a `GlobalVariable`. `setMetadata()` also takes a
+#'   `NamedMDNode`, which needs no `id`.
 #' @param id The name or kind.
+#' @param create Whether a module that has no list called `id` gets an empty one.
 #' @param values A node, or a list or vector of its operands: strings, numbers, constants, metadata, `NULL`, and lists
 #'   for nested nodes. A module adds the node to those that it has under `id`; a value replaces its own.
 #' @param inst An `Instruction`.
@@ -45,7 +47,8 @@ metadata_classes <- list(
 #' @aliases show,Metadata-method show,NamedMDNode-method
 #' @eval class_tags(c("Metadata", "NamedMDNode", unlist(metadata_classes)))
 #' @export
-getMetadata <- function(obj, id, ...) {
+getMetadata <- function(obj, id, create = FALSE, ...) {
+  if (validate_boolean(create) && is.null(getMetadata(obj, if (!missing(id)) id))) rs_create_named_metadata(obj, id)
   all <- if (inherits(obj, "Module")) {
     sapply(rs_metadata_names(obj), function(name) new("NamedMDNode", module = obj, name = name), simplify = FALSE)
   } else {
@@ -71,6 +74,10 @@ hasMetadataOtherThanDebugLoc <- function(x, ...) any(names(getMetadata(x)) != "d
 #' @rdname getMetadata
 #' @export
 setMetadata <- function(x, id, values, ...) {
+  if (inherits(x, "NamedMDNode")) {
+    setMetadata(x@module, x@name, values)
+    return(invisible(x))
+  }
   rs_set_metadata(x, id, if (inherits(values, "MDNode")) values else metadata_node(x, values))
   invisible(x)
 }

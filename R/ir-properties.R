@@ -46,6 +46,31 @@ setLinkage <- function(obj, val) {
   invisible(obj)
 }
 
+unnamed_addresses <- c(None = 0L, Local = 1L, Global = 2L)
+
+#' Whether the address of a global matters
+#'
+#' LLVM may merge equal constants whose addresses do not matter, either within the module (`"Local"`) or anywhere
+#' (`"Global"`). With `"None"`, the address matters.
+#'
+#' @param x A `GlobalValue`.
+#' @param val One of those names, or its number.
+#' @return `getUnnamedAddr()` gives a named integer. `setUnnamedAddr()` gives `x`, invisibly.
+#' @examples
+#' limit <- parseIR("@limit = constant i32 9")[["limit"]]
+#' setUnnamedAddr(limit, "Global")
+#' getUnnamedAddr(limit)
+#' @family attributes
+#' @export
+getUnnamedAddr <- function(x) enum_value(rs_unnamed_address(x), unnamed_addresses)
+
+#' @rdname getUnnamedAddr
+#' @export
+setUnnamedAddr <- function(x, val) {
+  rs_set_unnamed_address(x, enum_number(val, unnamed_addresses))
+  invisible(x)
+}
+
 #' The calling convention of a function or a call
 #'
 #' A call must use the convention of the function that it calls.

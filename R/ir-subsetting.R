@@ -12,6 +12,16 @@
 #' `x[]` gives all the elements as a list, which is what a `for` loop needs. Names are never partially matched. A name
 #' that a module or function lacks gives `NULL`; any other subscript that is out of range is an error.
 #'
+#' `m[["x"]] <- value` and `m$x <- value` change the module in place.
+#'
+#' | `value` | Effect |
+#' |---|---|
+#' | A number, logical, string or `Constant` | The initial value of the variable `x`, which is added if need be |
+#' | A [Type][types] | Declares a variable of that type |
+#' | A `Function` | Declares a function with its signature |
+#'
+#' `m[["x", value = TRUE]]` reads the variable with [getGlobalValue()], and `m[["x", ee = engine]]` in that engine.
+#'
 #' `==` and `!=` compare a handle with another, or with each of a list. [identical()], [match()], `%in%` and [unique()]
 #' work on lists of handles, so put a single one in a list: `list(x) %in% getInstructions(f)`.
 #'
@@ -21,6 +31,8 @@
 #' b <- getEntryBlock(m$twice)
 #' sapply(b, class)
 #' b[["%sum"]][[1]] == m$twice$x
+#' m[["rate"]] <- 0.5
+#' m[["rate", value = TRUE]]
 #' @name subsetting
 #' @aliases $,Module-method
 #' @importFrom utils .DollarNames
@@ -80,7 +92,49 @@ validate_subscript <- function(i, size) {
 }
 
 #' @export
-`[[.Module` <- function(x, i, ...) if (is_rcpp_module(x)) NextMethod() else `[[.Value`(x, i)
+`[[.Module` <- function(x, i, ..., value = !is.null(ee), ee = NULL) {
+  if (is_rcpp_module(x)) return(NextMethod())
+  element <- `[[.Value`(x, i)
+  if (nargs() > 2L && validate_boolean(value) && !is.null(element)) getGlobalValue(element, ee) else element
+}
+
+#' @export
+`[[<-.Module` <- function(x, i, ..., value) {
+  if (is_rcpp_module(x)) return(NextMethod())
+  if (!is_element(x, i, value)) define_symbol(x, i, value)
+  x
+}
+
+#' @export
+`$<-.Module` <- function(x, name, value) {
+  if (is_rcpp_module(x)) NextMethod() else `[[<-.Module`(x, name, value = value)
+}
+
+#' @export
+`[[<-.Function` <- function(x, i, ..., value) {
+  if (!is_element(x, i, value)) rllvm_abort("argument", "A parameter cannot be replaced: see replaceAllUsesWith().")
+  x
+}
+
+#' @export
+`$<-.Function` <- function(x, name, value) `[[<-.Function`(x, name, value = value)
+
+# R ends `byVal(m$f$x) <- TRUE` by storing each handle where it came from.
+is_element <- function(x, i, value) !is.null(value) && identical(x[[i]], value)
+
+define_symbol <- function(module, name, value) {
+  validate_string(name, "i")
+  if (is.null(value)) rllvm_abort("argument", "To remove `", name, "`, use eraseFromParent().")
+  known <- module[[name]]
+  is_declaration <- inherits(value, c("Type", "Function"))
+  if (is.null(known)) {
+    if (inherits(value, "Function")) copyFunction(value, module, name) else createGlobalVariable(name, module, value)
+  } else if (!inherits(known, "GlobalVariable") || is_declaration) {
+    rllvm_abort("argument", "The module already has a ", class(known), " called `", name, "`.")
+  } else {
+    setInitializer(known, value)
+  }
+}
 
 #' @export
 `$.Value` <- function(x, name) x[[name]]

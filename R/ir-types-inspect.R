@@ -1,7 +1,7 @@
 #' The type of a value
 #'
 #' `getType()` gives the type of the value itself. For a local variable, a global, a function or a `getelementptr` that
-#' is a pointer, and [getElementType()] tells what it points to. Other pointers are opaque: see [inferParamTypes()].
+#' is a pointer, and [getElementType()] tells what it points to. Other pointers are opaque, and it infers that.
 #'
 #' `getAllocatedType()` is what an `alloca` holds, `getValueType()` what a global holds, and `getSourceElementType()`
 #' what a `getelementptr` steps over.
@@ -58,12 +58,16 @@ isVarArg <- function(fun) rs_signature(fun)$variadic
 #'
 #' | Function | Gives |
 #' |---|---|
-#' | `getElementType()` | What an array or vector holds, or a pointer points to. An opaque pointer is an error. |
+#' | `getElementType()` | What an array or vector holds, or a pointer points to. |
 #' | `getScalarType()` | What a vector holds, or any other type itself. |
 #' | `getNumElements()` | The length of an array or vector, or the number of a struct's fields. |
 #' | `getElementTypes()`, `getFields()` | A list of the types of a struct's fields, named if they are. |
 #' | `getTypes()` | A module's named structs, a struct's fields, or the types of a function's parameters. |
 #' | `getIntegerBitWidth()` | The width in bits of an integer type or value. |
+#'
+#' For an opaque pointer `p`, `getElementType(getType(p))` goes by the evidence that [inferParamTypes()] uses, and by
+#' R's API: what is passed to it or returned by it as a `SEXP` points to a `struct.SEXPREC`. Where nothing tells, the
+#' answer is `VoidType`, as for C's `void *`.
 #'
 #' @param type,x,obj A [Type][types]. `getTypes()` also takes a `Module` or a `Function`, and `getNumElements()` a
 #'   value.

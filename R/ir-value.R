@@ -5,10 +5,12 @@
 #'
 #' @param obj,x,value,val A `Value`. `getName()` and `getModule()` also take a `Module`, and `getName()` takes whatever
 #'   else has a name, such as a struct type.
-#' @param classname The name of a class. For an object that is not from Rllvm, `isa()` is [base::isa()].
+#' @param classname,what The name of a class. `isa()` is [base::isa()], and takes that function's `x` and `what` in
+#'   place of `obj` and `classname`.
 #' @param ... Ignored.
 #' @return `getName()` gives the name without its `%` or `@`, or `NA` for an unnamed value. `getParent()` gives the
-#'   block of an instruction, the function of a block or parameter, and the module of a function or global.
+#'   block of an instruction, the function of a block or parameter, and the module of a function, a global or a
+#'   `NamedMDNode`.
 #' @examples
 #' f <- parseIR("define i32 @twice(i32 %x) { entry: %y = add i32 %x, %x ret i32 %y }")$twice
 #' y <- getInstructions(f)[[1]]
@@ -37,15 +39,17 @@ getClassName <- function(value) rs_class_name(value)
 
 #' @rdname getName
 #' @export
-isa <- function(obj, classname) {
-  is_name <- is.character(classname) && length(classname) > 0L && all(nzchar(classname) & !is.na(classname))
-  if (!is_name || (isS4(obj) && length(classname) > 1L)) rllvm_abort("argument", "`classname` must be a class's name.")
-  base::isa(obj, classname)
+isa <- function(obj, classname, x, what) {
+  # After a named `x`, the class is the first unnamed argument.
+  if (missing(what)) what <- if (!missing(x) && missing(classname)) obj else classname
+  if (missing(x)) x <- obj
+  if (inherits(x, "RC++Reference") && !inherits(what, "classRepresentation")) validate_string(what, "classname")
+  base::isa(x, what)
 }
 
 #' @rdname getName
 #' @export
-getParent <- function(x, ...) rs_node_parent(x)
+getParent <- function(x, ...) if (inherits(x, "NamedMDNode")) getModule(x@module) else rs_node_parent(x)
 
 #' @rdname getName
 #' @export

@@ -7,7 +7,7 @@
 #'
 #' | Parameter or result | Argument | Result |
 #' |---|---|---|
-#' | `i1` | `TRUE` or `FALSE` | logical |
+#' | `i1` | a logical, or a number, which is true unless it is 0 | logical |
 #' | other integers, to `i64` | a whole number in range; `NA` only for `int` | integer if the type fits, else double |
 #' | `float`, `double` | a number | double |
 #' | `char *` | a string, in UTF-8, or a raw vector | string |

@@ -122,6 +122,7 @@ loop_table <- function(loops, fun) {
 #' | `getLatches()`, `numBackEdges()` | The blocks that branch back to the header, one an edge; and their number. |
 #' | `latch()` | The only latch, or `NULL`. |
 #' | `getExitingBlocks()`, `getExitBlocks()` | The blocks inside that branch out, and those outside that they reach. |
+#' | `getExitEdges()` | Each edge out of the loop, as a list of the blocks `from` and `to`. |
 #' | `preHeader()` | The only block that enters the loop, provided that it goes nowhere else; or `NULL`. |
 #' | `getIncomingAndBackEdge()` | The `incoming` and the `backEdge` block, if there is one of each; or `NULL`. |
 #' | `getGuardBranch()`, `isGuarded()` | The branch around a simplified, rotated loop, or `NULL`; and if one does. |
@@ -132,7 +133,7 @@ loop_table <- function(loops, fun) {
 #' | `isLoopInvariant()` | Whether `val` is defined outside the loop. |
 #' | `hasLoopInvariantOperands()` | Whether all the operands of the instruction `val` are. |
 #'
-#' @param x,loop A `Loop`, from [getLoops()].
+#' @param x,loop A `Loop`, from [getLoops()]. `getLoopBlocks()` also takes the result of `getIncomingAndBackEdge()`.
 #' @param block A `BasicBlock`.
 #' @param val A `Value`.
 #' @param ... Ignored.
@@ -150,7 +151,14 @@ getHeader <- function(x, ...) loop_header(x)
 
 #' @rdname getHeader
 #' @export
-getLoopBlocks <- function(x, ...) loop_part(x, "blocks")
+getLoopBlocks <- function(x, ...) {
+  loop_part(if (is.list(x) && identical(names(x), c("incoming", "backEdge"))) loop_between(x) else x, "blocks")
+}
+
+loop_between <- function(ends) {
+  loops <- getLoops(rs_enclosing_function(ends$backEdge))
+  Find(function(loop) identical(getIncomingAndBackEdge(loop), ends), loops)
+}
 
 #' @rdname getHeader
 #' @export
@@ -175,6 +183,16 @@ getExitingBlocks <- function(loop) loop_part(loop, "exiting")
 #' @rdname getHeader
 #' @export
 getExitBlocks <- function(loop) loop_part(loop, "exits")
+
+#' @rdname getHeader
+#' @export
+getExitEdges <- function(loop) {
+  edges_from <- function(from) {
+    outside <- Filter(function(to) isLoopInvariant(loop, to), getSuccessors(from))
+    lapply(unname(outside), function(to) list(from = from, to = to))
+  }
+  do.call(c, c(list(list()), lapply(unname(getExitingBlocks(loop)), edges_from)))
+}
 
 #' @rdname getHeader
 #' @export
@@ -240,7 +258,8 @@ is_loop_part <- function(loop, part, block) {
 #'
 #' @param x,loop A `Loop`, from [getLoops()].
 #' @param max Whether to give an upper bound rather than the exact count.
-#' @param se,y,... Ignored.
+#' @param y If it is given, the bounds also answer to the [original's][original] names and numbers.
+#' @param se,... Ignored.
 #' @return `getInductionVariable()` gives the `PHINode` that moves by a fixed step and that every iteration compares
 #'   with a fixed limit to decide whether to go on, or `NULL`. `getBounds()` gives `NULL` too, or a list:
 #'
@@ -251,7 +270,7 @@ is_loop_part <- function(loop, part, block) {
 #'   | `compared`, `predicate`, `final` | The loop goes on while this comparison, such as `"slt"`, holds. |
 #'   | `direction` | `"increasing"`, `"decreasing"` or `NA`. |
 #'
-#'   `compared` is the variable or its next value.
+#'   `compared` is the variable or its next value. `isCanonical()` tells whether it starts at 0 and adds 1.
 #'
 #'   `getTripCount()` gives how often the header runs between entering the loop and branching out of it, or `NA` unless
 #'   LLVM knows a constant. A loop that tests at its top runs its header once more than its body.
@@ -268,7 +287,18 @@ getInductionVariable <- function(loop, se = NULL, ...) getBounds(loop)$variable
 
 #' @rdname getInductionVariable
 #' @export
-getBounds <- function(x, y, ...) rs_loop_bounds(loop_header(x))
+getBounds <- function(x, y, ...) {
+  bounds <- rs_loop_bounds(loop_header(x))
+  if (missing(y) || is.null(bounds)) bounds else original_bounds(bounds, x)
+}
+
+#' @rdname getInductionVariable
+#' @export
+isCanonical <- function(x, ...) {
+  bounds <- getBounds(x)
+  equals <- function(value, number) inherits(value, "ConstantInt") && getValue(value) == number
+  equals(bounds$initial, 0L) && equals(bounds$step, 1L)
+}
 
 #' @rdname getInductionVariable
 #' @export

@@ -3,14 +3,15 @@
 #' @section Contexts:
 #' In LLVM, a context owns types and constants. Rllvm gives each module its own and frees them together, and types work
 #' in any module, so there is nothing to manage. `LLVMContext()`, `getGlobalContext()` and `getContext()` give a token
-#' that every `context` argument accepts.
+#' that every `context` argument accepts, as does `as(x, "LLVMContext")`.
 #'
-#' @param x A `Module`, `Value` or `Type`.
+#' @param x A `Module`, `Value` or `Type`. For `isExceptionalTerminator()`, an `Instruction`.
 #' @param new,... Ignored.
 #' @return The functions for contexts give an `LLVMContext`. Those for targets give `TRUE`, invisibly.
 #' @examples
 #' Module("m", context = getGlobalContext())
 #' @rdname original
+#' @aliases coerce,RC++Reference,LLVMContext-method
 #' @eval class_tags("LLVMContext")
 #' @export
 LLVMContext <- function() methods::new("LLVMContext")
@@ -27,6 +28,8 @@ getContext <- function(x, ...) {
   if (inherits(x, c("Value", "Module")) || !is(x, "RC++Reference")) getModule(x)
   LLVMContext()
 }
+
+setAs("RC++Reference", "LLVMContext", function(from) getContext(from))
 
 target_initialisers <- paste0(
   "Initialize", c("NativeTarget", "NVPTXTarget", "AllTargets", "AllTargetMCs", "AllAsmPrinters", "AllAsmParsers")

@@ -65,7 +65,8 @@ lookupTarget <- function(triple, arch = character()) {
 
 #' @rdname getTargetTriple
 #' @export
-createTargetMachine <- function(target, triple = getDefaultTargetTriple(), cpu = "", features = "", options = list()) {
+createTargetMachine <- function(target = lookupTarget(triple), triple = getDefaultTargetTriple(), cpu = "",
+                                features = "", options = list()) {
   if (!inherits(target, "Target")) rllvm_abort("argument", "`target` must be a Target, from lookupTarget().")
   if (!is_absent(options)) rllvm_abort("argument", "`options` must be empty. Set the functions' attributes instead.")
   machine <- rs_target_machine(triple, cpu, features)

@@ -6,8 +6,24 @@ packed_classes <- pack_classes(topenv())
   register_walk_methods()
   # These constants come from the compiled library, which is not loaded when the package is built.
   attributes <- rs_attribute_names()
-  constants <- c(predefined_types(), list(LLVMAttributes = structure(seq_along(attributes), names = attributes)))
-  list2env(constants, topenv())
+  attributes <- structure(seq_along(attributes), names = attributes)
+  constants <- list(LLVMAttributes = attributes, FuncAttributes = attributes, NoCapture = attributes["NoCapture"])
+  list2env(c(predefined_types(), constants), topenv())
 }
 
-utils::globalVariables(c(predefined_type_names, "LLVMAttributes"))
+# Rllvm's `isa()` does all that base R's does, so masking it is no news. `.conflicts.OK` hides every conflict from
+# `library()`, so it is set only if there is no other.
+.onAttach <- function(libname, pkgname) {
+  attached <- paste0("package:", pkgname)
+  exports <- as.environment(attached)
+  clashes <- function(place) {
+    other <- as.environment(place)
+    shared <- intersect(names(other), names(exports))
+    shared <- shared[!startsWith(shared, ".__") & !(place == "package:base" & shared == "isa")]
+    differs <- function(name) !identical(other[[name]], exports[[name]])
+    any(vapply(shared, differs, NA))
+  }
+  if (!any(vapply(setdiff(search(), c(attached, "Autoloads")), clashes, NA))) exports$.conflicts.OK <- TRUE
+}
+
+utils::globalVariables(c(predefined_type_names, "LLVMAttributes", "FuncAttributes", "NoCapture"))

@@ -28,7 +28,8 @@ setParamAttributes(arg, values, context, force = FALSE)
 
 \item{simplify}{Whether to leave out the attributes that the function lacks.}
 
-\item{..., .attrs, values}{The attributes to add. Those that need a number, such as \code{Alignment}, are refused.}
+\item{..., .attrs, values}{The attributes to add. Those that need a number are refused, except that
+\code{setFuncAttributes()} leaves out \code{Alignment} with a warning: use \code{\link[=setAlignment]{setAlignment()}}.}
 
 \item{arg}{An \code{Argument}.}
 
@@ -46,7 +47,8 @@ setters give their first argument, invisibly.
 \code{LLVMAttributes} is a named integer vector of every attribute. An attribute can be given as an element of it, by its
 name there (\code{"NoUnwind"}), or as IR spells it (\code{"nounwind"}). \code{ReadOnly}, \code{NoCapture} and others that LLVM has
 respelt keep their names with every version. A limit on memory implies the weaker ones: a \code{ReadNone} function is
-also \code{ReadOnly}. If one attribute cannot be set, none is.
+also \code{ReadOnly}. \code{NoCapture} on a function goes to each parameter that is a pointer. If one attribute cannot be set,
+none is.
 }
 \examples{
 f <- parseIR("declare double @sum(ptr)")$sum
@@ -59,6 +61,7 @@ doesNotThrow(f)
 Other attributes: 
 \code{\link{getAlignment}()},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{linkage}},
 \code{\link{onlyReadsMemory}()},

@@ -32,6 +32,7 @@ getAlignment(counter)
 Other attributes: 
 \code{\link{function-attributes}},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{linkage}},
 \code{\link{onlyReadsMemory}()},

@@ -30,6 +30,7 @@ getCallingConv(f)
 Other attributes: 
 \code{\link{function-attributes}},
 \code{\link{getAlignment}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{linkage}},
 \code{\link{onlyReadsMemory}()},

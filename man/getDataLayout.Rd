@@ -15,7 +15,7 @@
 \usage{
 getDataLayout(from, ...)
 
-getDataLayoutString(obj, ...)
+getDataLayoutString(obj = createTargetMachine(), ...)
 
 setDataLayout(x, value, ...)
 
@@ -35,7 +35,8 @@ structOffsets(ty, varNames = names(getElementTypes(ty)))
 }
 \arguments{
 \item{from, obj, dataLayout}{A \code{Module}, \code{TargetMachine}, \code{ExecutionEngine}, \code{DataLayout} or string. A module without a
-layout stands for that of its target, or else this machine's, except that its \code{getDataLayoutString()} is \code{""}.}
+layout stands for that of its target, or else this machine's, except that its \code{getDataLayoutString()} is \code{""}.
+With no argument, that function gives this machine's.}
 
 \item{...}{Ignored.}
 

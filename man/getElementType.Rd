@@ -38,13 +38,18 @@ See the table.
 \description{
 \tabular{ll}{
    Function \tab Gives \cr
-   \code{getElementType()} \tab What an array or vector holds, or a pointer points to. An opaque pointer is an error. \cr
+   \code{getElementType()} \tab What an array or vector holds, or a pointer points to. \cr
    \code{getScalarType()} \tab What a vector holds, or any other type itself. \cr
    \code{getNumElements()} \tab The length of an array or vector, or the number of a struct's fields. \cr
    \code{getElementTypes()}, \code{getFields()} \tab A list of the types of a struct's fields, named if they are. \cr
    \code{getTypes()} \tab A module's named structs, a struct's fields, or the types of a function's parameters. \cr
    \code{getIntegerBitWidth()} \tab The width in bits of an integer type or value. \cr
 }
+}
+\details{
+For an opaque pointer \code{p}, \code{getElementType(getType(p))} goes by the evidence that \code{\link[=inferParamTypes]{inferParamTypes()}} uses, and by
+R's API: what is passed to it or returned by it as a \code{SEXP} points to a \code{struct.SEXPREC}. Where nothing tells, the
+answer is \code{VoidType}, as for C's \verb{void *}.
 }
 \examples{
 m <- parseIR("\%point = type { i32, [3 x double] }\n@origin = global \%point zeroinitializer")

@@ -9,6 +9,7 @@
 \alias{latch}
 \alias{getExitingBlocks}
 \alias{getExitBlocks}
+\alias{getExitEdges}
 \alias{preHeader}
 \alias{getIncomingAndBackEdge}
 \alias{getGuardBranch}
@@ -38,6 +39,8 @@ getExitingBlocks(loop)
 
 getExitBlocks(loop)
 
+getExitEdges(loop)
+
 preHeader(loop)
 
 getIncomingAndBackEdge(loop)
@@ -61,7 +64,7 @@ isLoopInvariant(loop, val)
 hasLoopInvariantOperands(loop, val)
 }
 \arguments{
-\item{x, loop}{A \code{Loop}, from \code{\link[=getLoops]{getLoops()}}.}
+\item{x, loop}{A \code{Loop}, from \code{\link[=getLoops]{getLoops()}}. \code{getLoopBlocks()} also takes the result of \code{getIncomingAndBackEdge()}.}
 
 \item{...}{Ignored.}
 
@@ -80,6 +83,7 @@ See the table.
    \code{getLatches()}, \code{numBackEdges()} \tab The blocks that branch back to the header, one an edge; and their number. \cr
    \code{latch()} \tab The only latch, or \code{NULL}. \cr
    \code{getExitingBlocks()}, \code{getExitBlocks()} \tab The blocks inside that branch out, and those outside that they reach. \cr
+   \code{getExitEdges()} \tab Each edge out of the loop, as a list of the blocks \code{from} and \code{to}. \cr
    \code{preHeader()} \tab The only block that enters the loop, provided that it goes nowhere else; or \code{NULL}. \cr
    \code{getIncomingAndBackEdge()} \tab The \code{incoming} and the \code{backEdge} block, if there is one of each; or \code{NULL}. \cr
    \code{getGuardBranch()}, \code{isGuarded()} \tab The branch around a simplified, rotated loop, or \code{NULL}; and if one does. \cr

@@ -3,6 +3,7 @@
 \name{getInductionVariable}
 \alias{getInductionVariable}
 \alias{getBounds}
+\alias{isCanonical}
 \alias{getTripCount}
 \title{Induction variables, bounds and trip counts}
 \usage{
@@ -10,12 +11,16 @@ getInductionVariable(loop, se = NULL, ...)
 
 getBounds(x, y, ...)
 
+isCanonical(x, ...)
+
 getTripCount(loop, max = FALSE)
 }
 \arguments{
-\item{se, y, ...}{Ignored.}
+\item{se, ...}{Ignored.}
 
 \item{x, loop}{A \code{Loop}, from \code{\link[=getLoops]{getLoops()}}.}
+
+\item{y}{If it is given, the bounds also answer to the \link[=original]{original's} names and numbers.}
 
 \item{max}{Whether to give an upper bound rather than the exact count.}
 }
@@ -30,7 +35,7 @@ with a fixed limit to decide whether to go on, or \code{NULL}. \code{getBounds()
 }
 
 
-\code{compared} is the variable or its next value.
+\code{compared} is the variable or its next value. \code{isCanonical()} tells whether it starts at 0 and adds 1.
 
 \code{getTripCount()} gives how often the header runs between entering the loop and branching out of it, or \code{NA} unless
 LLVM knows a constant. A loop that tests at its top runs its header once more than its body.

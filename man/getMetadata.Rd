@@ -53,7 +53,7 @@
 \alias{setMetadata}
 \title{Get and set metadata}
 \usage{
-getMetadata(obj, id, ...)
+getMetadata(obj, id, create = FALSE, ...)
 
 getAllMetadata(inst)
 
@@ -64,9 +64,12 @@ hasMetadataOtherThanDebugLoc(x, ...)
 setMetadata(x, id, values, ...)
 }
 \arguments{
-\item{obj, x}{A \code{Module}, an \code{Instruction}, a \code{Function} or a \code{GlobalVariable}.}
+\item{obj, x}{A \code{Module}, an \code{Instruction}, a \code{Function} or a \code{GlobalVariable}. \code{setMetadata()} also takes a
+\code{NamedMDNode}, which needs no \code{id}.}
 
 \item{id}{The name or kind.}
+
+\item{create}{Whether a module that has no list called \code{id} gets an empty one.}
 
 \item{...}{Ignored.}
 

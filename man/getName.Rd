@@ -18,7 +18,7 @@ getValueName(val)
 
 getClassName(value)
 
-isa(obj, classname)
+isa(obj, classname, x, what)
 
 getParent(x, ...)
 
@@ -30,11 +30,13 @@ else has a name, such as a struct type.}
 
 \item{...}{Ignored.}
 
-\item{classname}{The name of a class. For an object that is not from Rllvm, \code{isa()} is \code{\link[base:class]{base::isa()}}.}
+\item{classname, what}{The name of a class. \code{isa()} is \code{\link[base:class]{base::isa()}}, and takes that function's \code{x} and \code{what} in
+place of \code{obj} and \code{classname}.}
 }
 \value{
 \code{getName()} gives the name without its \verb{\%} or \code{@}, or \code{NA} for an unnamed value. \code{getParent()} gives the
-block of an instruction, the function of a block or parameter, and the module of a function or global.
+block of an instruction, the function of a block or parameter, and the module of a function, a global or a
+\code{NamedMDNode}.
 }
 \description{
 \code{as(x, "BasicBlock")}, \code{as(x, "Function")} and \code{as(x, "Module")} give the enclosing object at any distance.

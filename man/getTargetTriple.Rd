@@ -26,7 +26,7 @@ getLLVMTargets()
 lookupTarget(triple, arch = character())
 
 createTargetMachine(
-  target,
+  target = lookupTarget(triple),
   triple = getDefaultTargetTriple(),
   cpu = "",
   features = "",

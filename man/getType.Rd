@@ -25,7 +25,7 @@ A \link[=types]{Type}.
 }
 \description{
 \code{getType()} gives the type of the value itself. For a local variable, a global, a function or a \code{getelementptr} that
-is a pointer, and \code{\link[=getElementType]{getElementType()}} tells what it points to. Other pointers are opaque: see \code{\link[=inferParamTypes]{inferParamTypes()}}.
+is a pointer, and \code{\link[=getElementType]{getElementType()}} tells what it points to. Other pointers are opaque, and it infers that.
 }
 \details{
 \code{getAllocatedType()} is what an \code{alloca} holds, \code{getValueType()} what a global holds, and \code{getSourceElementType()}

@@ -41,6 +41,7 @@ initializer.
    \code{undef}, \code{poison} \tab \code{NA} \cr
    Any other address or expression \tab The constant itself. \cr
    \link[=getMetadata]{Metadata} \tab A string, the number of an enumerator or dimension, or a list of a node's operands. \cr
+   Named metadata \tab A list of the values of its nodes. \cr
 }
 
 

@@ -74,6 +74,7 @@ Other attributes:
 \code{\link{function-attributes}},
 \code{\link{getAlignment}()},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{linkage}},
 \code{\link{onlyReadsMemory}()},
 \code{\link{parameter-attributes}}

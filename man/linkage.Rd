@@ -54,6 +54,7 @@ Other attributes:
 \code{\link{function-attributes}},
 \code{\link{getAlignment}()},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{onlyReadsMemory}()},
 \code{\link{parameter-attributes}}

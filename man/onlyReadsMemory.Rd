@@ -27,6 +27,7 @@ Other attributes:
 \code{\link{function-attributes}},
 \code{\link{getAlignment}()},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{linkage}},
 \code{\link{parameter-attributes}}

@@ -15,6 +15,9 @@
 \alias{noAlias}
 \alias{noCapture}
 \alias{byVal}
+\alias{byVal<-}
+\alias{hasPassPointeeByValue}
+\alias{getParamAlignment}
 \title{Whether a parameter has an attribute}
 \usage{
 hasByVal(arg)
@@ -31,16 +34,27 @@ noAlias(arg)
 noCapture(arg)
 
 byVal(x, ...)
+
+byVal(x, index, ...) <- value
+
+hasPassPointeeByValue(arg)
+
+getParamAlignment(x, idx)
 }
 \arguments{
 \item{x}{An \code{Argument}, or a call.}
 
 \item{...}{Ignored.}
 
+\item{index, idx}{For a call, which argument, from 1.}
+
+\item{value}{Whether the callee gets its own copy of what the pointer points to, which must be known.}
+
 \item{arg}{An \code{Argument}.}
 }
 \value{
-\code{TRUE} or \code{FALSE}; for a call, one for each of its arguments.
+\code{TRUE} or \code{FALSE}; for a call, one for each of its arguments. \code{hasPassPointeeByValue()} is true of \code{byval},
+\code{inalloca} and \code{preallocated}. \code{getParamAlignment()} gives the bytes that a call states for an argument, or 0.
 }
 \description{
 Whether a parameter has an attribute
@@ -55,6 +69,7 @@ Other attributes:
 \code{\link{function-attributes}},
 \code{\link{getAlignment}()},
 \code{\link{getCallingConv}()},
+\code{\link{getUnnamedAddr}()},
 \code{\link{instruction-flags}},
 \code{\link{linkage}},
 \code{\link{onlyReadsMemory}()}

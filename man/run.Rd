@@ -58,7 +58,7 @@ function that holds a native address, it does not survive being saved.
 \details{
 \tabular{lll}{
    Parameter or result \tab Argument \tab Result \cr
-   \code{i1} \tab \code{TRUE} or \code{FALSE} \tab logical \cr
+   \code{i1} \tab a logical, or a number, which is true unless it is 0 \tab logical \cr
    other integers, to \code{i64} \tab a whole number in range; \code{NA} only for \code{int} \tab integer if the type fits, else double \cr
    \code{float}, \code{double} \tab a number \tab double \cr
    \verb{char *} \tab a string, in UTF-8, or a raw vector \tab string \cr

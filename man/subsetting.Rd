@@ -20,6 +20,16 @@
 \code{x[]} gives all the elements as a list, which is what a \code{for} loop needs. Names are never partially matched. A name
 that a module or function lacks gives \code{NULL}; any other subscript that is out of range is an error.
 
+\code{m[["x"]] <- value} and \code{m$x <- value} change the module in place.\tabular{ll}{
+   \code{value} \tab Effect \cr
+   A number, logical, string or \code{Constant} \tab The initial value of the variable \code{x}, which is added if need be \cr
+   A \link[=types]{Type} \tab Declares a variable of that type \cr
+   A \code{Function} \tab Declares a function with its signature \cr
+}
+
+
+\code{m[["x", value = TRUE]]} reads the variable with \code{\link[=getGlobalValue]{getGlobalValue()}}, and \code{m[["x", ee = engine]]} in that engine.
+
 \code{==} and \code{!=} compare a handle with another, or with each of a list. \code{\link[=identical]{identical()}}, \code{\link[=match]{match()}}, \code{\%in\%} and \code{\link[=unique]{unique()}}
 work on lists of handles, so put a single one in a list: \code{list(x) \%in\% getInstructions(f)}.
 }
@@ -29,4 +39,6 @@ names(m)
 b <- getEntryBlock(m$twice)
 sapply(b, class)
 b[["\%sum"]][[1]] == m$twice$x
+m[["rate"]] <- 0.5
+m[["rate", value = TRUE]]
 }

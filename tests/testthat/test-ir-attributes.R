@@ -47,10 +47,57 @@ test_that("parameter attributes are set together or not at all", {
 })
 
 test_that("every attribute is either set or refused", {
-  for (name in names(LLVMAttributes)) {
+  for (name in setdiff(names(LLVMAttributes), c("NoCapture", "Alignment"))) {
     f <- parseIR("declare void @f(ptr)")$f
     done <- tryCatch(is(setFuncAttributes(f, name), "Function"), rllvm_argument_error = function(e) FALSE)
     expect_identical(name %in% names(getFuncAttributes(f)), done)
   }
   for (bad in list("nonsense", NA, 0, TRUE, "Memory")) expect_refusal(setFuncAttributes(f, bad))
+})
+
+test_that("NoCapture on a function goes to its pointers, and a bare Alignment is left out", {
+  m <- parseIR("declare void @f(ptr, i32, ptr)")
+  expect_refusal(setFuncAttributes(m$f, "NoCapture", "nonsense"))
+  expect_false(noCapture(m$f[[1]]))
+  expect_warning(setFuncAttributes(m$f, NoCapture, "Alignment", FuncAttributes["Cold"]), "setAlignment")
+  expect_identical(unname(sapply(getParameters(m$f), noCapture)), c(TRUE, FALSE, TRUE))
+  expect_named(getFuncAttributes(m$f), "Cold")
+  expect_true(verifyModule(m))
+})
+
+test_that("a parameter is made to be passed by value, and back", {
+  m <- Module()
+  Function("f", VoidType, list(x = DoublePtrType, n = Int32Type, any = pointerType(VoidType)), m)
+  byVal(m$f$x) <- TRUE
+  expect_match(as.character(m$f), "byval(double)", fixed = TRUE)
+  expect_true(hasPassPointeeByValue(m$f$x) && verifyModule(m))
+  byVal(m[["f"]][[1]]) <- FALSE
+  expect_false(byVal(m$f$x) || hasPassPointeeByValue(m$f$x))
+  expect_refusal(byVal(m$f$n) <- TRUE, "`i32` cannot have")
+  expect_refusal(byVal(m$f$any) <- TRUE, "no size")
+  expect_refusal(byVal(m$f$x) <- NA)
+})
+
+test_that("a call is made to pass an argument by value", {
+  m <- parseIR("
+    declare void @g(ptr, ptr byval(i16), i32, ptr)
+    define void @f(ptr %p) {
+      %a = alloca i64
+      call void @g(ptr align 8 %a, ptr %p, i32 1, ptr %p)
+      ret void
+    }
+  ")
+  call <- getInstructions(m$f)[[2]]
+  byVal(call, 1) <- TRUE
+  setArgByVal(call, 2)
+  expect_match(as.character(call), "ptr byval(i64) align 8 %a, ptr byval(i16) %p", fixed = TRUE)
+  expect_true(verifyModule(m))
+  byVal(call, 1) <- FALSE
+  expect_identical(byVal(call), c(FALSE, TRUE, FALSE, FALSE))
+  expect_refusal(byVal(call, 2) <- FALSE, "takes this argument by value")
+  expect_refusal(byVal(call, 3) <- TRUE, "`i32` cannot have")
+  expect_refusal(byVal(call, 4) <- TRUE, "opaque")
+  expect_refusal(byVal(call) <- TRUE, "index")
+  for (index in c(0, 5)) expect_error(setArgByVal(call, index), class = "rllvm_index_error")
+  expect_identical(c(getParamAlignment(call, 1), getParamAlignment(call, 2)), c(8L, 0L))
 })

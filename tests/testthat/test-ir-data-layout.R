@@ -26,3 +26,7 @@ test_that("a malformed layout or an unsized type is an error", {
   expect_error(getTypeAllocSize("e", VoidType), class = "rllvm_argument_error")
   expect_error(getPointerTypeSize("e", Int32Type), class = "rllvm_argument_error")
 })
+
+test_that("the layout is this machine's by default", {
+  expect_identical(getDataLayoutString(), getDataLayoutString(compileIR(text = "int x;")))
+})

@@ -53,3 +53,18 @@ test_that("metadata that LLVM would misread is refused", {
   expect_refusal(getMetadata(m, NA))
   expect_true(verifyModule(m))
 })
+
+test_that("named metadata is made on request, added to and read", {
+  m <- Module()
+  expect_null(getMetadata(m, "notes"))
+  notes <- getMetadata(m, "notes", create = TRUE)
+  expect_identical(getMetadata(m, "notes"), notes)
+  expect_identical(getParent(notes), m)
+  expect_identical(getValue(notes), list())
+  setMetadata(m, "notes", "first")
+  setMetadata(notes, values = list("second", 2L))
+  expect_identical(getValue(getMetadata(m, "notes", create = TRUE)), list(list("first"), list("second", 2L)))
+  expect_refusal(getMetadata(m, "", create = TRUE), "empty")
+  expect_refusal(getMetadata(m, create = TRUE), "`id`")
+  expect_refusal(getMetadata(Function("f", VoidType), "notes", create = TRUE))
+})

@@ -46,3 +46,11 @@ test_that("a flag is reported only where it is written", {
   expect_false(isInBounds(code[[5]]))
   expect_refusal(setTailCall(code[[1]]), "`tail`")
 })
+
+test_that("whether an address matters is read and set", {
+  g <- global_of("local_unnamed_addr constant i32 1")
+  expect_identical(getUnnamedAddr(g), c(Local = 1L))
+  expect_match(as.character(setUnnamedAddr(g, "Global")), "= unnamed_addr constant")
+  expect_identical(getUnnamedAddr(setUnnamedAddr(g, 0)), c(None = 0L))
+  for (bad in list(3, -1, "Some")) expect_refusal(setUnnamedAddr(g, bad))
+})

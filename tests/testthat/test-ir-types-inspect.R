@@ -6,7 +6,7 @@ test_that("the type of a value is the predefined one", {
   expect_identical(getValueType(f), functionType(DoubleType, getTypes(f), TRUE))
   expect_true(isVarArg(f))
   expect_identical(getIntegerBitWidth(f[[1]]), 32L)
-  expect_refusal(getElementType(getType(f[[3]])), "opaque")
+  expect_identical(getElementType(getType(f[[3]])), VoidType)
 })
 
 test_that("an address says what it points to", {
@@ -89,4 +89,36 @@ test_that("pointees come from use, unless uses disagree", {
       x = DoublePtrType, n = Int32PtrType, out = FloatPtrType, mixed = pointerType(NULL), unused = pointerType(NULL)
     ))
   }
+})
+
+test_that("an opaque pointer's element is what the evidence shows, and else void", {
+  code <- "#include <Rinternals.h>
+    void unseen(void *);
+    void f(SEXP object, SEXP *out, double *numbers, void *anything) {
+      *out = Rf_ScalarInteger(Rf_length(object));
+      numbers[1] = 2;
+      unseen(anything);
+    }"
+  for (level in 0:1) {
+    m <- compileIR(text = code, optimize = level)
+    for (stripped in c(FALSE, TRUE)) {
+      if (stripped) stripDebugInfo(m)
+      elements <- lapply(getTypes(m$f), getElementType)
+      expect_identical(names(Filter(function(type) sameType(type, SEXPType), elements)), "out")
+      expect_identical(elements$object, getElementType(SEXPType))
+      expect_identical(unname(elements[c("numbers", "anything")]), list(DoubleType, VoidType))
+      made <- getAllUsers(m$Rf_ScalarInteger)[[1]]
+      expect_identical(getElementType(getType(made)), getElementType(SEXPType))
+    }
+  }
+  expect_identical(getElementType(pointerType(NULL)), VoidType)
+})
+
+test_that("an opaque pointer's type is still plain, and outlives its value", {
+  f <- parseIR("define i8 @f(ptr %p) { %q = load ptr, ptr %p %x = load i8, ptr %q ret i8 %x }")$f
+  type <- getType(getInstructions(f)[[1]])
+  expect_identical(type, pointerType(NULL))
+  expect_identical(getElementType(type), Int8Type)
+  eraseFromParent(f)
+  expect_identical(getElementType(type), VoidType)
 })

@@ -29,3 +29,15 @@ test_that("uses are found, also of constants", {
   expect_setequal(sapply(getAllUsers(seven), class), c("ICmpInst", "GlobalVariable"))
   expect_identical(getNumUses(m$guarded), 0L)
 })
+
+test_that("isa() takes its own argument names and base R's", {
+  f <- parseIR("declare void @f()")$f
+  expect_true(isa(obj = f, classname = "Constant") && isa(classname = "Constant", f) && isa(obj = f, "Constant"))
+  expect_true(isa(x = f, what = "Constant") && isa(what = "Constant", f) && isa(x = f, "Constant"))
+  expect_false(isa(x = f, "Instruction"))
+  expect_true(isa(f, getClass("Constant")))
+  for (what in list("numeric", c("POSIXct", "POSIXt"), character(), NA)) {
+    for (x in list(1, Sys.time())) expect_identical(isa(x, what), base::isa(x, what))
+  }
+  expect_refusal(isa(f, NA))
+})

@@ -148,3 +148,10 @@ test_that("a C++ exception is a classed error, after the routine's destructors h
   expect_identical(getGlobalValue(m[["cleaned"]]), 3L)
   expect_identical(pick(0, 0), 0L)
 })
+
+test_that("any number but 0 is true for an i1", {
+  f <- parseIR("define i32 @f(i1 %x) { %y = zext i1 %x to i32 ret i32 %y }")$f
+  given <- list(FALSE, TRUE, 0, 0L, 1, 2L, -4, 0.5, Inf)
+  expect_identical(vapply(given, function(x) .llvm(f, x), 0L), vapply(given, function(x) as.integer(x != 0), 0L))
+  for (bad in list(NA, NaN, "1", 1:2)) expect_refusal(.llvm(f, bad))
+})

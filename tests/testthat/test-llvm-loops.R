@@ -89,3 +89,15 @@ test_that("loops refuse declarations, other objects and edited modules", {
     expect_error(ask(loop), class = "rllvm_stale_handle_error")
   }
 })
+
+test_that("a loop has edges out, and is found again from its edges in", {
+  f <- nest()
+  b <- getBlocks(f)
+  loops <- getLoops(f)
+  expect_identical(getExitEdges(loops[[1]]), list(list(from = b$outer, to = b$end)))
+  expect_identical(getExitEdges(loops[[2]]), list(list(from = b$inner, to = b$tail)))
+  for (loop in loops) expect_identical(getLoopBlocks(getIncomingAndBackEdge(loop)), getLoopBlocks(loop))
+  endless <- getLoops(parseIR("define void @f() { a: br label %b b: br label %b }")$f)[[1]]
+  expect_identical(getExitEdges(endless), list())
+  expect_identical(sapply(c(getLoops(loops_in_a_row(1)), loops, list(endless)), isCanonical), c(TRUE, logical(3)))
+})

@@ -30,7 +30,9 @@ special_calls <- list(
   linkModules = alist(small), Optimize = alist(obj = small), postDominates = alist(x = tree, y = block, z = header),
   writeWorkflow = alist(path = empty_package(), action = "a/b@c", overwrite = TRUE),
   expect_clean_routines = alist(x = small), registrationCode = alist(x = empty_package()),
-  fixRoutines = alist(x = empty_package())
+  fixRoutines = alist(x = empty_package()), isa = alist(obj = fun, classname = "Value"),
+  `byVal<-` = alist(x = pointer, value = TRUE), getParamAlignment = alist(x = call, idx = 1L),
+  setArgByVal = alist(call = instructions_of("", "%a = alloca i8", "call void null(ptr %a)")[[2L]], paramNum = 1L)
 )
 
 odd_values <- alist(
@@ -48,7 +50,7 @@ dead_kinds <- c(
 # These arguments may be dead: they are ignored, asked only for their class, or about to be given a new place.
 never_read <- c(
   "createConstant builder", "createDoubleConstant context", "createIntegerConstant context",
-  "createIntegerConstant ...", "getContext x", "isa obj", "llvmDump x", "Optimize ...",
+  "createIntegerConstant ...", "getBounds y", "getContext x", "isa obj", "isa x", "llvmDump x", "Optimize ...",
   "setInsertBlock builder", "setInsertPoint builder"
 )
 

@@ -10,6 +10,7 @@ pub mod ffi;
 pub mod interrupt;
 pub mod jit;
 mod lower;
+pub mod pointee;
 pub mod read;
 mod sys;
 

@@ -99,6 +99,10 @@ impl Elements<'_> {
             // Only an `int` has a value for NA.
             return (bits == 32 && signed != Some(false)).then_some(i32::MIN as u64);
         }
+        if bits == 1 {
+            // As C converts to `bool`, and R to a logical.
+            return Some((value != 0.0).into());
+        }
         let (low, high) = range(bits, signed);
         let whole = if value.abs() < 9e18 { i128::from(value as i64) } else { value as i128 };
         (value.fract() == 0.0 && (low..=high).contains(&whole)).then_some(whole as u64)
@@ -124,7 +128,7 @@ impl Elements<'_> {
 #[inline]
 fn range(bits: u32, signed: Option<bool>) -> (i128, i128) {
     let half = 1i128 << (bits - 1);
-    if bits == 1 || signed == Some(false) { (0, 2 * half - 1) } else { (-half, half - 1) }
+    if signed == Some(false) { (0, 2 * half - 1) } else { (-half, half - 1) }
 }
 
 /// What `number` can hold, for an error message. `plural` ends the noun.

@@ -36,6 +36,26 @@ fn add_parameter_attributes(arg: Argument, values: Vec<String>, force: bool) -> 
     arg.add_attributes(&values, force)
 }
 
+fn remove_parameter_attribute(x: Argument, name: String) -> Result<()> {
+    x.remove_attribute(&name)
+}
+
+fn set_argument_by_value(call: Call, index: u64, value: bool) -> Result<()> {
+    call.set_by_value(index, value)
+}
+
+fn argument_alignment(x: Call, idx: u64) -> Result<usize> {
+    Ok(x.argument_alignment(idx)? as usize)
+}
+
+fn unnamed_address(x: GlobalValue) -> Result<usize> {
+    Ok(x.unnamed_address())
+}
+
+fn set_unnamed_address(x: GlobalValue, val: i32) -> Result<()> {
+    x.set_unnamed_address(val)
+}
+
 fn linkage(obj: GlobalValue) -> Result<usize> {
     Ok(obj.linkage())
 }
@@ -78,6 +98,11 @@ export! {
     function_attributes(func);
     add_function_attributes(func, names);
     add_parameter_attributes(arg, values, force);
+    remove_parameter_attribute(x, name);
+    set_argument_by_value(call, index, value);
+    argument_alignment(x, idx);
+    unnamed_address(x);
+    set_unnamed_address(x, val);
     linkage(obj);
     set_linkage(obj, val);
     alignment(x);

@@ -50,6 +50,10 @@ fn named_metadata(x: &Module, id: String) -> Result<Robj> {
     metadata_list(x.named_metadata(&id).into_iter().map(Some))
 }
 
+fn create_named_metadata(obj: &Module, id: String) -> Result<()> {
+    obj.create_named_metadata(&id)
+}
+
 fn operand(value: Arg) -> Result<Operand> {
     if value.object.is_null() {
         Ok(Operand::Null)
@@ -82,6 +86,7 @@ export! {
     metadata_attachments(obj);
     metadata_names(obj);
     named_metadata(x, id);
+    create_named_metadata(obj, id);
     metadata_node(x, values);
     set_metadata(x, id, values);
 }

@@ -6,6 +6,7 @@ use extendr_api::prelude::{Conversions, GetSexp, List, Robj};
 use extendr_ffi::*;
 use rllvm_ir::core::types::{Basic, Meaning, Sexp, Shape, Type, infer_parameter_type, infer_return_type};
 use rllvm_ir::core::value::{Alloca, Argument, Function, GlobalValue};
+use rllvm_ir::pointee::pointee;
 use rllvm_ir::{Error, ErrorKind, Module, Result, Value};
 
 use crate::boundary::from_r::{Arg, FromR};
@@ -188,8 +189,18 @@ fn type_length(x: Type) -> Result<usize> {
     Ok(x.length()? as usize)
 }
 
-fn type_element(x: Type) -> Result<Type> {
-    x.element()
+fn is_opaque_pointer(ty: Type) -> bool {
+    ty.is_pointer() && ty.parts().is_empty()
+}
+
+fn type_element(x: Arg) -> Result<Type> {
+    let ty: Type = x.get()?;
+    if !is_opaque_pointer(ty) {
+        return ty.element();
+    }
+    // SAFETY: `x` is a type, so its reference is an external pointer, which it protects.
+    let origin = unsafe { Robj::from_sexp(R_ExternalPtrProtected(reference(x.object))) };
+    Ok(pointee(Arg::new(x.name, &origin).get().ok()))
 }
 
 fn type_parts(x: Type) -> Result<Robj> {
@@ -213,8 +224,15 @@ fn signature(fun: Arg) -> Result<Robj> {
     Ok(named_list([("result", result.to_r()?), ("parameters", parameters.to_r()?), ("variadic", variadic.to_r()?)]))
 }
 
-fn value_type(obj: Value) -> Result<Type> {
-    Ok(obj.declared_type())
+/// An opaque pointer's type remembers its value for `type_element`, in a field that `identical()` does not compare.
+fn value_type(obj: Arg) -> Result<Robj> {
+    let ty = obj.get::<Value>()?.declared_type();
+    let handle = ty.to_r()?;
+    if is_opaque_pointer(ty) {
+        // SAFETY: the handle is new, its reference is an external pointer, and both objects are protected.
+        unsafe { R_SetExternalPtrProtected(reference(&handle), obj.sexp()) };
+    }
+    Ok(handle)
 }
 
 fn allocated_type(x: Alloca) -> Result<Type> {

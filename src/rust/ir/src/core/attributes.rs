@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::CStr;
 
-use crate::core::types::infer_parameter_type;
+use crate::core::types::{Type, infer_parameter_type};
 use crate::core::value::{Argument, Call, Class, Function, class};
 use crate::ffi::borrow_text;
 use crate::llvm_sys::LLVMAttributeFunctionIndex;
@@ -13,7 +13,7 @@ use crate::sys::{
     rllvm_call_has_attribute, rllvm_has_memory_limit, rllvm_has_no_capture, rllvm_only_reads_memory,
     rllvm_set_memory_limit, rllvm_set_no_capture,
 };
-use crate::{Error, Result, Value};
+use crate::{Error, ErrorKind, Result, Value};
 
 /// Function attributes that LLVM now spells `memory(...)`.
 const MEMORY_LIMITS: [&str; 6] =
@@ -122,7 +122,7 @@ impl<'m> Argument<'m> {
                 } else if kind.takes_number {
                     Err(needs_value(name))
                 } else if kind.takes_type {
-                    let pointee = infer_parameter_type(self).element()?;
+                    let pointee = sized(infer_parameter_type(self).element()?)?;
                     Ok(Some(LLVMCreateTypeAttribute(context, kind.id, pointee.realise(context))))
                 } else {
                     Ok(Some(LLVMCreateEnumAttribute(context, kind.id, 0)))
@@ -141,6 +141,19 @@ impl<'m> Argument<'m> {
         self.module().mark_edited();
         Ok(())
     }
+
+    pub fn remove_attribute(self, name: &str) -> Result<()> {
+        let kind = AttributeKind::for_place(name, |kind| kind.on_parameter, "parameters")?;
+        let (function, slot) = self.slot();
+        // SAFETY: the slot is the function's, and removing an absent attribute does nothing.
+        unsafe { LLVMRemoveEnumAttributeAtIndex(function.raw(), slot, kind.id) };
+        self.module().mark_edited();
+        Ok(())
+    }
+}
+
+fn sized(pointee: Type) -> Result<Type> {
+    if pointee.is_storable() { Ok(pointee) } else { Err(pointee.unfit("has no size, so it cannot be copied")) }
 }
 
 fn needs_value(name: &str) -> Error {
@@ -204,10 +217,11 @@ impl<'m> Function<'m> {
         }
     }
 
-    /// Adds all of the attributes, or none.
+    /// Adds all of the attributes, or none. `NoCapture` goes to each parameter that is a pointer.
     pub fn add_attributes(self, names: &[String]) -> Result<()> {
+        let is_no_capture = |name: &String| name.eq_ignore_ascii_case(NO_CAPTURE);
         let mut plain = Vec::new();
-        for name in names.iter().filter(|name| memory_limit(name).is_none()) {
+        for name in names.iter().filter(|name| memory_limit(name).is_none() && !is_no_capture(name)) {
             let kind = AttributeKind::for_place(name, |kind| kind.on_function, "functions")?;
             plain.push(match kind.names()[0] {
                 "UWTable" => (kind.id, ASYNC_UNWIND_TABLES),
@@ -223,6 +237,11 @@ impl<'m> Function<'m> {
             }
             for which in names.iter().filter_map(|name| memory_limit(name)) {
                 rllvm_set_memory_limit(self.raw(), which);
+            }
+            if names.iter().any(is_no_capture) {
+                for pointer in self.parameters().filter(|parameter| parameter.stored_type().is_pointer()) {
+                    rllvm_set_no_capture(pointer.raw());
+                }
             }
         }
         self.module().mark_edited();
@@ -245,7 +264,57 @@ pub fn has_function_attribute(value: Value, name: &str) -> Result<bool> {
     }
 }
 
-impl Call<'_> {
+impl<'m> Call<'m> {
+    /// The argument in `slot`, which counts from 1, and the parameter that takes it, if the call is direct.
+    fn passed_at(self, slot: u64) -> Result<(Value<'m>, Option<Argument<'m>>)> {
+        let count = self.arguments().len();
+        let at = (slot as usize).wrapping_sub(1);
+        let argument = self.arguments().nth(at).ok_or_else(|| {
+            Error::new(ErrorKind::Index, format!("Index {slot} is out of range: the call has {count} arguments."))
+        })?;
+        Ok((argument, self.callee().cast().and_then(|callee: Function| callee.parameters().nth(at))))
+    }
+
+    /// Says whether the call copies what the argument in `slot` points to. A callee that says so overrules the call.
+    pub fn set_by_value(self, slot: u64, on: bool) -> Result<()> {
+        let kind = AttributeKind::for_place("ByVal", |kind| kind.on_parameter, "parameters")?;
+        let (argument, parameter) = self.passed_at(slot)?;
+        let context = self.module().raw_context();
+        // SAFETY: the slot is one of the call's and of its callee's, and the attribute is made with a sized type.
+        unsafe {
+            let declared = parameter
+                .map(|parameter| LLVMGetEnumAttributeAtIndex(parameter.slot().0.raw(), slot as u32, kind.id))
+                .filter(|attribute| !attribute.is_null());
+            if !on && declared.is_some() {
+                return Err(Error::argument("The function that is called takes this argument by value."));
+            } else if !on {
+                LLVMRemoveCallSiteEnumAttribute(self.raw(), slot as u32, kind.id);
+            } else if !argument.stored_type().is_pointer() {
+                return Err(argument.stored_type().unfit("cannot have the attribute \"ByVal\""));
+            } else if let Some(attribute) = declared {
+                LLVMAddCallSiteAttribute(self.raw(), slot as u32, attribute);
+            } else {
+                let of_parameter = parameter.and_then(|parameter| parameter.declared_type().element().ok());
+                let pointee = of_parameter.map_or_else(|| argument.declared_type().element(), Ok)?;
+                let attribute = LLVMCreateTypeAttribute(context, kind.id, sized(pointee)?.realise(context));
+                LLVMAddCallSiteAttribute(self.raw(), slot as u32, attribute);
+            }
+        }
+        self.module().mark_edited();
+        Ok(())
+    }
+
+    /// The alignment that the call states for the argument in `slot`, or 0.
+    pub fn argument_alignment(self, slot: u64) -> Result<u64> {
+        let kind = AttributeKind::for_place("Alignment", |kind| kind.on_parameter, "parameters")?;
+        self.passed_at(slot)?;
+        // SAFETY: the slot is one of the call's, and only an attribute that exists is read.
+        unsafe {
+            let found = LLVMGetCallSiteEnumAttribute(self.raw(), slot as u32, kind.id);
+            Ok(if found.is_null() { 0 } else { LLVMGetEnumAttributeValue(found) })
+        }
+    }
+
     /// For each argument, whether the call or its callee gives it a parameter attribute.
     pub fn arguments_with_attribute(self, name: &str) -> Result<Vec<bool>> {
         let kind = AttributeKind::for_place(name, |kind| kind.on_parameter, "parameters")?;

@@ -220,6 +220,17 @@ impl Module {
         }
     }
 
+    /// Makes an empty list called `name`, unless there is a list of that name.
+    pub fn create_named_metadata(&self, name: &str) -> Result<()> {
+        if name.is_empty() {
+            return Err(Error::argument("The name of metadata cannot be empty."));
+        }
+        // SAFETY: the module is live, and LLVM reads within the name.
+        unsafe { LLVMGetOrInsertNamedMetadata(self.raw(), name.as_ptr().cast(), name.len()) };
+        self.mark_edited();
+        Ok(())
+    }
+
     pub fn add_named_metadata(&self, name: &str, node: Metadata) -> Result<()> {
         node.stored_as(name, self, "DICompileUnit")?;
         let name = CString::new(name).unwrap_or_default();

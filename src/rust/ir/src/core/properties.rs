@@ -26,7 +26,25 @@ const LINKAGES: [LLVMLinkage; 11] = [
 const MAX_CALLING_CONVENTION: i32 = 1023;
 const MAX_ALIGNMENT: u64 = 1 << 31;
 
+/// In the order of both of LLVM's enumerations.
+const UNNAMED_ADDRESSES: [LLVMUnnamedAddr; 3] =
+    [LLVMUnnamedAddr::LLVMNoUnnamedAddr, LLVMUnnamedAddr::LLVMLocalUnnamedAddr, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr];
+
 impl GlobalValue<'_> {
+    pub fn unnamed_address(self) -> usize {
+        // SAFETY: the value is a global.
+        unsafe { LLVMGetUnnamedAddress(self.raw()) as usize }
+    }
+
+    pub fn set_unnamed_address(self, number: i32) -> Result<()> {
+        let kind = usize::try_from(number).ok().and_then(|at| UNNAMED_ADDRESSES.get(at));
+        let kind = kind.ok_or_else(|| Error::argument(format!("{number} is not a kind of unnamed address.")))?;
+        // SAFETY: the value is a global.
+        unsafe { LLVMSetUnnamedAddress(self.raw(), *kind) };
+        self.module().mark_edited();
+        Ok(())
+    }
+
     pub fn linkage(self) -> usize {
         // SAFETY: the value is a global.
         let linkage = unsafe { LLVMGetLinkage(self.raw()) };

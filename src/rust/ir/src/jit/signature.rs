@@ -149,7 +149,7 @@ impl Signature {
         for (parameter, slot) in function.parameters().zip(1..) {
             let kind = match kind(parameter.declared_type())? {
                 Kind::Untyped => match kind(infer_parameter_type(parameter))? {
-                    Kind::Untyped if reaches_r(parameter) => Kind::Object(Sexp::Any),
+                    Kind::Untyped if reaches_r(parameter.any()) => Kind::Object(Sexp::Any),
                     inferred => inferred,
                 },
                 declared => declared,
@@ -201,8 +201,8 @@ fn takes_object(function: Function, position: usize) -> bool {
 }
 
 /// Whether the pointer is given to R's API as an object.
-fn reaches_r(parameter: Argument) -> bool {
-    search(vec![parameter.any()], |value, pending| {
+pub(crate) fn reaches_r(pointer: Value) -> bool {
+    search(vec![pointer], |value, pending| {
         if let Some((function, slot)) = value.cast().map(Argument::slot)
             && function.is_declaration()
         {
@@ -245,7 +245,7 @@ fn returns_object(function: Function, parameters: &[Parameter]) -> bool {
     })
 }
 
-fn gives_object(name: &str) -> bool {
+pub(crate) fn gives_object(name: &str) -> bool {
     Api::built_in().row(name).is_some_and(|row| match row.result.source {
         Source::Fresh | Source::Permanent | Source::Held | Source::Child(..) | Source::Copy(_) => true,
         Source::Argument(index) => row.use_of(index).is_some_and(|used| used.role == Role::Object),

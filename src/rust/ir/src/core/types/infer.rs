@@ -53,7 +53,7 @@ fn declared(function: Function, slot: usize) -> Option<Type> {
 
 /// The one type through which `pointer` is read, written and indexed, here and in the functions
 /// that it is passed to. `None` if there is no access, or if two disagree.
-fn accessed_as(pointer: Value) -> Option<Type> {
+pub(crate) fn accessed_as(pointer: Value) -> Option<Type> {
     let (mut accessed, mut stepped) = (FxHashSet::default(), FxHashSet::default());
     let mut seen = FxHashSet::default();
     let mut pending = vec![pointer];

@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Error, Result};
 
+pub(crate) use infer::accessed_as;
 pub use infer::{infer_parameter_type, infer_return_type};
 pub(crate) use query::has_fixed_size;
 
