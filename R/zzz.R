@@ -16,10 +16,10 @@ packed_classes <- pack_classes(topenv())
 .onAttach <- function(libname, pkgname) {
   attached <- paste0("package:", pkgname)
   exports <- as.environment(attached)
+  exported <- names(exports)[!startsWith(names(exports), ".__")]
   clashes <- function(place) {
     other <- as.environment(place)
-    shared <- intersect(names(other), names(exports))
-    shared <- shared[!startsWith(shared, ".__") & !(place == "package:base" & shared == "isa")]
+    shared <- setdiff(exported[exported %in% names(other)], if (place == "package:base") "isa")
     differs <- function(name) !identical(other[[name]], exports[[name]])
     any(vapply(shared, differs, NA))
   }

@@ -59,6 +59,7 @@ test_that("each method for a module passes on an object of Rcpp's class of that 
   for (generic in generics) {
     assign(paste0(generic, ".Foreign"), function(...) 7L)
     subscript <- if (generic %in% c("[", "[[", "$")) list("a")
+    if (generic %in% c("[[<-", "$<-")) subscript <- list("a", value = 1)
     home <- if (generic %in% c("str", ".DollarNames")) asNamespace("utils") else baseenv()
     expect_identical(do.call(get(generic, home), c(list(foreign), subscript)), 7L, label = generic)
   }
