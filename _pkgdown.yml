@@ -49,11 +49,12 @@ reference:
   - title: Building and editing
     contents:
       [Function, IRBuilder, binOp, operators, createCast, createLoad, createRet, createConstant, createGlobalVariable,
-       copyFunction, eraseFromParent]
+       createIf, createExtractValue, getPoison, setFlags, createAtomicRMW, createInvoke, createIndirectBr, DIBuilder,
+       copyFunction, eraseFromParent, splitBasicBlock]
   - title: Optimising and emitting
     contents: [Optimize, getAssemblyCode, getTargetTriple]
   - title: Running
-    contents: [run, ExecutionEngine, getGlobalValue, llvmAddSymbol, mkCallProxy]
+    contents: [run, makeNativeFunction, ExecutionEngine, getGlobalValue, llvmAddSymbol, mkCallProxy]
   - title: The package
     contents: [rllvm_error, llvmVersion, original]
 

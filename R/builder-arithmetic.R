@@ -8,6 +8,7 @@
 #'   first, and then the value.
 #' @param id The result's name.
 #' @param block A `BasicBlock` to add to. By default, the instruction goes at the end of the block of `val`.
+#' @param flags [Wrap or fast-math flags][setFlags], such as `"nsw"` or `"fast"`.
 #' @param cond An `i1`.
 #' @param vec A vector.
 #' @param idx A position, from 0.
@@ -19,8 +20,8 @@
 #' s$fun
 #' @family building
 #' @export
-binOp <- function(builder, op, x, y, id = character()) {
-  build(rs_build_binary, builder, names(find_operator(op, binary_operators)), x, y, id)
+binOp <- function(builder, op, x, y, id = character(), flags = NULL) {
+  with_flags(flags, build(rs_build_binary, builder, names(find_operator(op, binary_operators)), x, y, id))
 }
 
 #' @rdname binOp
@@ -31,8 +32,8 @@ createICmp <- function(builder, op, lhs, rhs, id = character()) {
 
 #' @rdname binOp
 #' @export
-createFCmp <- function(builder, op, lhs, rhs, id = character()) {
-  build(rs_build_compare, builder, find_operator(op, real_predicates), lhs, rhs, id)
+createFCmp <- function(builder, op, lhs, rhs, id = character(), flags = NULL) {
+  with_flags(flags, build(rs_build_compare, builder, find_operator(op, real_predicates), lhs, rhs, id))
 }
 
 #' @rdname binOp

@@ -36,7 +36,7 @@ createRetVoid <- function(builder) createRet(builder)
 
 #' @rdname createRet
 #' @export
-createUnreachable <- function(builder, id = character()) rs_build_unreachable(insertion_point(builder))
+createUnreachable <- function(builder, id = character()) build(rs_build_unreachable, builder)
 
 #' @rdname createRet
 #' @export
@@ -46,7 +46,7 @@ createBr <- function(builder, block, check = TRUE) {
   if (validate_boolean(check) && inherits(at, "BasicBlock") && !is.null(getTerminator(at))) {
     rllvm_abort("argument", "The builder's block already has a terminator.")
   }
-  rs_build_branch(at, block)
+  build(rs_build_branch, builder, block)
 }
 
 #' @rdname createRet

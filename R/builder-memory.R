@@ -40,7 +40,7 @@ createStore <- function(builder, val, ptr, volatile = FALSE) build(rs_build_stor
 createLocalVariable <- function(builder, type, id = character(), beforeTerminator = FALSE) {
   at <- insertion_point(builder)
   last <- if (validate_boolean(beforeTerminator) && inherits(at, "BasicBlock")) getTerminator(at)
-  rs_build_alloca(if (is.null(last)) at else last, type, NULL, id)
+  rs_build_alloca(located(builder, if (is.null(last)) at else last), type, NULL, id)
 }
 
 #' @rdname createLoad

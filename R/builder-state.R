@@ -57,7 +57,13 @@ insertion_point <- function(builder) {
 build <- function(binding, builder, ...) {
   force(builder)
   list(...)
-  binding(insertion_point(builder), ...)
+  binding(located(builder), ...)
+}
+
+# The place `at`, with the builder's location in the source if it has one.
+located <- function(builder, at = insertion_point(builder)) {
+  location <- builder_state(builder)$location
+  if (is.null(location)) at else list(at, location)
 }
 
 #' @rdname IRBuilder

@@ -19,6 +19,7 @@
 #' | `rllvm_target_error` | LLVM has no such target triple, cpu or feature. |
 #' | `rllvm_codegen_error` | LLVM cannot generate machine code for the module. |
 #' | `rllvm_exception_error` | Compiled code throws a C++ exception and does not catch it. |
+#' | `rllvm_callback_error` | Compiled code cannot call an [R function][makeNativeFunction], or take its result. |
 #' | `rllvm_api_table_error` | A file in `options(Rllvm.api)` has a row that cannot be understood. |
 #' | `rllvm_dependency_error` | Something optional that the call needs is not installed. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |

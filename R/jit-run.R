@@ -14,6 +14,7 @@
 #' | `char **` | a character vector | external pointer |
 #' | a pointer to numbers | a vector, converted if need be | external pointer |
 #' | `SEXP` | any object | the object |
+#' | a pointer to a function | an [R function][makeNativeFunction] or `NULL` | external pointer |
 #' | other pointers | a raw vector or `NULL`; any vector if nothing is known of the target | external pointer |
 #'
 #' Every pointer but a `SEXP` also takes an external pointer. What a pointer points to comes from its declared type,

@@ -80,14 +80,23 @@ showModule(m)
 }
 \seealso{
 Other building: 
+\code{\link{DIBuilder}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
 \code{\link{copyFunction}()},
+\code{\link{createAtomicRMW}()},
 \code{\link{createCast}()},
+\code{\link{createExtractValue}()},
 \code{\link{createGlobalVariable}()},
+\code{\link{createIf}()},
+\code{\link{createIndirectBr}()},
+\code{\link{createInvoke}()},
 \code{\link{createLoad}()},
 \code{\link{createRet}()},
 \code{\link{eraseFromParent}()},
-\code{\link{operators}}
+\code{\link{getPoison}()},
+\code{\link{operators}},
+\code{\link{setFlags}()},
+\code{\link{splitBasicBlock}()}
 }
 \concept{building}

@@ -14,11 +14,11 @@
 \alias{createInsertElement}
 \title{Build arithmetic and comparisons}
 \usage{
-binOp(builder, op, x, y, id = character())
+binOp(builder, op, x, y, id = character(), flags = NULL)
 
 createICmp(builder, op, lhs, rhs, id = character())
 
-createFCmp(builder, op, lhs, rhs, id = character())
+createFCmp(builder, op, lhs, rhs, id = character(), flags = NULL)
 
 createIsNull(builder, val, id = character())
 
@@ -46,6 +46,8 @@ first, and then the value.}
 
 \item{id}{The result's name.}
 
+\item{flags}{\link[=setFlags]{Wrap or fast-math flags}, such as \code{"nsw"} or \code{"fast"}.}
+
 \item{block}{A \code{BasicBlock} to add to. By default, the instruction goes at the end of the block of \code{val}.}
 
 \item{cond}{An \code{i1}.}
@@ -68,14 +70,23 @@ s$fun
 }
 \seealso{
 Other building: 
+\code{\link{DIBuilder}},
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{copyFunction}()},
+\code{\link{createAtomicRMW}()},
 \code{\link{createCast}()},
+\code{\link{createExtractValue}()},
 \code{\link{createGlobalVariable}()},
+\code{\link{createIf}()},
+\code{\link{createIndirectBr}()},
+\code{\link{createInvoke}()},
 \code{\link{createLoad}()},
 \code{\link{createRet}()},
 \code{\link{eraseFromParent}()},
-\code{\link{operators}}
+\code{\link{getPoison}()},
+\code{\link{operators}},
+\code{\link{setFlags}()},
+\code{\link{splitBasicBlock}()}
 }
 \concept{building}

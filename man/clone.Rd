@@ -10,12 +10,12 @@ clone(x, ...)
 linkModules(...)
 }
 \arguments{
-\item{x}{A \code{Module}.}
+\item{x}{A \code{Module}. An \code{Instruction} other than a phi node gives a \link[=cloneInstruction]{copy} that is in no block.}
 
 \item{...}{For \code{linkModules()}, \code{Module}s or lists of them. \code{clone()} ignores them.}
 }
 \value{
-A \code{Module}.
+A \code{Module}, or the copy of an instruction.
 }
 \description{
 Both give a new module, and leave their inputs as they were. The inputs must be valid IR.

@@ -115,14 +115,23 @@ ICMP_SLT
 }
 \seealso{
 Other building: 
+\code{\link{DIBuilder}},
 \code{\link{Function}},
 \code{\link{IRBuilder}},
 \code{\link{binOp}()},
 \code{\link{copyFunction}()},
+\code{\link{createAtomicRMW}()},
 \code{\link{createCast}()},
+\code{\link{createExtractValue}()},
 \code{\link{createGlobalVariable}()},
+\code{\link{createIf}()},
+\code{\link{createIndirectBr}()},
+\code{\link{createInvoke}()},
 \code{\link{createLoad}()},
 \code{\link{createRet}()},
-\code{\link{eraseFromParent}()}
+\code{\link{eraseFromParent}()},
+\code{\link{getPoison}()},
+\code{\link{setFlags}()},
+\code{\link{splitBasicBlock}()}
 }
 \concept{building}

@@ -24,6 +24,7 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
    \code{rllvm_target_error} \tab LLVM has no such target triple, cpu or feature. \cr
    \code{rllvm_codegen_error} \tab LLVM cannot generate machine code for the module. \cr
    \code{rllvm_exception_error} \tab Compiled code throws a C++ exception and does not catch it. \cr
+   \code{rllvm_callback_error} \tab Compiled code cannot call an \link[=makeNativeFunction]{R function}, or take its result. \cr
    \code{rllvm_api_table_error} \tab A file in \code{options(Rllvm.api)} has a row that cannot be understood. \cr
    \code{rllvm_dependency_error} \tab Something optional that the call needs is not installed. \cr
    \code{rllvm_internal_error} \tab A bug in Rllvm. \cr

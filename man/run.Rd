@@ -65,6 +65,7 @@ function that holds a native address, it does not survive being saved.
    \verb{char **} \tab a character vector \tab external pointer \cr
    a pointer to numbers \tab a vector, converted if need be \tab external pointer \cr
    \code{SEXP} \tab any object \tab the object \cr
+   a pointer to a function \tab an \link[=makeNativeFunction]{R function} or \code{NULL} \tab external pointer \cr
    other pointers \tab a raw vector or \code{NULL}; any vector if nothing is known of the target \tab external pointer \cr
 }
 

@@ -6,5 +6,9 @@ built <- function(result, body, ...) {
   s$fun
 }
 
+expect_refused <- function(code, message, kind = "argument") {
+  testthat::expect_error(code, message, fixed = TRUE, class = paste0("rllvm_", kind, "_error"))
+}
+
 # The instructions of `x` as text, without their metadata.
 instruction_lines <- function(x) sub(", !.*", "", trimws(vapply(getInstructions(x), as.character, "")))

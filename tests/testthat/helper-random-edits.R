@@ -51,7 +51,33 @@ edit_steps <- alist(
   setMetadata(one_of(c(module, inst(), inst(), pick("GlobalValue"))), one_of(metadata_kinds), metadata()),
   Optimize(one_of(c(module, pick("Function"))), passes = one_of(edit_passes)), Optimize(module),
   getLoops(pick("Function")), DominatorTree(pick("Function")), linkModules(clone(module), spare),
-  inferSignatures(module), getAssemblyCode(module), as.data.frame(module), as.character(module), gc(full = FALSE)
+  inferSignatures(module), getAssemblyCode(module), as.data.frame(module), as.character(module), gc(full = FALSE),
+  createExtractValue(ir(), one_of(list(value(), getUndef(type()))), position()),
+  createInsertValue(ir(), one_of(list(value(), type())), operand(), position()),
+  createShuffleVector(ir(), lanes <- createVectorSplat(ir(), 2L, value()), one_of(list(lanes, NULL)), position()),
+  createShuffleVector(ir(), value(), value(), c(position(), NA)), createFreeze(ir(), getPoison(type())),
+  createGlobalVariable(name(), module, createAggregateConstant(module, type(), list(operand(), operand()))),
+  createAtomicRMW(ir(), one_of(c("Xchg", "Add", "UMax", "FAdd")), pointer(), operand(), ordering()),
+  createAtomicCmpXchg(ir(), pointer(), operand(), operand(), ordering(), one_of(list(NULL, ordering()))),
+  createAtomicLoad(ir(), pointer(), ordering(), type = type()), createAtomicStore(ir(), operand(), pointer(), ordering()),
+  createFence(ir(), ordering()), setOrdering(inst(), ordering()), setSyncScopeID(inst(), one_of(0:1)),
+  createInvoke(ir(), callee <- pick("Function"), block(), block(), .args = lapply(getTypes(callee), getPoison)),
+  createResume(pad <- IRBuilder(Block(pick("Function"))), createLandingPad(pad, one_of(list(list(), NULL, value())))),
+  createLandingPad(ir()), createResume(ir(), value()), addClause(pick("LandingPadInst"), pointer()),
+  setNormalDest(pick("InvokeInst"), block()), setUnwindDest(pick("InvokeInst"), block()),
+  setPersonalityFn(pick("Function"), pick("Function")), setFlags(inst(), flag(), one_of(c(TRUE, FALSE))),
+  binOp(ir(), one_of(BinaryOps), value(), 2L, flags = flag()), splitBasicBlock(inst(), name()),
+  cloneInstruction(inst()), cloneInstruction(inst(), ir()), insertBefore(clone(inst()), inst()),
+  setOperand(inst(), one_of(1:4), one_of(list(operand(), block()))), setIncomingBlock(pick("PHINode"), 0L, block()),
+  setOperand(user <- inst(), at <- one_of(1:3), getPoison(getType(user[[at]]))), removeIncoming(pick("PHINode"), block()),
+  createIf(arm <- IRBuilder(Block(pick("Function"))), operand(), createUnreachable(arm), likely = TRUE),
+  createIndirectBr(ir(), blockAddress(target <- block()), target), createVAArg(ir(), pointer(), type()),
+  createInlineAsm(ir(), functionType(type(), type()), one_of(c("", "?")), one_of(c("=r,0", "r", "=*m")), operand()),
+  describe(pick("Function")), debugSetLocation(inst(), scope(), 3L), createNot(debugSetLocation(ir(), scope(), 4L), 1L),
+  createFence(debugSetLocation(ir(), newDebugLexicalBlock(di(), scope(), 5L), 6L)),
+  newDebugLocalVariable(di(), ir(), scope(), value(), 2L, di_type = debug_type(), idx = one_of(0:2)),
+  newDebugLocalVariable(di(), IRBuilder(Block(module$work)), scope(), 1L, 2L, di_type = debug_type()),
+  makeNativeFunction(identity, functionType(type(), type()))
 )
 
 # The exports that only look at their one argument.
@@ -78,6 +104,23 @@ choosers <- function(module, kept) {
   type <- function() eval(one_of(edit_types))
   name <- function() one_of(edit_names)
   metadata <- function() one_of(list(list(), list(1L, 5L), "x", list("x", list(NULL)), pick("MDNode"), list(value())))
+  operand <- function() one_of(list(value(), 1L, 0, "text"))
+  pointer <- function() pick(c("AllocaInst", "GlobalVariable", "GetElementPtrInst", "Argument"))
+  position <- function() one_of(list(0L, 1L, c(1L, 0L), "a", 3L))
+  ordering <- function() one_of(c(0:7, 7L, 7L))
+  flag <- function() one_of(c("nsw", "nuw", "exact", "disjoint", "nneg", "inbounds", "fast", "nnan"))
+  di <- function() DIBuilder(module)
+  scope <- function() getMetadata(if (stats::runif(1L) < 0.7) module$work else pick("Function"), "dbg")
+  debug_type <- function() {
+    int <- newDebugBasicType(di(), name(), 32L, dwarf_type = one_of(1:8))
+    switch(one_of(1:4),
+      int, newDebugPointerType(di(), int), newDebugArrayType(di(), int, 3L),
+      newDebugStructType(di(), structType(list(Int32Type)), list(a = int))
+    )
+  }
+  describe <- function(fun) {
+    newDebugFunction(di(), newDebugCompileUnit(di(), name()), fun, newDebugFunctionType(di(), list(NULL, debug_type())))
+  }
   environment()
 }
 

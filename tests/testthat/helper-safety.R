@@ -132,7 +132,7 @@ live_objects <- alist(
   parameters = getParameters(fun), type = Int32Type, pointer_type = pointerType(Int32Type),
   array_type = arrayType(Int32Type, 2L), struct_type = structType(list(a = Int32Type)),
   node = getMetadata(fun, "dbg"), named_node = getMetadata(module, "llvm.dbg.cu"), unit = named_node[[1L]],
-  builder = IRBuilder(load), context = LLVMContext(), engine = ExecutionEngine(small),
+  debug_builder = DIBuilder(module), builder = IRBuilder(load), context = LLVMContext(), engine = ExecutionEngine(small),
   address = getPointerToFunction(runnable, engine), tree = DominatorTree(fun), loop_info = loopAnalysis(fun),
   loop = getLoops(fun)[[1L]], graph = callGraph(module), layout = getDataLayout(module),
   target = lookupTarget(getDefaultTargetTriple()), machine = createTargetMachine(target)
@@ -142,7 +142,9 @@ live_objects <- alist(
 scene_extras <- alist(
   small = parseIR("@g = global i32 1\ndefine i32 @f() { ret i32 7 }"), runnable = small$f, variable = small$g,
   real = fun$x, pointer = fun$p, flag = fun$flag, lanes = fun$lanes, record = block$record,
-  nothing = IRBuilder(Block(Function("nothing", VoidType)))
+  nothing = IRBuilder(Block(Function("nothing", VoidType))), guarded = getBlocks(module$guarded),
+  pad = guarded$failed[[1L]], handler = IRBuilder(guarded$failed[[2L]]), signature = getBaseType(node),
+  debug_type = getElements(signature)[[1L]]
 )
 
 # An environment in which those objects are made when first used, all of one module.

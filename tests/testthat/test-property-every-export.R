@@ -4,7 +4,8 @@
 # name is not here or the argument is the only one.
 choices <- alist(
   .name = "f", .x = runnable, a = type, addr = address, align = 8L, b = type, block = c(header, block),
-  builder = c(builder, nothing), classname = "Value", code = "@z = global i32 0", cond = flag,
+  builder = c(builder, nothing, debug_builder),
+  classname = "Value", code = "@z = global i32 0", cond = flag,
   content = "@z = global i32 0", conv = "Fast", dataLayout = layout, def = list(type), dest = header, elType = type,
   elTypes = list(type), engine = engine, execEng = engine, execEngine = engine, f = c(seven, fun),
   false = c(argument, header), field = 0L, file = module, from = c(argument, module), fun = c(fun, seven, declared),
@@ -17,7 +18,8 @@ choices <- alist(
   triple = getDefaultTargetTriple(), true = c(argument, header),
   type = c(type, Int64Type, Int8Type, DoubleType, FloatType, pointer_type), user = call,
   val = c(argument, real, alloca, 1L, "text"), value = c(1L, TRUE, argument, real, record, layout), values = "NoUndef",
-  var = c(variable, "g"), vec = lanes, y = c(argument, header)
+  var = c(variable, "g"), vec = lanes, y = c(argument, header), args = list(debug_type), baseType = debug_type,
+  filename = "f.R", lineNo = 1L, personality = declared, sp = node
 )
 
 # The arguments of the exports for which no choice fits, or whose optional ones are needed to do any work.
@@ -32,7 +34,28 @@ special_calls <- list(
   expect_clean_routines = alist(x = small), registrationCode = alist(x = empty_package()),
   fixRoutines = alist(x = empty_package()), isa = alist(obj = fun, classname = "Value"),
   `byVal<-` = alist(x = pointer, value = TRUE), getParamAlignment = alist(x = call, idx = 1L),
-  setArgByVal = alist(call = instructions_of("", "%a = alloca i8", "call void null(ptr %a)")[[2L]], paramNum = 1L)
+  setArgByVal = alist(call = instructions_of("", "%a = alloca i8", "call void null(ptr %a)")[[2L]], paramNum = 1L),
+  addClause = alist(pad = pad, clause = NULL), createResume = alist(builder = handler, value = pad),
+  createAggregateConstant = alist(module = module, type = array_type, values = 1:2),
+  createAtomicCmpXchg = alist(builder = builder, ptr = alloca, cmp = 1L, val = argument),
+  createExtractValue = alist(builder = handler, vec = pad, indices = 0L),
+  createInsertValue = alist(builder = handler, vec = pad, value = 1L, indices = 1L),
+  createIf = alist(builder = nothing, cond = TRUE, then = NULL), createLandingPad = alist(builder = nothing),
+  createIndirectBr = alist(builder = builder, value = pointer, header),
+  createInlineAsm = alist(builder = builder, type = functionType(VoidType, list()), code = ""),
+  createInvoke = alist(builder = builder, fun = seven, normal = header, unwind = block),
+  createShuffleVector = alist(builder = builder, x = lanes, y = lanes, mask = 0:3),
+  debugSetLocation = alist(builder = builder, func = node, lineNo = 1L),
+  makeNativeFunction = alist(fun = identity, type = functionType(type, type)),
+  newDebugBasicType = alist(builder = debug_builder, name = "int", size = 32L, dwarf_type = "signed"),
+  newDebugFunction = alist(builder = debug_builder, cu = unit, func = seven, type = signature),
+  newDebugLocalVariable = alist(
+    builder = debug_builder, ir_builder = builder, sp = node, var = alloca, lineNo = 1L, di_type = debug_type
+  ),
+  newDebugStructType = alist(builder = debug_builder, type = struct_type, fields = list(a = debug_type)),
+  setNormalDest = alist(x = invoke, dest = guarded$fine), setUnwindDest = alist(x = invoke, dest = guarded$failed),
+  setOrdering = alist(x = load, ordering = "acquire"), setSyncScopeID = alist(x = load, scope = "System"),
+  setFlags = alist(x = header$`next`, flags = "nuw"), setOperand = alist(inst = call, index = 1L, value = 2L)
 )
 
 odd_values <- alist(
@@ -44,6 +67,7 @@ odd_values <- alist(
 
 dead_kinds <- c(
   paste0("restored.", c("module", "fun", "load", "constant", "type", "node", "builder", "engine", "address", "tree")),
+  "restored.debug_builder",
   paste0("stale.", c("fun", "block", "load", "phi", "builder", "loop"))
 )
 
@@ -51,7 +75,7 @@ dead_kinds <- c(
 never_read <- c(
   "createConstant builder", "createDoubleConstant context", "createIntegerConstant context",
   "createIntegerConstant ...", "getBounds y", "getContext x", "isa obj", "isa x", "llvmDump x", "Optimize ...",
-  "setInsertBlock builder", "setInsertPoint builder"
+  "setInsertBlock builder", "setInsertPoint builder", "createIf then", "createIf otherwise"
 )
 
 empty_package <- function() {

@@ -3,7 +3,7 @@ seeds <- eval(str2lang(Sys.getenv("RLLVM_SEEDS", "2:4")))
 
 test_that("random building, editing and optimising never ends R", {
   looks <- inspectors()
-  for (seed in seeds) expect_no_faults(function(attempt) random_session(attempt, seed, 100L, looks))
+  for (seed in seeds) expect_no_faults(function(attempt) random_session(attempt, seed, 160L, looks))
 })
 
 test_that("damaged text gives an error, or a module that can be used", {

@@ -139,6 +139,22 @@ typedef struct {
 
 bool rllvm_parse_assembly(LLVMModuleRef ref, const char *text, size_t length, RllvmSyntaxError *error);
 
+// build/assembly.cpp
+
+char *rllvm_check_constraints(LLVMTypeRef type, const char *text, size_t length);
+
+// build/debug_info.cpp
+
+void rllvm_set_unit(LLVMMetadataRef subprogram, LLVMMetadataRef unit);
+LLVMMetadataRef rllvm_scope_subprogram(LLVMMetadataRef ref);
+
+// build/edit.cpp
+
+LLVMBasicBlockRef rllvm_split_block(LLVMValueRef first);
+void rllvm_set_incoming_block(LLVMValueRef phi, unsigned index, LLVMBasicBlockRef block);
+void rllvm_remove_incoming(LLVMValueRef phi, unsigned index);
+void rllvm_clear_fast_math(LLVMValueRef ref);
+
 // lower/constants.cpp
 
 LLVMValueRef rllvm_base_of_address(LLVMModuleRef module, LLVMValueRef ref, int64_t *bytes);
@@ -332,8 +348,12 @@ typedef struct {
   char *thrown;
 } RllvmAttempt;
 
-char *rllvm_finish_exception(void *exception);
+char *rllvm_finish_exception(void *exception, void **token);
 void rllvm_attempt(void *data);
+
+// jit/jump.cpp
+
+void rllvm_throw_jump(void *token, void (*resume)(void *), void (*release)(void *));
 
 #ifdef __cplusplus
 } // extern "C"

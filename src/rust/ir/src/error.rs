@@ -10,6 +10,8 @@ pub enum ErrorKind {
     ApiTable,
     /// An argument of the wrong class, length or value.
     Argument,
+    /// An R function that compiled code cannot call, or whose value it cannot take.
+    Callback,
     /// Something optional that is not installed.
     Dependency,
     /// IR that the code generator cannot compile.
@@ -42,6 +44,7 @@ impl ErrorKind {
         match self {
             Self::ApiTable => "api_table",
             Self::Argument => "argument",
+            Self::Callback => "callback",
             Self::Dependency => "dependency",
             Self::Codegen => "codegen",
             Self::Exception => "exception",

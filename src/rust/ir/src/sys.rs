@@ -407,6 +407,17 @@ unsafe extern "C" {
         length: usize,
         error: *mut SyntaxError,
     ) -> bool;
+    pub fn rllvm_check_constraints(
+        type_: LLVMTypeRef,
+        text: *const ::core::ffi::c_char,
+        length: usize,
+    ) -> *mut ::core::ffi::c_char;
+    pub fn rllvm_set_unit(subprogram: LLVMMetadataRef, unit: LLVMMetadataRef);
+    pub fn rllvm_scope_subprogram(ref_: LLVMMetadataRef) -> LLVMMetadataRef;
+    pub fn rllvm_split_block(first: LLVMValueRef) -> LLVMBasicBlockRef;
+    pub fn rllvm_set_incoming_block(phi: LLVMValueRef, index: ::core::ffi::c_uint, block: LLVMBasicBlockRef);
+    pub fn rllvm_remove_incoming(phi: LLVMValueRef, index: ::core::ffi::c_uint);
+    pub fn rllvm_clear_fast_math(ref_: LLVMValueRef);
     pub fn rllvm_base_of_address(module: LLVMModuleRef, ref_: LLVMValueRef, bytes: *mut i64) -> LLVMValueRef;
     pub fn rllvm_is_fortran(ref_: LLVMValueRef) -> bool;
     pub fn rllvm_fortran_arity(ref_: LLVMValueRef) -> usize;
@@ -484,6 +495,14 @@ unsafe extern "C" {
         only: LLVMValueRef,
         sink: FrameSink,
     ) -> bool;
-    pub fn rllvm_finish_exception(exception: *mut ::core::ffi::c_void) -> *mut ::core::ffi::c_char;
+    pub fn rllvm_finish_exception(
+        exception: *mut ::core::ffi::c_void,
+        token: *mut *mut ::core::ffi::c_void,
+    ) -> *mut ::core::ffi::c_char;
     pub fn rllvm_attempt(data: *mut ::core::ffi::c_void);
+    pub fn rllvm_throw_jump(
+        token: *mut ::core::ffi::c_void,
+        resume: ::core::option::Option<unsafe extern "C" fn(arg1: *mut ::core::ffi::c_void)>,
+        release: ::core::option::Option<unsafe extern "C" fn(arg1: *mut ::core::ffi::c_void)>,
+    );
 }

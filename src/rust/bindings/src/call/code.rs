@@ -1,6 +1,6 @@
 //! Machine code as R holds it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr;
 use std::rc::Rc;
@@ -15,6 +15,7 @@ use rllvm_ir::jit::signature::{Kind, Signature};
 use rllvm_ir::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::FxHashMap;
 
+use super::callback::THUNKS;
 use super::native::{native_pointer, own};
 use super::routine::Routine;
 use crate::boundary::memory::count_native_bytes;
@@ -75,12 +76,15 @@ impl Code {
         let address = self.image.address(function.cast().expect("a function is a global"))?;
         let signature = Signature::of(function)?;
         let read_only = (0..signature.parameters.len()).map(|index| self.image.only_reads(function, index)).collect();
-        let routine = Rc::new(Routine { signature, read_only, owner: std::cell::Cell::new(ptr::null_mut()) });
+        let routine =
+            Rc::new(Routine { signature, read_only, owner: Cell::new(ptr::null_mut()), thunks: Cell::default() });
         let owner = own(routine.clone(), &self.owner);
         // SAFETY: the pointer owns the routine, so the routine never outlives it.
         routine.owner.set(unsafe { owner.get() });
         let Signature { parameters, result, .. } = &routine.signature;
         let thunks = self.image.thunks(&routine.signature, address, &routine.hooks())?;
+        routine.thunks.set([thunks.listed, thunks.direct]);
+        THUNKS.with_borrow_mut(|all| all.extend(routine.thunks.get()));
         let entry = named_list([
             ("listed", native_pointer(thunks.listed, &owner)),
             ("direct", native_pointer(thunks.direct, &owner)),

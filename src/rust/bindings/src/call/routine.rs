@@ -4,20 +4,22 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
-use extendr_api::prelude::{GetSexp, Robj};
+use extendr_api::prelude::Robj;
 use extendr_ffi::*;
-use rllvm_ir::core::types::Sexp;
-use rllvm_ir::jit::exception;
+use rllvm_ir::core::types::{Sexp, Type};
+use rllvm_ir::jit::exception::{self, Thrown};
 use rllvm_ir::jit::signature::{Kind, Number, Signature};
 use rllvm_ir::jit::thunk::Hooks;
 use rllvm_ir::{Error, Result};
 
+use super::callback::{self, THUNKS};
 use super::native::address;
 use super::numbers::{self, Elements, slice};
+use super::values::{c_string, failure, refusal, scalar, sexp_type, value};
 use crate::boundary::from_r::Arg;
 use crate::boundary::matching::Misnamed::{Repeated, Unknown};
 use crate::boundary::matching::match_arguments;
-use crate::boundary::to_r::{make_char, strings};
+use crate::boundary::to_r::make_char;
 
 #[allow(improper_ctypes, clashing_extern_declarations, reason = "SEXP is an opaque pointer")]
 unsafe extern "C" {
@@ -25,7 +27,6 @@ unsafe extern "C" {
     fn Rf_duplicate(object: SEXP) -> SEXP;
     fn Rf_eval(call: SEXP, environment: SEXP) -> SEXP;
     fn Rf_getCharCE(text: SEXP) -> cetype_t;
-    fn Rf_lang3(function: SEXP, first: SEXP, second: SEXP) -> SEXP;
     fn Rf_ScalarString(text: SEXP) -> SEXP;
     fn Rf_translateCharUTF8(text: SEXP) -> *const c_char;
     fn DUPLICATE_ATTRIB(to: SEXP, from: SEXP);
@@ -40,6 +41,13 @@ pub struct Routine {
     pub read_only: Vec<bool>,
     /// The external pointer that owns this routine and its code.
     pub owner: std::cell::Cell<SEXP>,
+    pub thunks: std::cell::Cell<[usize; 2]>,
+}
+
+impl Drop for Routine {
+    fn drop(&mut self) {
+        _ = THUNKS.try_with(|all| self.thunks.get().map(|thunk| all.borrow_mut().remove(&thunk)));
+    }
 }
 
 /// A slot, and the object whose memory it points to.
@@ -94,6 +102,12 @@ unsafe extern "C" fn before(routine: &Routine, objects: *mut SEXP, slots: *mut u
             let passed = match parameter.kind {
                 Kind::Object(Sexp::Any) => Some((object as u64, object)),
                 Kind::Number(number) => scalar(object, number).map(|slot| (slot, object)),
+                Kind::Function(ty) => {
+                    match function(object, &parameter.name, ty, (objects as _, objects.add(index) as _)) {
+                        Ok(passed) => passed.inspect(|passed| _ = Rf_protect(passed.1)),
+                        Err(error) => return failure(&error),
+                    }
+                }
                 kind => pointer(object, kind, routine.read_only[index]).inspect(|passed| _ = Rf_protect(passed.1)),
             };
             let Some((slot, holder)) = passed else {
@@ -106,57 +120,33 @@ unsafe extern "C" fn before(routine: &Routine, objects: *mut SEXP, slots: *mut u
 }
 
 unsafe extern "C" fn thrown(routine: &Routine, exception: *mut c_void) -> SEXP {
+    if exception.is_null() {
+        return failure(&callback::thread_error());
+    }
     // SAFETY: the thunk passes what its landing pad received.
-    failure(&unsafe { exception::finish(&routine.signature.name, exception) })
-}
-
-/// The call that raises `error`, protected until it has.
-#[cold]
-fn failure(error: &Error) -> SEXP {
-    let (kind, message) = (strings([Some(error.kind.name())]), strings([Some(&error.message)]));
-    // SAFETY: symbols are never collected, and everything else is protected while R allocates.
     unsafe {
-        let [inside, package, raise] = [c":::", c"Rllvm", c"abort_call"].map(|name| Rf_install(name.as_ptr()));
-        Rf_protect(Rf_lang3(Rf_protect(Rf_lang3(inside, package, raise)), kind.get(), message.get()))
+        match exception::finish(&routine.signature.name, exception) {
+            Thrown::Failure(error) => failure(&error),
+            Thrown::Jump(token) => callback::continuation(token),
+        }
     }
 }
 
-fn sexp_type(sexp: Sexp) -> (SEXPTYPE, &'static str) {
-    match sexp {
-        Sexp::Logical => (SEXPTYPE::LGLSXP, "a logical vector"),
-        Sexp::Integer => (SEXPTYPE::INTSXP, "an integer vector"),
-        Sexp::Real => (SEXPTYPE::REALSXP, "a numeric vector"),
-        Sexp::List => (SEXPTYPE::VECSXP, "a list"),
-        Sexp::Strings | Sexp::Any => (SEXPTYPE::STRSXP, "a character vector"),
-        Sexp::Char => (SEXPTYPE::CHARSXP, "a single string"),
-    }
-}
-
-#[cold]
-fn refusal(argument: Arg, kind: Kind) -> Error {
-    match kind {
-        Kind::Number(_) => argument.wrong_number(&wanted(kind)),
-        Kind::Numbers(number) => numbers::refusal(argument, number, &wanted(kind)),
-        _ => argument.mismatch(&wanted(kind)),
-    }
-}
-
-fn wanted(kind: Kind) -> String {
-    match kind {
-        Kind::Number(number) => format!("a single {}", numbers::describe(number, "")),
-        Kind::Numbers(number) => format!("a vector of {}", numbers::describe(number, "s")),
-        Kind::Object(sexp) => sexp_type(sexp).1.into(),
-        Kind::String => "a single string or a raw vector".into(),
-        Kind::Strings => "a character vector without NA".into(),
-        Kind::Untyped => "a live external pointer, a vector or NULL".into(),
-        Kind::Pointer | Kind::Void => "a live external pointer, a raw vector or NULL".into(),
-    }
-}
-
-#[inline]
-unsafe fn scalar(object: SEXP, number: Number) -> Option<u64> {
+/// Converts a protected object for a parameter that points to a function. The object in the result is not protected.
+unsafe fn function(object: SEXP, name: &str, ty: Type, place: (usize, usize)) -> Result<Option<Passed>> {
     // SAFETY: the caller protects the object.
-    unsafe { Elements::of_numbers(object) }.filter(|elements| elements.count() == 1)?.slot(0, number)
+    unsafe {
+        Ok(match (TYPEOF(object), address(object)) {
+            (SEXPTYPE::CLOSXP | SEXPTYPE::BUILTINSXP | SEXPTYPE::SPECIALSXP, _) => {
+                Some(callback::hold(object, ty, Some(place)).map(|(address, holder)| (address as u64, holder))?)
+            }
+            (SEXPTYPE::NILSXP, _) => Some((0, object)),
+            (_, Some(address)) => {
+                callback::check_signature(name, address, ty).map(|()| Some((address as u64, object)))?
+            }
+            _ => None,
+        })
+    }
 }
 
 /// Each string in UTF-8 with its NUL, or `None` if one is `NA`. R keeps a translation until `.Call` returns.
@@ -293,31 +283,6 @@ pub fn text_in(memory: &[u8]) -> SEXP {
     unsafe { Rf_ScalarString(make_char(&String::from_utf8_lossy(text))) }
 }
 
-unsafe fn c_string(address: usize) -> SEXP {
-    // SAFETY: the caller gives null or a NUL-terminated string.
-    unsafe { if address == 0 { R_NaString } else { make_char(&CStr::from_ptr(address as _).to_string_lossy()) } }
-}
-
-/// The unprotected R value of a slot. A pointer keeps `owners` alive.
-#[inline]
-pub unsafe fn value(slot: u64, kind: Kind, owners: impl FnOnce() -> SEXP) -> SEXP {
-    // SAFETY: the caller's slot holds a `kind`.
-    unsafe {
-        match kind {
-            Kind::Number(number) => numbers::vector(number, std::iter::once(slot)),
-            Kind::String => Rf_ScalarString(c_string(slot as usize)),
-            _ if slot == 0 => R_NilValue,
-            Kind::Object(_) if TYPEOF(slot as SEXP) == SEXPTYPE::CHARSXP => Rf_ScalarString(slot as SEXP),
-            Kind::Object(_) => slot as SEXP,
-            _ => {
-                let pointer = R_MakeExternalPtr(slot as _, R_NilValue, Rf_protect(owners()));
-                Rf_unprotect(1);
-                pointer
-            }
-        }
-    }
-}
-
 /// An unprotected list of `first` and then `element` of each object.
 unsafe fn list_after(first: SEXP, objects: &[SEXP], element: impl Fn(usize, SEXP) -> SEXP) -> SEXP {
     // SAFETY: `first` and the list are protected while R allocates.
@@ -333,10 +298,16 @@ unsafe fn list_after(first: SEXP, objects: &[SEXP], element: impl Fn(usize, SEXP
     }
 }
 
-unsafe extern "C" fn after(routine: &Routine, objects: *const SEXP, slot: u64, options: SEXP) -> SEXP {
+unsafe extern "C" fn after(routine: &Routine, objects: *mut SEXP, slot: u64, options: SEXP) -> SEXP {
     let Signature { parameters, result, .. } = &routine.signature;
     // SAFETY: the objects are those that `before` left, and `options` is null or an integer.
     unsafe {
+        for (index, _) in parameters.iter().enumerate().filter(|(_, p)| matches!(p.kind, Kind::Function(_))) {
+            *objects.add(index) = callback::finish_argument(*objects.add(index));
+        }
+        if callback::was_called_elsewhere() {
+            return ptr::null_mut();
+        }
         let objects = slice(objects, parameters.len());
         let options = if options.is_null() { 0 } else { *INTEGER(options) };
         let as_pointer = options & AS_POINTER != 0 && !matches!(result, Kind::Number(_));

@@ -1,4 +1,5 @@
-//! Building and editing. A builder arrives as its place: a block, or the instruction to insert before.
+//! Building and editing. A builder arrives as its place: a block, or the instruction to insert before. If it has a
+//! location in the source, it arrives as a list of both.
 
 #![allow(non_snake_case, reason = "errors name arguments as R does")]
 
@@ -14,7 +15,12 @@ use crate::exports::types::each_element;
 
 impl<'a> FromR<'a> for Builder<'a> {
     fn from_r(arg: Arg<'a>) -> Result<Self> {
-        Builder::at(arg.get()?)
+        if !arg.object.is_list() {
+            return Builder::at(arg.get()?);
+        }
+        let parts: Vec<_> = arg.get::<Vec<Node>>()?.into_iter().filter_map(Node::cast::<class::Any>).collect();
+        let [place, location] = parts[..] else { return Err(arg.mismatch("a BasicBlock or an Instruction")) };
+        Builder::at(place).inspect(|builder| location.cast().into_iter().for_each(|at| builder.locate(at)))
     }
 }
 
@@ -54,7 +60,7 @@ impl<'a> FromR<'a> for Vec<Operand<'a>> {
 }
 
 /// The name of a new value. `character()` and `NULL` give none.
-struct Id(String);
+pub struct Id(pub String);
 
 impl FromR<'_> for Id {
     fn from_r(arg: Arg) -> Result<Self> {
@@ -98,8 +104,8 @@ fn set_initializer<'a>(var: GlobalVariable<'a>, value: Operand<'a>) -> Result<()
     var.set_initializer(&value)
 }
 
-fn check_place(_: Builder) -> Result<()> {
-    Ok(())
+fn check_place(place: Value) -> Result<()> {
+    Builder::at(place).map(drop)
 }
 
 fn build_binary<'a>(at: Builder<'a>, op: String, x: Operand<'a>, y: Operand<'a>, id: Id) -> Result<Value<'a>> {

@@ -99,11 +99,12 @@ fn hold(literal: Literal, holder: &Robj) -> Result<Robj> {
     literal.realise(Arg::new("holder", holder).get()?)?.to_r()
 }
 
-/// Sharing a holder makes equal constants identical.
+thread_local! {
+    /// Sharing a holder makes equal constants identical.
+    static SHARED: ManuallyDrop<Robj> = ManuallyDrop::new(holder());
+}
+
 fn hold_shared(literal: Literal) -> Result<Robj> {
-    thread_local! {
-        static SHARED: ManuallyDrop<Robj> = ManuallyDrop::new(holder());
-    }
     SHARED.with(|shared| hold(literal, shared))
 }
 
@@ -141,6 +142,11 @@ fn zero_constant(ty: Type) -> Result<Robj> {
     hold(Literal::Zero(ty), &holder())
 }
 
+fn undefined_constant(ty: Type, poison: bool) -> Result<Robj> {
+    let make = |holder: &Robj| Arg::new("holder", holder).get::<&Module>()?.undefined(ty, poison)?.to_r();
+    if ty.is_pointer() || ty.parts().is_empty() { SHARED.with(|shared| make(shared)) } else { make(&holder()) }
+}
+
 export! {
     mod constants;
     constant_value(x);
@@ -150,4 +156,5 @@ export! {
     number_constant(val, ty);
     string_constant(val, ty);
     zero_constant(ty);
+    undefined_constant(ty, poison);
 }

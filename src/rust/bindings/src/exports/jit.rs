@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use extendr_api::prelude::{GetSexp, Robj};
+use extendr_api::prelude::{GetSexp, Rinternals, Robj};
 use rllvm_ir::core::types::Type;
 use rllvm_ir::core::value::{Function, GlobalValue, GlobalVariable};
 use rllvm_ir::jit::signature::{Contents, Kind};
@@ -16,7 +16,7 @@ use crate::call::engine::Engine;
 use crate::call::native::{self, native_pointer};
 use crate::call::numbers::{self, Elements};
 use crate::call::proxy::add_call_proxy;
-use crate::call::routine;
+use crate::call::{callback, routine, values};
 
 fn address_in(pointer: Arg) -> Result<usize> {
     // SAFETY: the argument is protected.
@@ -77,7 +77,7 @@ fn jit_get_global(variable: GlobalVariable, engine: Option<Engine>, ty: Option<T
             Contents::Numbers(number, _) => numbers::vector(number, numbers::read(number, memory)),
             Contents::Text(_) => routine::text_in(memory),
             Contents::Pointer(kind) => {
-                routine::value((address as *const u64).read_unaligned(), kind, || code.owner.get())
+                values::value((address as *const u64).read_unaligned(), kind, || code.owner.get())
             }
         }))
     }
@@ -105,6 +105,10 @@ fn jit_set_global(variable: GlobalVariable, value: Arg, engine: Option<Engine>) 
         }
         Contents::Pointer(Kind::Object(_)) => return Err(Error::argument("A variable cannot keep an R object alive.")),
         Contents::Pointer(_) if value.get::<Option<Arg>>()?.is_none() => {}
+        Contents::Pointer(Kind::Function(ty)) => {
+            callback::check_signature("value", address_in(value)?, ty)?;
+            bytes = address_in(value)?.to_ne_bytes().into();
+        }
         Contents::Pointer(_) => bytes = address_in(value)?.to_ne_bytes().into(),
     }
     let address = code.image.address(variable.cast().expect("a variable is a global"))?;
@@ -131,6 +135,14 @@ fn jit_call_proxy<'a>(function: Function, name: String, module: &'a Module) -> R
     add_call_proxy(function, &name, module)
 }
 
+fn jit_native_function(function: Arg, ty: Type) -> Result<Robj> {
+    if !function.object.is_function() {
+        return Err(function.mismatch("an R function"));
+    }
+    let ty = if ty.is_pointer() { ty.element()? } else { ty };
+    Ok(handle_of_class("NativeFunctionPointer", &callback::native_function(function, ty)?))
+}
+
 export! {
     mod jit;
     engine_new(optimizationLevel, lljit);
@@ -147,4 +159,5 @@ export! {
     jit_find_symbol(id);
     jit_load_library(libs);
     jit_call_proxy(fun, name, module);
+    jit_native_function(fun, signature);
 }

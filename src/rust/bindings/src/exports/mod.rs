@@ -2,7 +2,9 @@
 //!
 //! A file ends in an `export!` list, and has a `mod` line and a `use` line here.
 
+pub mod aggregates;
 pub mod analysis;
+pub mod atomics;
 pub mod attributes;
 pub mod blind_spots;
 pub mod builder;
@@ -10,22 +12,26 @@ pub mod constants;
 pub mod control_flow;
 pub mod data_frame;
 pub mod data_layout;
+pub mod debug_builder;
 pub mod debug_info;
 pub mod documents;
 pub mod dominators;
 pub mod evaluator;
+pub mod exceptions;
 pub mod findings;
 pub mod graph;
 pub mod instruction;
 pub mod jit;
 pub mod link;
 pub mod loops;
+pub mod low_level;
 pub mod metadata;
 pub mod module;
 pub mod must_execute;
 pub mod optimize;
 pub mod package;
 pub mod read;
+pub mod rewrite;
 pub mod scops;
 pub mod signatures;
 pub mod stack;
@@ -36,7 +42,9 @@ pub mod value;
 
 extendr_api::extendr_module! {
     mod Rllvm;
+    use aggregates;
     use analysis;
+    use atomics;
     use attributes;
     use blind_spots;
     use builder;
@@ -44,21 +52,25 @@ extendr_api::extendr_module! {
     use control_flow;
     use data_frame;
     use data_layout;
+    use debug_builder;
     use debug_info;
     use documents;
     use dominators;
     use evaluator;
+    use exceptions;
     use findings;
     use graph;
     use instruction;
     use jit;
     use link;
     use loops;
+    use low_level;
     use metadata;
     use module;
     use must_execute;
     use optimize;
     use read;
+    use rewrite;
     use scops;
     use signatures;
     use stack;

@@ -1,10 +1,12 @@
 // Catches what compiled code throws. `build.rs` turns exceptions on for this folder alone.
+#include "jump.h"
 #include "rllvm.h"
 
 #include <cstdlib>
 #include <cxxabi.h>
 #include <exception>
 #include <typeinfo>
+#include <utility>
 
 static std::string currentType() {
   const std::type_info *type = abi::__cxa_current_exception_type();
@@ -17,12 +19,17 @@ static std::string currentType() {
   return name;
 }
 
-// The type of the exception that is being handled, and its text if it has one.
-static char *describeCurrent() {
+// The type of the exception that is being handled, and its text if it has one. If it is a jump of the host's,
+// `token` takes that over.
+static char *describeCurrent(void **token = nullptr) {
   std::string type = currentType();
   auto with = [&](const char *text) { return message(text && *text ? type + ": " + text : type); };
   try {
     throw;
+  } catch (rllvm::HostJump &jump) {
+    if (token)
+      *token = std::exchange(jump.token, nullptr);
+    return with(nullptr);
   } catch (const std::exception &error) {
     return with(error.what());
   } catch (const char *text) {
@@ -35,9 +42,9 @@ static char *describeCurrent() {
 }
 
 // Handles the exception that a landing pad received.
-extern "C" char *rllvm_finish_exception(void *exception) {
+extern "C" char *rllvm_finish_exception(void *exception, void **token) {
   abi::__cxa_begin_catch(exception);
-  char *description = describeCurrent();
+  char *description = describeCurrent(token);
   abi::__cxa_end_catch();
   return description;
 }

@@ -31,7 +31,7 @@ const REAL_PREDICATES: [LLVMRealPredicate; 16] = [
 ];
 
 /// The size of a number or of a vector of them.
-fn width(ty: Type) -> Option<u64> {
+pub(super) fn width(ty: Type) -> Option<u64> {
     let bits = match scalar(ty).shape() {
         Shape::Integer(bits) => *bits,
         Shape::Basic(Basic::Half | Basic::BFloat) => 16,
@@ -108,19 +108,24 @@ impl<'m> Builder<'m> {
         let value = self.scope.value("val", operand, (operation == "FNeg").then(|| Type::basic(Basic::Double)))?;
         let ty = scalar(value.stored_type());
         let float = operation == "FNeg" || (operation == "Neg" && ty.is_float());
-        if !(operation.starts_with("Is") && ty.is_pointer()) {
+        if operation != "Freeze" && !(operation.starts_with("Is") && ty.is_pointer()) {
             require_number("val", value, float, operation)?;
         }
         let build = match operation {
             _ if float => LLVMBuildFNeg,
             "Neg" => LLVMBuildNeg,
+            "Freeze" => LLVMBuildFreeze,
             "Not" => LLVMBuildNot,
             "IsNull" => LLVMBuildIsNull,
             "IsNotNull" => LLVMBuildIsNotNull,
             _ => return Err(Error::argument(format!("`{operation}` is not a unary operator."))),
         };
         // SAFETY: the operand's type suits the operation.
-        Ok(unsafe { self.finish(build(self.raw, value.raw(), UNNAMED), name) })
+        let result = unsafe { self.finish(build(self.raw, value.raw(), UNNAMED), name) };
+        if operation == "Freeze" {
+            result.declare_type(value.declared_type())?;
+        }
+        Ok(result)
     }
 
     pub fn convert(&self, cast: &str, operand: &Operand<'m>, to: Type, name: &str) -> Result<Value<'m>> {
@@ -135,7 +140,11 @@ impl<'m> Builder<'m> {
         // SAFETY: the cast is valid, and so is a bitcast to a pointer from a vector of one.
         let result = unsafe {
             let build = |raw| LLVMBuildCast(self.raw, opcode, raw, self.realise(to), UNNAMED);
-            let raw = if unchanged { self.unfolded(value, Type::vector(from, 1)?, build) } else { build(value.raw()) };
+            let raw = if unchanged {
+                self.unfolded(value, self.realise(Type::vector(from, 1)?), build)
+            } else {
+                build(value.raw())
+            };
             self.finish(raw, name)
         };
         result.declare_type(to).map(|()| result)

@@ -58,14 +58,39 @@ impl<'m> Builder<'m> {
     }
 
     pub fn call(&self, callee: Value<'m>, arguments: &[Operand<'m>], name: &str) -> Result<Value<'m>> {
+        self.call_or_invoke(callee, arguments, None, name)
+    }
+
+    /// `blocks` are those of an `invoke`, and belong to this function.
+    pub(super) fn call_or_invoke(
+        &self,
+        callee: Value<'m>,
+        arguments: &[Operand<'m>],
+        blocks: Option<[Block<'m>; 2]>,
+        name: &str,
+    ) -> Result<Value<'m>> {
         let callee = self.scope.pointer("fun", &Operand::Value(callee))?;
-        let signature = callee.declared_type().element().ok();
-        let Some((signature, &Shape::Function { variadic })) = signature.map(|ty| (ty, ty.shape())) else {
+        let signature = callee.declared_type().element().ok().filter(|ty| matches!(ty.shape(), Shape::Function { .. }));
+        let Some(signature) = signature else {
             return Err(Error::argument("`fun` must be a Function, or a pointer that is declared to point to one."));
         };
+        self.call_as(callee, signature, arguments, blocks, name)
+    }
+
+    /// `callee` can be used here, and `signature` is a function type.
+    pub(super) fn call_as(
+        &self,
+        callee: Value<'m>,
+        signature: Type,
+        arguments: &[Operand<'m>],
+        blocks: Option<[Block<'m>; 2]>,
+        name: &str,
+    ) -> Result<Value<'m>> {
+        let variadic = matches!(signature.shape(), Shape::Function { variadic: true });
         let (result, parameters) = (signature.parts()[0], &signature.parts()[1..]);
         if arguments.len() < parameters.len() || (arguments.len() > parameters.len() && !variadic) {
-            let (name, wanted, given) = (callee.name(), parameters.len(), arguments.len());
+            let name = if callee.name().is_empty() { signature.text() } else { callee.name().into() };
+            let (wanted, given) = (parameters.len(), arguments.len());
             let least = if variadic { "at least " } else { "" };
             return Err(Error::argument(format!("`{name}` takes {least}{wanted} argument(s), not {given}.")));
         }
@@ -80,7 +105,11 @@ impl<'m> Builder<'m> {
         // SAFETY: the arguments suit the signature, and only a function is asked for its convention.
         let call = unsafe {
             let (ty, count) = (self.realise(signature), arguments.len() as u32);
-            let raw = LLVMBuildCall2(self.raw, ty, callee.raw(), arguments.as_mut_ptr(), count, UNNAMED);
+            let (to, start) = (callee.raw(), arguments.as_mut_ptr());
+            let raw = match blocks.map(|blocks| blocks.map(Block::raw_block)) {
+                Some([normal, unwind]) => LLVMBuildInvoke2(self.raw, ty, to, start, count, normal, unwind, UNNAMED),
+                None => LLVMBuildCall2(self.raw, ty, to, start, count, UNNAMED),
+            };
             if callee.is(LLVMIsAFunction) {
                 LLVMSetInstructionCallConv(raw, LLVMGetFunctionCallConv(callee.raw()));
             }

@@ -66,14 +66,6 @@ impl<'m> Function<'m> {
         Ok(copy)
     }
 
-    fn personality(self) -> Option<Value<'m>> {
-        // SAFETY: only a function that has one is asked for it.
-        unsafe {
-            (LLVMHasPersonalityFn(self.raw()) != 0)
-                .then(|| Value::from_raw(self.module(), LLVMGetPersonalityFn(self.raw())))
-        }
-    }
-
     /// The other symbols that the body refers to, directly or through local constants.
     fn referenced_symbols(self) -> Result<Vec<GlobalValue<'m>>> {
         let mut pending: Vec<_> = self.instructions().flat_map(Value::operands).chain(self.personality()).collect();

@@ -51,6 +51,10 @@ impl<'m> Value<'m> {
             return Err(self.mismatch("an Instruction, a BasicBlock, a Function or a GlobalVariable"));
         }
         self.require_unused()?;
+        // The context keeps the debug records at the end of an unfinished block, and would give them to a later block.
+        for open in Node::Value(self).blocks().unwrap_or_default().into_iter().filter(|b| b.terminator().is_none()) {
+            Builder::at(open.any())?.unreachable();
+        }
         self.module().mark_edited();
         self.module().detached.borrow_mut().remove(&self.handle());
         // SAFETY: nothing else refers to the value, and each call suits its class.
@@ -108,13 +112,9 @@ impl<'m> Instruction<'m> {
             Operand::Text(_) => return Err(Error::argument("`from` must be a Value or a number, not a string.")),
             _ => scope.value("from", old, None)?,
         };
-        let new = old.substitute(scope, "to", new)?;
         let positions: Vec<_> = (0..).zip(self.operands()).filter(|(_, used)| *used == old).map(|(at, _)| at).collect();
-        // LLVM takes it for granted that these operands are suitable constants.
-        let fixed = |&at: &u32| at >= 2 && (self.is(LLVMIsAGetElementPtrInst) || self.is(LLVMIsASwitchInst));
-        if old.is(LLVMIsAConstantInt) && positions.iter().any(fixed) {
-            return Err(Error::argument("A constant that selects a field or a case cannot be replaced."));
-        }
+        positions.iter().try_for_each(|&at| self.require_replaceable(at, old))?;
+        let new = old.substitute(scope, "to", new)?;
         self.module().mark_edited();
         for &at in &positions {
             // SAFETY: the operand exists, and the new one has its type.

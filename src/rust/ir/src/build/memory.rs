@@ -12,7 +12,7 @@ use crate::{Error, Result, Value};
 const MAX_NESTING: usize = 200;
 
 /// `given`, or else what the pointer is known to point to.
-fn pointee(pointer: Value, given: Option<Type>) -> Result<Type> {
+pub(super) fn pointee(pointer: Value, given: Option<Type>) -> Result<Type> {
     let declared = || pointer.declared_type().element().ok();
     let inferred = || infer_parameter_type(pointer.cast()?).element().ok();
     let ty = given.or_else(declared).or_else(inferred);
@@ -103,7 +103,7 @@ impl<'m> Builder<'m> {
         // SAFETY: the base is a pointer, and the indices suit the type.
         let address = unsafe {
             let build = |raw| LLVMBuildGEP2(self.raw, source, raw, indices.as_mut_ptr(), indices.len() as u32, UNNAMED);
-            self.finish(self.unfolded(base, base.stored_type(), build), name)
+            self.finish(self.unfolded(base, LLVMTypeOf(base.raw()), build), name)
         };
         address.declare_type(base.stored_type().pointing_to(reached)).map(|()| address)
     }

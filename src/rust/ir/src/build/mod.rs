@@ -1,18 +1,27 @@
 //! Building and editing IR. Release builds of LLVM assert nothing, so every operand is checked here first.
 
+mod aggregates;
 mod arithmetic;
+mod atomics;
 mod control;
 mod copy;
+pub mod debug_info;
 mod edit;
+mod exceptions;
+mod flags;
+mod low_level;
 mod memory;
 mod operand;
 mod requirements;
+mod rewrite;
 mod symbols;
 
 use std::cell::Cell;
 use std::ffi::{CString, c_char};
 use std::ptr;
 
+pub use atomics::ordering_name;
+pub use flags::require_flags;
 pub use operand::{Operand, Scope};
 
 use crate::core::types::{Basic, Type};
@@ -28,6 +37,8 @@ const UNNAMED: *const c_char = c"".as_ptr();
 pub struct Builder<'m> {
     raw: LLVMBuilderRef,
     function: Function<'m>,
+    block: Block<'m>,
+    before: Option<Instruction<'m>>,
     scope: Scope<'m>,
     /// The module's last variable, or null, until something is built. Those after it are strings made for operands.
     last_global: Cell<Option<LLVMValueRef>>,
@@ -53,8 +64,8 @@ impl<'m> Builder<'m> {
                 let nowhere = LLVMDIBuilderCreateDebugLocation(context, 0, 0, subprogram, ptr::null_mut());
                 LLVMSetCurrentDebugLocation2(raw, nowhere);
             }
-            let last_global = Cell::new(Some(LLVMGetLastGlobal(place.module().raw())));
-            Ok(Self { raw, function, scope: Scope::inside(function), last_global })
+            let last_global = Cell::new(Some(place.module().last_global()));
+            Ok(Self { raw, function, block, before, scope: Scope::inside(function), last_global })
         }
     }
 
@@ -83,12 +94,12 @@ impl<'m> Builder<'m> {
     unsafe fn unfolded(
         &self,
         first: Value,
-        disguise: Type,
+        disguise: LLVMTypeRef,
         build: impl FnOnce(LLVMValueRef) -> LLVMValueRef,
     ) -> LLVMValueRef {
         // SAFETY: the caller's promise. The stand-in is erased after its only use has gone.
         unsafe {
-            let stand_in = LLVMBuildFreeze(self.raw, LLVMGetPoison(self.realise(disguise)), UNNAMED);
+            let stand_in = LLVMBuildFreeze(self.raw, LLVMGetPoison(disguise), UNNAMED);
             let built = build(stand_in);
             LLVMSetOperand(built, 0, first.raw());
             LLVMInstructionEraseFromParent(stand_in);
@@ -99,18 +110,30 @@ impl<'m> Builder<'m> {
 
 impl Drop for Builder<'_> {
     fn drop(&mut self) {
-        let module = self.function.module().raw();
         // SAFETY: the builder is ours, and nothing uses the strings of an instruction that was refused.
         unsafe {
-            while self.last_global.get().is_some_and(|last| last != LLVMGetLastGlobal(module)) {
-                LLVMDeleteGlobal(LLVMGetLastGlobal(module));
-            }
+            self.last_global.get().inspect(|&last| self.function.module().delete_globals_after(last));
             LLVMDisposeBuilder(self.raw);
         }
     }
 }
 
 impl Module {
+    /// Null if there is none.
+    fn last_global(&self) -> LLVMValueRef {
+        // SAFETY: the module is live.
+        unsafe { LLVMGetLastGlobal(self.raw()) }
+    }
+
+    /// # Safety
+    /// `last` was [`Module::last_global`], and nothing uses the variables that have been added since.
+    unsafe fn delete_globals_after(&self, last: LLVMValueRef) {
+        while self.last_global() != last {
+            // SAFETY: the caller's promise.
+            unsafe { LLVMDeleteGlobal(self.last_global()) };
+        }
+    }
+
     fn realise(&self, ty: Type) -> LLVMTypeRef {
         // SAFETY: the context lives as long as the module.
         unsafe { ty.realise(self.raw_context()) }

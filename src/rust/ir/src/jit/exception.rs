@@ -22,13 +22,22 @@ fn uncaught(thrower: &str, description: &str) -> Error {
     Error::new(ErrorKind::Exception, format!("`{thrower}` threw a C++ exception: {description}"))
 }
 
-/// Frees an exception that left the routine `thrower`, and gives it as an error.
+/// What has left a routine.
+pub enum Thrown {
+    Failure(Error),
+    /// The token of a jump that the host began in a callback.
+    Jump(*mut c_void),
+}
+
+/// Frees an exception that left the routine `thrower`.
 ///
 /// # Safety
 /// A landing pad has just received `exception`.
-pub unsafe fn finish(thrower: &str, exception: *mut c_void) -> Error {
+pub unsafe fn finish(thrower: &str, exception: *mut c_void) -> Thrown {
+    let mut token = ptr::null_mut();
     // SAFETY: the caller's promise, and the description is ours to free.
-    uncaught(thrower, &unsafe { take_message(rllvm_finish_exception(exception)) })
+    let description = unsafe { take_message(rllvm_finish_exception(exception, &mut token)) };
+    if token.is_null() { Thrown::Failure(uncaught(thrower, &description)) } else { Thrown::Jump(token) }
 }
 
 /// Runs the static constructor `name`, through `runs_to_end`, which calls a task and tells whether it returned.

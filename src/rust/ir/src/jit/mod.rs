@@ -1,5 +1,7 @@
 //! Running IR in this process. A child process compiles each module to an object file, and ORC's LLJIT links it.
 
+pub mod callback;
+pub mod callers;
 mod compile;
 pub mod engine;
 mod escape;

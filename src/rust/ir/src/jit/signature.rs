@@ -1,5 +1,7 @@
 //! What a routine's parameters and result, or a variable, are to R.
 
+use std::cell::Cell;
+
 use rllvm_analysis::api::{Api, Role, Source};
 use rustc_hash::FxHashSet;
 
@@ -53,6 +55,8 @@ pub enum Kind {
     String,
     Strings,
     Numbers(Number),
+    /// A pointer to a function of this type.
+    Function(Type),
     /// A pointer to something that R has no vector of.
     Pointer,
     /// A pointer to anything at all.
@@ -69,6 +73,9 @@ impl Kind {
             (Shape::Pointer { .. }, []) => Self::Untyped,
             (Shape::Pointer { .. }, [pointee]) if pointee.is(Basic::Void) => Self::Untyped,
             (Shape::Pointer { .. }, [pointee]) if *pointee == Type::string() => Self::Strings,
+            (Shape::Pointer { .. }, [pointee]) if matches!(pointee.shape(), Shape::Function { .. }) => {
+                Self::Function(*pointee)
+            }
             (Shape::Pointer { .. }, [pointee]) => Number::of(flatten(*pointee).0).map_or(Self::Pointer, Self::Numbers),
             _ => Self::Number(Number::of(ty)?),
         })
@@ -154,6 +161,8 @@ impl Signature {
                 },
                 declared => declared,
             };
+            let called = (kind == Kind::Untyped).then(|| called_as(parameter, source(slot))).flatten();
+            let kind = called.map_or(kind, Kind::Function);
             let mut name = if parameter.name().is_empty() { format!("x{slot}") } else { parameter.name().into_owned() };
             while name.starts_with("..") || !names.insert(name.clone()) {
                 name.insert(0, 'x');
@@ -208,19 +217,53 @@ pub(crate) fn reaches_r(pointer: Value) -> bool {
         {
             return takes_object(function, slot as usize - 1);
         }
-        for user in users(value) {
-            let operands: Vec<Value> = user.operands().collect();
-            if user.is(LLVMIsAStoreInst) && operands[0] == value && operands[1].is(LLVMIsAAllocaInst) {
-                pending.extend(users(operands[1]).filter(|reload| reload.is(LLVMIsALoadInst)));
-            } else if user.is(LLVMIsAPHINode) || user.is(LLVMIsASelectInst) {
-                pending.push(user);
-            } else if let Some(callee) = user.cast().and_then(|call: Call| call.callee().cast()) {
-                let passed = Function::parameters(callee).zip(operands).filter(|pair| pair.1 == value);
-                pending.extend(passed.map(|pair| pair.0.any()));
-            }
-        }
+        pending.extend(aliases(value));
         false
     })
+}
+
+/// The values that the pointer `value` becomes in one step: through a local variable, a choice or a call.
+fn aliases(value: Value) -> Vec<Value> {
+    let mut found = Vec::new();
+    for user in users(value) {
+        let operands: Vec<Value> = user.operands().collect();
+        if user.is(LLVMIsAStoreInst) && operands[0] == value && operands[1].is(LLVMIsAAllocaInst) {
+            found.extend(users(operands[1]).filter(|reload| reload.is(LLVMIsALoadInst)));
+        } else if user.is(LLVMIsAPHINode) || user.is(LLVMIsASelectInst) {
+            found.push(user);
+        } else if let Some(callee) = user.cast().and_then(|call: Call| call.callee().cast()) {
+            let passed = Function::parameters(callee).zip(operands).filter(|pair| pair.1 == value);
+            found.extend(passed.map(|pair| pair.0.any()));
+        }
+    }
+    found
+}
+
+/// The type with which the pointer is called. `source`, its type in the debug information, tells R's objects and strings
+/// from other pointers.
+fn called_as(parameter: Argument, source: Option<DebugNode>) -> Option<Type> {
+    let found = Cell::new(None);
+    search(vec![parameter.any()], |value, pending| {
+        pending.extend(aliases(value));
+        let call = users(value).filter_map(Value::cast).find(|call: &Call| call.callee() == value);
+        found.set(call.and_then(|call| call.function_type().ok()));
+        call.is_some()
+    });
+    let ty: Type = found.get()?;
+    let target = |pointer: DebugNode<'_>| Some(pointer.unqualified()?.base_type()?.unqualified()?.name()?.into_owned());
+    let spelt = source.and_then(|pointer| pointer.unqualified()?.base_type()?.unqualified()).map(DebugNode::elements);
+    let Some(spelt) = spelt else { return Some(ty) };
+    // The ABI splits a struct, or passes it in memory.
+    if spelt.iter().flatten().any(|part| part.unqualified().is_some_and(DebugNode::is_record)) {
+        return None;
+    }
+    let refine = |(at, &part): (usize, &Type)| match spelt.get(at).copied().flatten().and_then(target).as_deref() {
+        Some("SEXPREC") if part.is_pointer() => Type::sexp(Sexp::Any),
+        Some("char") if part.is_pointer() => Type::string(),
+        _ => part,
+    };
+    let parts: Vec<_> = ty.parts().iter().enumerate().map(refine).collect();
+    Type::function(parts[0], &parts[1..], matches!(ty.shape(), Shape::Function { variadic: true })).ok()
 }
 
 /// Whether the result comes from R's API, or is a parameter that is an object.
@@ -288,6 +331,14 @@ impl Contents {
                 Err(Error::argument(format!("`{}` holds `{}`, which R has no value for.", variable.name(), ty.text())))
             }
         }
+    }
+
+    /// The numbers that `pointer` leads to, if it is declared to point to an array of them that R can copy.
+    pub fn of_array_at(pointer: Type) -> Option<Self> {
+        let array =
+            pointer.element().ok().filter(|ty| pointer.is_pointer() && matches!(ty.shape(), Shape::Array(_)))?;
+        let (element, count) = flatten(array);
+        Some(Self::Numbers(Number::of(element)?, i32::try_from(count).ok()? as usize))
     }
 
     pub fn bytes(self) -> usize {

@@ -15,9 +15,10 @@ pub struct Hooks {
     pub context: usize,
     /// `(context, objects, slots, list or null)` fills the slots. It gives null, or else a failure.
     pub before: usize,
-    /// `(context, objects, result slot, options or null)` gives the R value.
+    /// `(context, objects, result slot, options or null)` gives the R value, or null if the call has failed.
     pub after: usize,
-    /// `(context, exception)` gives the failure for a C++ exception that has left the routine.
+    /// `(context, exception)` gives the failure for a C++ exception that has left the routine, or for null that of
+    /// `after`.
     pub thrown: usize,
     /// `(failure, environment)` does not return.
     pub raise: usize,
@@ -38,6 +39,31 @@ pub fn type_text(kind: Kind) -> String {
         Kind::Number(Number::Float) => "float".into(),
         Kind::Number(Number::Double) => "double".into(),
         _ => "ptr".into(),
+    }
+}
+
+/// Instructions that load a value of `kind` from the slot at `pointer`, and call it `name`.
+pub(super) fn from_slot(kind: Kind, pointer: &str, name: &str) -> String {
+    let (held, cast) = match kind {
+        Kind::Number(Number::Integer { bits: ..64, .. }) => ("i64", "trunc"),
+        Kind::Number(Number::Float) => ("double", "fptrunc"),
+        Kind::Number(_) => ("i64", "bitcast"),
+        _ => ("i64", "inttoptr"),
+    };
+    format!("{name}.held = load {held}, ptr {pointer}\n{name} = {cast} {held} {name}.held to {}\n", type_text(kind))
+}
+
+/// Instructions that turn `value` into the bits of a slot, and call them `name`.
+pub(super) fn to_slot(kind: Kind, value: &str, name: &str) -> String {
+    let ty = type_text(kind);
+    match kind {
+        Kind::Void => format!("{name} = add i64 0, 0\n"),
+        Kind::Number(Number::Integer { bits: ..64, .. }) => format!("{name} = zext {ty} {value} to i64\n"),
+        Kind::Number(Number::Float) => {
+            format!("{name}.wide = fpext float {value} to double\n{name} = bitcast double {name}.wide to i64\n")
+        }
+        Kind::Number(_) => format!("{name} = bitcast {ty} {value} to i64\n"),
+        _ => format!("{name} = ptrtoint ptr {value} to i64\n"),
     }
 }
 
@@ -86,14 +112,8 @@ fn thunk_text(
         run:"
     );
     for (i, parameter) in signature.parameters.iter().enumerate() {
-        let (held, cast) = match parameter.kind {
-            Kind::Number(Number::Integer { bits: ..64, .. }) => ("i64", "trunc"),
-            Kind::Number(Number::Float) => ("double", "fptrunc"),
-            Kind::Number(_) => ("i64", "bitcast"),
-            _ => ("i64", "inttoptr"),
-        };
-        _ = writeln!(body, "%s{i} = getelementptr i64, ptr %slots, i64 {i}\n%h{i} = load {held}, ptr %s{i}");
-        _ = writeln!(body, "%v{i} = {cast} {held} %h{i} to {}", type_text(parameter.kind));
+        _ = writeln!(body, "%s{i} = getelementptr i64, ptr %slots, i64 {i}");
+        body += &from_slot(parameter.kind, &format!("%s{i}"), &format!("%v{i}"));
     }
     body += &call_text("invoke", signature, &at(routine));
     _ = writeln!(
@@ -102,25 +122,22 @@ fn thunk_text(
         threw:
         %pad = landingpad {{ ptr, i32 }} catch ptr null
         %exception = extractvalue {{ ptr, i32 }} %pad, 0
-        %uncaught = call ptr {thrown}(ptr {context}, ptr %exception)
+        br label %failed
+        failed:
+        %cause = phi ptr [%exception, %threw], [null, %returned]
+        %uncaught = call ptr {thrown}(ptr {context}, ptr %cause)
         %neither = call ptr {raise}(ptr %uncaught, ptr {environment})
         ret ptr %neither
         returned:"
     );
-    let result = type_text(signature.result);
-    body += &match signature.result {
-        Kind::Void => "%slot = add i64 0, 0".into(),
-        Kind::Number(Number::Integer { bits: ..64, .. }) => format!("%slot = zext {result} %result to i64"),
-        Kind::Number(Number::Float) => {
-            "%wide = fpext float %result to double\n%slot = bitcast double %wide to i64".into()
-        }
-        Kind::Number(_) => format!("%slot = bitcast {result} %result to i64"),
-        _ => "%slot = ptrtoint ptr %result to i64".into(),
-    };
+    body += &to_slot(signature.result, "%result", "%slot");
     format!(
         "define ptr @{name}({formals}) uwtable personality ptr @{personality} {{
         {body}
         %value = call ptr {after}(ptr {context}, ptr %objects, i64 %slot, ptr {options})
+        %lacking = icmp eq ptr %value, null
+        br i1 %lacking, label %failed, label %done
+        done:
         ret ptr %value
         }}\n"
     )

@@ -1,0 +1,58 @@
+described <- function() {
+  s <- simpleFunction("twice", DoubleType, x = DoubleType, .createLocalVars = TRUE)
+  di <- DIBuilder(s$module)
+  unit <- newDebugCompileUnit(di, "twice.R", "/source", producer = "tests")
+  number <- newDebugBasicType(di, "double", 64, 64, "DW_ATE_float")
+  type <- newDebugFunctionType(di, list(number, number), unit)
+  c(s, di = di, unit = unit, number = number, type = type, scope = newDebugFunction(di, unit, s$fun, type, 4))
+}
+
+test_that("locations and variables survive bitcode, and reach the object file", {
+  d <- described()
+  newDebugLocalVariable(d$di, d$ir, d$scope, d$vars$x, 4, d$unit, d$number, 1)
+  debugSetLocation(d$ir, newDebugLexicalBlock(d$di, d$scope, 5), 6, 3)
+  product <- d$ir$binOp(FMul, d$ir$createLoad(d$vars$x), 2)
+  newDebugLocalVariable(d$di, d$ir, d$scope, product, 6, di_type = d$number, name = "doubled")
+  debugSetLocation(d$ir$createRet(product), d$scope, 7)
+  finalizeDIBuilder(d$di)
+  m <- parseIR(writeBitcode(d$module))
+  expect_identical(sapply(tail(getInstructions(m), 3), getLine), c(6L, 6L, 7L))
+  expect_identical(list(getLine(m$twice), getFilename(m$twice), getProducer(m)), list(4L, "twice.R", "tests"))
+  expect_match(as.character(m), '#dbg_declare.*#dbg_value.*name: "x", arg: 1')
+  expect_match(getAssemblyCode(m), '"doubled"')
+  expect_identical(.llvm(m$twice, 4), 8)
+})
+
+test_that("structs, arrays and pointers are laid out", {
+  d <- described()
+  fields <- list(values = newDebugArrayType(d$di, d$number, 3), rest = newDebugPointerType(d$di, NULL))
+  record <- newDebugStructType(d$di, structType(list(arrayType(DoubleType, 3), DoublePtrType)), fields, "node")
+  expect_match(as.character(record), 'name: "node", size: 256')
+  expect_match(as.character(getElements(record)$rest), "size: 64, offset: 192")
+  expect_refused(newDebugStructType(d$di, structType(list(DoubleType)), fields), "2 field(s)")
+})
+
+test_that("a location stays in its function, and nodes of the wrong kind or module are refused", {
+  d <- described()
+  debugSetLocation(d$ir, d$scope, 5)
+  d$ir$createRet(1)
+  other <- Function("other", VoidType, module = d$module)
+  setInsertBlock(d$ir, Block(other))
+  expect_identical(getLine(d$ir$createRetVoid()), NA_integer_)
+  expect_refused(debugSetLocation(d$ir, d$scope, 1), "not within `other`")
+  expect_refused(newDebugFunction(d$di, d$unit, d$fun, d$type), "already")
+  expect_refused(newDebugFunction(d$di, d$unit, other, d$number), "DISubroutineType")
+  expect_refused(newDebugPointerType(d$di, described()$number), "another module")
+  expect_refused(newDebugLexicalBlock(d$di, d$scope, -1), "from 0 to")
+  expect_true(verifyModule(d$module))
+})
+
+test_that("a variable at the end of an erased block does not turn up in another", {
+  d <- described()
+  d$ir$createRet(1)
+  open <- Block(d$fun)
+  newDebugLocalVariable(d$di, IRBuilder(open), d$scope, d$params$x, 1, di_type = d$number)
+  eraseFromParent(open)
+  for (i in 1:20) createUnreachable(IRBuilder(Block(d$fun)))
+  expect_no_match(as.character(d$module), "#dbg_value")
+})
