@@ -4,12 +4,12 @@
 #' result. Pass it to a routine, store it with [setGlobalValue()], or give it a name with [llvmAddSymbol()]. It works
 #' for as long as R refers to it.
 #'
-#' [.llvm()] and [makeRFunction()] also take an R function as it is, for that call alone, if the parameter is declared
-#' to point to a function or the module calls it.
+#' [.llvm()] and [makeRFunction()] also take an R function as it is, for that call alone, if the parameter's declared
+#' type, debug information or use shows the type of the function.
 #'
 #' | Type | As an argument of `fun` | As its result |
 #' |---|---|---|
-#' | A number | As a result of [.llvm()] | One number that fits |
+#' | A number | As a result of [.llvm()]; an integer is signed | One number that fits |
 #' | `SEXP` | The object | An object of that type, which is not protected |
 #' | `StringType` | A string | An external pointer or `NULL` |
 #' | A pointer to an array of numbers | A copy of them | An external pointer or `NULL` |
@@ -23,7 +23,8 @@
 #'
 #' A result of the wrong type is an `rllvm_callback_error`. So is a call through an address that the code has kept for
 #' too long, unless that now belongs to another R function of the same type. A call from another thread gives zero
-#' without entering R, and is such an error once the routine returns.
+#' without entering R, and is such an error once the routine returns. So is a jump that C++ keeps, and throws again in
+#' another call.
 #'
 #' @param fun An R function.
 #' @param type A [functionType()] without variable arguments, or a pointer to one.

@@ -20,10 +20,10 @@ result. Pass it to a routine, store it with \code{\link[=setGlobalValue]{setGlob
 for as long as R refers to it.
 }
 \details{
-\code{\link[=.llvm]{.llvm()}} and \code{\link[=makeRFunction]{makeRFunction()}} also take an R function as it is, for that call alone, if the parameter is declared
-to point to a function or the module calls it.\tabular{lll}{
+\code{\link[=.llvm]{.llvm()}} and \code{\link[=makeRFunction]{makeRFunction()}} also take an R function as it is, for that call alone, if the parameter's declared
+type, debug information or use shows the type of the function.\tabular{lll}{
    Type \tab As an argument of \code{fun} \tab As its result \cr
-   A number \tab As a result of \code{\link[=.llvm]{.llvm()}} \tab One number that fits \cr
+   A number \tab As a result of \code{\link[=.llvm]{.llvm()}}; an integer is signed \tab One number that fits \cr
    \code{SEXP} \tab The object \tab An object of that type, which is not protected \cr
    \code{StringType} \tab A string \tab An external pointer or \code{NULL} \cr
    A pointer to an array of numbers \tab A copy of them \tab An external pointer or \code{NULL} \cr
@@ -39,7 +39,8 @@ lies in between, or if the routine was entered by a plain \code{\link[=.Call]{.C
 
 A result of the wrong type is an \code{rllvm_callback_error}. So is a call through an address that the code has kept for
 too long, unless that now belongs to another R function of the same type. A call from another thread gives zero
-without entering R, and is such an error once the routine returns.
+without entering R, and is such an error once the routine returns. So is a jump that C++ keeps, and throws again in
+another call.
 }
 
 \examples{

@@ -1,5 +1,7 @@
 callers <- compileIR(language = "c++", text = '
+  #include <exception>
   #include <pthread.h>
+  #include <stdlib.h>
   #include <Rinternals.h>
   typedef double (*Real)(double);
   extern "C" {
@@ -11,6 +13,13 @@ callers <- compileIR(language = "c++", text = '
   double strict(Real f) noexcept { return apply(f, 1); }
   double swallow(Real f) { try { return apply(f, 1); } catch (...) { return -1; } }
   double rethrow(Real f) { try { return apply(f, 1); } catch (...) { cleaned += 10; throw; } }
+  struct Last { Real f; ~Last() { f(2); } };
+  double twice(Real f) { Last last{f}; return f(1); }
+  static std::exception_ptr saved;
+  void save(Real f) { try { f(1); } catch (...) { saved = std::current_exception(); } }
+  void reuse(void) { std::rethrow_exception(saved); }
+  void delay(Real f) { save(f); reuse(); }
+  void order(double *x, int n, int (*compare)(const void *, const void *)) { qsort(x, n, sizeof *x, compare); }
   double keep(Real f) { kept = f; return f(0); }
   double later(void) { return kept(2); }
   SEXP mixed(SEXP (*f)(SEXP, const char *, bool, float, short), SEXP x) { return f(x, "text", true, 0.5, -3); }
@@ -66,6 +75,22 @@ test_that("an error runs the code's cleanups, and reaches R's handlers", {
   expect_identical(cleanups(.llvm(callers$strict, fail)), 1L)
   expect_identical(cleanups(.llvm(callers$through_r, makeNativeFunction(fail, real_function))), 100L)
   expect_identical(tryCatch(.llvm(callers$swallow, fail), mine = identity), -1)
+})
+
+test_that("an error in a destructor, or one that C++ keeps, does not end R", {
+  expect_identical(tryCatch(.llvm(callers$twice, function(x) stop("call ", x)), error = conditionMessage), "call 2")
+  expect_error(.llvm(callers$delay, fail), class = "mine")
+  tryCatch(.llvm(callers$save, fail), mine = identity)
+  expect_refused(.llvm(callers$reuse), "in another call", "callback")
+  tryCatch(.llvm(callers$save, fail), mine = identity)
+  expect_refused(.llvm(callers$apply, function(x) .llvm(callers$reuse), 1), "in another call", "callback")
+})
+
+test_that("a library can call an R function for the module", {
+  number <- pointerType(arrayType(DoubleType, 1))
+  compare <- makeNativeFunction(function(a, b) sign(a - b), functionType(Int32Type, list(number, number)))
+  expect_identical(.llvm(callers$order, c(3, 1, 2), 3, compare, .all = TRUE)$x, c(1, 2, 3))
+  expect_error(.llvm(callers$order, c(3, 1, 2), 3, function(a, b) fail(a)), class = "mine")
 })
 
 test_that("other jumps and interrupts leave compiled code too", {

@@ -2,35 +2,30 @@
 //! so an address that compiled code has kept never dangles.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::c_void;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use extendr_api::prelude::{GetSexp, Robj};
+use extendr_api::prelude::Robj;
 use extendr_ffi::*;
 use rllvm_ir::core::types::{Sexp, Shape, Type};
 use rllvm_ir::jit::callback::{Hooks, entry_point};
-use rllvm_ir::jit::callers::reaches_thunk;
 use rllvm_ir::jit::signature::{Contents, Kind};
 use rllvm_ir::jit::thunk::type_text;
 use rllvm_ir::{Error, ErrorKind, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::jumps::{R_UnwindProtect, release, resume, throws};
 use super::native::{address, native_pointer};
 use super::numbers;
-use super::values::{failure, refusal, scalar, sexp_type, value};
+use super::values::{failure, quoted, refusal, scalar, sexp_type, value};
 use crate::boundary::from_r::Arg;
 use crate::boundary::handle::tag_of;
 
 #[allow(improper_ctypes, clashing_extern_declarations, reason = "SEXP is an opaque pointer")]
 unsafe extern "C" {
-    fn R_ContinueUnwind(token: SEXP) -> !;
     fn R_MakeUnwindCont() -> SEXP;
-    fn R_UnwindProtect();
     fn Rf_cons(first: SEXP, rest: SEXP) -> SEXP;
     fn Rf_eval(call: SEXP, environment: SEXP) -> SEXP;
-    fn Rf_lang2(function: SEXP, first: SEXP) -> SEXP;
-    fn Rf_lang3(function: SEXP, first: SEXP, second: SEXP) -> SEXP;
     fn Rf_lcons(function: SEXP, arguments: SEXP) -> SEXP;
 }
 
@@ -50,8 +45,6 @@ struct Callback {
 thread_local! {
     static BY_TYPE: RefCell<FxHashMap<Type, Vec<&'static Callback>>> = RefCell::default();
     static BY_ADDRESS: RefCell<FxHashMap<usize, &'static Callback>> = RefCell::default();
-    /// The entry points of the live routines, which catch what is thrown.
-    pub static THUNKS: RefCell<FxHashSet<usize>> = RefCell::default();
     static ON_R_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -189,18 +182,6 @@ unsafe extern "C" fn leave() {
     unsafe { Rf_unprotect(1) }
 }
 
-/// # Safety
-/// `object` is protected, or nothing has been allocated since it was made.
-unsafe fn quoted(object: SEXP) -> SEXP {
-    // SAFETY: the caller's promise, and a symbol is never collected.
-    unsafe {
-        Rf_protect(object);
-        let call = Rf_lang2(Rf_install(c"quote".as_ptr()), object);
-        Rf_unprotect(1);
-        call
-    }
-}
-
 /// Leaves the call on R's protection stack.
 unsafe extern "C" fn arguments(callback: &Callback, slots: *const u64) -> SEXP {
     let holder = callback.holder.get();
@@ -262,46 +243,4 @@ unsafe extern "C" fn result(callback: &Callback, slots: *mut u64, object: SEXP) 
         Rf_unprotect(2);
     }
     ptr::null_mut()
-}
-
-unsafe extern "C" fn throws(token: SEXP) -> bool {
-    let is_thunk = |function| THUNKS.with_borrow(|thunks| thunks.contains(&function));
-    let throws = reaches_thunk(R_UnwindProtect as *const () as usize, &is_thunk);
-    if throws {
-        // SAFETY: R has cut its protection stack back to the token. Destructors on the way expect it to be gone.
-        unsafe {
-            R_PreserveObject(token);
-            Rf_unprotect(1);
-        }
-    }
-    throws
-}
-
-/// R jumps over this frame, which owns nothing.
-unsafe extern "C" fn resume(token: SEXP) {
-    // SAFETY: `throws` preserved the token, and the jump's target is above the thunk, which has not returned.
-    unsafe {
-        R_ReleaseObject(Rf_protect(token));
-        R_ContinueUnwind(token)
-    }
-}
-
-unsafe extern "C" fn release(token: SEXP) {
-    // SAFETY: `throws` preserved the token.
-    unsafe { R_ReleaseObject(token) }
-}
-
-/// The call that goes on with a jump which a thunk has caught, protected until it has.
-///
-/// # Safety
-/// `token` is that of a jump that was thrown.
-pub unsafe fn continuation(token: *mut c_void) -> SEXP {
-    let token: SEXP = token.cast();
-    let routine = native_pointer(R_ContinueUnwind as *const () as usize, &Robj::default());
-    // SAFETY: the token is preserved until the call holds it.
-    unsafe {
-        let call = Rf_protect(Rf_lang3(Rf_install(c".Call".as_ptr()), routine.get(), Rf_protect(quoted(token))));
-        R_ReleaseObject(token);
-        call
-    }
 }

@@ -15,7 +15,7 @@ use rllvm_ir::jit::signature::{Kind, Signature};
 use rllvm_ir::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::FxHashMap;
 
-use super::callback::THUNKS;
+use super::jumps::THUNKS;
 use super::native::{native_pointer, own};
 use super::routine::Routine;
 use crate::boundary::memory::count_native_bytes;

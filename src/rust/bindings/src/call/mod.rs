@@ -3,6 +3,7 @@
 pub(crate) mod callback;
 pub(crate) mod code;
 pub(crate) mod engine;
+pub(crate) mod jumps;
 pub(crate) mod native;
 pub(crate) mod numbers;
 pub(crate) mod proxy;

@@ -12,7 +12,8 @@ use rllvm_ir::jit::signature::{Kind, Number, Signature};
 use rllvm_ir::jit::thunk::Hooks;
 use rllvm_ir::{Error, Result};
 
-use super::callback::{self, THUNKS};
+use super::callback;
+use super::jumps::{self, THUNKS};
 use super::native::address;
 use super::numbers::{self, Elements, slice};
 use super::values::{c_string, failure, refusal, scalar, sexp_type, value};
@@ -89,6 +90,7 @@ fn needs_memory(kind: Kind) -> bool {
 
 /// Leaves an object on R's protection stack for each parameter that needs memory. `after` or an R error removes them.
 unsafe extern "C" fn before(routine: &Routine, objects: *mut SEXP, slots: *mut u64, list: SEXP) -> SEXP {
+    jumps::begin_call(objects as usize);
     let parameters = &routine.signature.parameters;
     // SAFETY: the thunk has an object and a slot for each parameter, and `.Call` protects its arguments.
     unsafe {
@@ -127,7 +129,7 @@ unsafe extern "C" fn thrown(routine: &Routine, exception: *mut c_void) -> SEXP {
     unsafe {
         match exception::finish(&routine.signature.name, exception) {
             Thrown::Failure(error) => failure(&error),
-            Thrown::Jump(token) => callback::continuation(token),
+            Thrown::Jump(token) => jumps::continuation(token.cast()),
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::boundary::to_r::{make_char, strings};
 
 #[allow(improper_ctypes, clashing_extern_declarations, reason = "SEXP is an opaque pointer")]
 unsafe extern "C" {
+    fn Rf_lang2(function: SEXP, first: SEXP) -> SEXP;
     fn Rf_lang3(function: SEXP, first: SEXP, second: SEXP) -> SEXP;
     fn Rf_ScalarString(text: SEXP) -> SEXP;
 }
@@ -92,5 +93,19 @@ pub unsafe fn value(slot: u64, kind: Kind, owners: impl FnOnce() -> SEXP) -> SEX
                 pointer
             }
         }
+    }
+}
+
+/// An unprotected call whose value is `object`.
+///
+/// # Safety
+/// `object` is protected, or nothing has been allocated since it was made.
+pub unsafe fn quoted(object: SEXP) -> SEXP {
+    // SAFETY: the caller's promise, and a symbol is never collected.
+    unsafe {
+        Rf_protect(object);
+        let call = Rf_lang2(Rf_install(c"quote".as_ptr()), object);
+        Rf_unprotect(1);
+        call
     }
 }

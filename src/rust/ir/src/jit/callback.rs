@@ -55,8 +55,12 @@ fn entry_text(name: &str, result: Kind, parameters: &[Kind], hooks: &Hooks) -> S
         Kind::Void => "ret void".into(),
         _ => format!("{}ret {ty} %value", from_slot(result, "%slots", "%value")),
     };
-    // C expects all of the byte that holds a `bool` to be defined.
-    let extension = if ty == "i1" { "zeroext" } else { "" };
+    // Some ABIs have the callee extend a narrow integer.
+    let extension = match &*ty {
+        "i1" => "zeroext",
+        "i8" | "i16" => "signext",
+        _ => "",
+    };
     format!(
         "define internal ptr @body(ptr %slots) uwtable {{
           %call = call ptr {arguments}(ptr {context}, ptr %slots)

@@ -8,6 +8,7 @@ type Visit = unsafe extern "C" fn(frame: *mut c_void, walk: *mut c_void) -> c_in
 // From `unwind.h`.
 unsafe extern "C" {
     fn _Unwind_Backtrace(visit: Visit, walk: *mut c_void) -> c_int;
+    fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
     fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
 }
 
@@ -23,27 +24,28 @@ struct Walk<'a> {
     host: Option<usize>,
     is_thunk: &'a dyn Fn(usize) -> bool,
     past_guard: bool,
-    arrived: bool,
+    thunk: Option<usize>,
 }
 
 unsafe extern "C" fn visit(frame: *mut c_void, walk: *mut c_void) -> c_int {
     const GO_ON: c_int = 0;
     const STOP: c_int = 5;
-    // SAFETY: the unwinder passes a live frame, and the walk that `reaches_thunk` gave it.
+    // SAFETY: the unwinder passes a live frame, and the walk that `thunk_above` gave it.
     let (function, walk) = unsafe { (_Unwind_GetRegionStart(frame), &mut *walk.cast::<Walk>()) };
     if function == walk.guard && !walk.past_guard {
         walk.past_guard = true;
         return GO_ON;
     }
-    walk.arrived = (walk.is_thunk)(function);
-    if walk.arrived || library_of(function) == walk.host { STOP } else { GO_ON }
+    // SAFETY: the frame is live.
+    walk.thunk = (walk.is_thunk)(function).then(|| unsafe { _Unwind_GetCFA(frame) });
+    if walk.thunk.is_some() || library_of(function) == walk.host { STOP } else { GO_ON }
 }
 
-/// Whether an exception that is thrown here would reach a thunk, and cross no function of the host but one call of
-/// `guard`. The host's other functions may keep state that only its own jumps undo.
-pub fn reaches_thunk(guard: usize, is_thunk: &dyn Fn(usize) -> bool) -> bool {
-    let mut walk = Walk { guard, host: library_of(guard), is_thunk, past_guard: false, arrived: false };
+/// The stack pointer of the thunk that an exception from here would reach, if it would cross no function of the host but
+/// one call of `guard`. The host's other functions may keep state that only its own jumps undo.
+pub fn thunk_above(guard: usize, is_thunk: &dyn Fn(usize) -> bool) -> Option<usize> {
+    let mut walk = Walk { guard, host: library_of(guard), is_thunk, past_guard: false, thunk: None };
     // SAFETY: `visit` gets the walk that it expects.
     unsafe { _Unwind_Backtrace(visit, (&raw mut walk).cast()) };
-    walk.arrived
+    walk.thunk
 }

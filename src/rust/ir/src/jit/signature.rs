@@ -161,7 +161,7 @@ impl Signature {
                 },
                 declared => declared,
             };
-            let called = (kind == Kind::Untyped).then(|| called_as(parameter, source(slot))).flatten();
+            let called = (kind == Kind::Untyped).then(|| target_function(parameter, source(slot))).flatten();
             let kind = called.map_or(kind, Kind::Function);
             let mut name = if parameter.name().is_empty() { format!("x{slot}") } else { parameter.name().into_owned() };
             while name.starts_with("..") || !names.insert(name.clone()) {
@@ -239,9 +239,8 @@ fn aliases(value: Value) -> Vec<Value> {
     found
 }
 
-/// The type with which the pointer is called. `source`, its type in the debug information, tells R's objects and strings
-/// from other pointers.
-fn called_as(parameter: Argument, source: Option<DebugNode>) -> Option<Type> {
+/// The type with which the pointer is called.
+fn called_as(parameter: Argument) -> Option<Type> {
     let found = Cell::new(None);
     search(vec![parameter.any()], |value, pending| {
         pending.extend(aliases(value));
@@ -249,21 +248,39 @@ fn called_as(parameter: Argument, source: Option<DebugNode>) -> Option<Type> {
         found.set(call.and_then(|call| call.function_type().ok()));
         call.is_some()
     });
-    let ty: Type = found.get()?;
-    let target = |pointer: DebugNode<'_>| Some(pointer.unqualified()?.base_type()?.unqualified()?.name()?.into_owned());
-    let spelt = source.and_then(|pointer| pointer.unqualified()?.base_type()?.unqualified()).map(DebugNode::elements);
-    let Some(spelt) = spelt else { return Some(ty) };
-    // The ABI splits a struct, or passes it in memory.
-    if spelt.iter().flatten().any(|part| part.unqualified().is_some_and(DebugNode::is_record)) {
-        return None;
-    }
-    let refine = |(at, &part): (usize, &Type)| match spelt.get(at).copied().flatten().and_then(target).as_deref() {
-        Some("SEXPREC") if part.is_pointer() => Type::sexp(Sexp::Any),
-        Some("char") if part.is_pointer() => Type::string(),
-        _ => part,
+    found.get()
+}
+
+/// A function's type, from that in the source. The ABI may split a struct or pass it in memory, so one gives `None`.
+fn spelt_function(source: DebugNode) -> Option<Type> {
+    let part = |node: Option<DebugNode>| {
+        let Some(node) = node.and_then(DebugNode::unqualified) else { return Some(Type::basic(Basic::Void)) };
+        if dwarf::POINTERS.contains(&node.fields.tag) {
+            return match node.base_type().and_then(DebugNode::unqualified).and_then(DebugNode::name).as_deref() {
+                Some("SEXPREC") => Some(Type::sexp(Sexp::Any)),
+                Some("char") => Some(Type::string()),
+                _ => Type::pointer(None, 0).ok(),
+            };
+        }
+        match (node.fields.encoding, node.fields.bits) {
+            (dwarf::FLOAT, 32) => Some(Type::basic(Basic::Float)),
+            (dwarf::FLOAT, 64) => Some(Type::basic(Basic::Double)),
+            // `DW_ATE_boolean`.
+            (0x02, 8) => Some(Type::int(1)),
+            (encoding, bits) => Type::integer(bits).ok().filter(|_| dwarf::INTEGERS.contains(&encoding)),
+        }
     };
-    let parts: Vec<_> = ty.parts().iter().enumerate().map(refine).collect();
-    Type::function(parts[0], &parts[1..], matches!(ty.shape(), Shape::Function { variadic: true })).ok()
+    let parts: Vec<_> = source.elements().into_iter().map(part).collect::<Option<_>>()?;
+    Type::function(*parts.first()?, &parts[1..], false).ok()
+}
+
+/// The type of the function that a parameter points to. `source` is the parameter's type in the debug information.
+fn target_function(parameter: Argument, source: Option<DebugNode>) -> Option<Type> {
+    let target = source.and_then(|pointer| pointer.unqualified()?.base_type()?.unqualified());
+    match target.filter(|target| target.metadata.metadata_class() == "DISubroutineType") {
+        Some(function) => spelt_function(function),
+        None => called_as(parameter),
+    }
 }
 
 /// Whether the result comes from R's API, or is a parameter that is an object.
