@@ -19,7 +19,7 @@
 createIf <- function(builder, cond, then, otherwise, likely = NA) {
   force(cond)
   if (!is_single_na(likely)) validate_boolean(likely)
-  is_open <- function() inherits(insertion_point(builder), "BasicBlock") && is.null(getTerminator(insertion_point(builder)))
+  is_open <- function(at = insertion_point(builder)) inherits(at, "BasicBlock") && is.null(getTerminator(at))
   if (!is_open()) rllvm_abort("argument", "`builder` must be at the end of a block that has no terminator.")
   # The condition is checked before any block is made.
   start <- getInsertBlock(builder)

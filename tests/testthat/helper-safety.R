@@ -132,7 +132,8 @@ live_objects <- alist(
   parameters = getParameters(fun), type = Int32Type, pointer_type = pointerType(Int32Type),
   array_type = arrayType(Int32Type, 2L), struct_type = structType(list(a = Int32Type)),
   node = getMetadata(fun, "dbg"), named_node = getMetadata(module, "llvm.dbg.cu"), unit = named_node[[1L]],
-  debug_builder = DIBuilder(module), builder = IRBuilder(load), context = LLVMContext(), engine = ExecutionEngine(small),
+  debug_builder = DIBuilder(module), builder = IRBuilder(load),
+  context = LLVMContext(), engine = ExecutionEngine(small),
   address = getPointerToFunction(runnable, engine), tree = DominatorTree(fun), loop_info = loopAnalysis(fun),
   loop = getLoops(fun)[[1L]], graph = callGraph(module), layout = getDataLayout(module),
   target = lookupTarget(getDefaultTargetTriple()), machine = createTargetMachine(target)

@@ -190,7 +190,7 @@ unsafe extern "C" fn arguments(callback: &Callback, slots: *const u64) -> SEXP {
         let message = format!("Compiled code called an R function that is no longer there. {advice}.");
         return failure(&Error::new(ErrorKind::Callback, message));
     }
-    // SAFETY: there is a slot for each parameter after the result's, and all that is made is protected while R allocates.
+    // SAFETY: each parameter has a slot after the result's, and what is made is protected while R allocates.
     unsafe {
         let mut list = R_NilValue;
         Rf_protect(holder);

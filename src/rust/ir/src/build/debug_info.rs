@@ -191,7 +191,7 @@ impl<'m> DebugBuilder<'m> {
         Ok(unsafe { self.made(LLVMDIBuilderCreateSubroutineType(self.raw, null_mut(), start, count, LLVMDIFlagZero)) })
     }
 
-    /// Describes `function`. What it holds already is put at line 0, since the verifier wants each call to have a place.
+    /// Describes `function`. What it holds already goes to line 0, since the verifier wants a place for each call.
     pub fn function(&self, unit: Metadata, function: Function, ty: Metadata, line: u32) -> Result<Metadata<'m>> {
         let (unit, ty) = (self.node("cu", unit, &["DICompileUnit"])?, self.node("type", ty, &["DISubroutineType"])?);
         if !ptr::eq(function.module(), self.module) {
@@ -259,7 +259,7 @@ impl<'m> DebugBuilder<'m> {
         }
         let (raw, text, length, flags) = (self.raw, name.as_ptr().cast(), name.len(), LLVMDIFlagZero);
         self.module.mark_edited();
-        // SAFETY: each node is of the class that LLVM expects, and the value and the scope are of the builder's function.
+        // SAFETY: each node has the class that LLVM expects, and the value and scope are of the builder's function.
         unsafe {
             let file = LLVMDIScopeGetFile(scope);
             let variable = match parameter.into() {

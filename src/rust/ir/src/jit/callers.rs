@@ -41,7 +41,7 @@ unsafe extern "C" fn visit(frame: *mut c_void, walk: *mut c_void) -> c_int {
     if walk.thunk.is_some() || library_of(function) == walk.host { STOP } else { GO_ON }
 }
 
-/// The stack pointer of the thunk that an exception from here would reach, if it would cross no function of the host but
+/// The stack pointer of the thunk that an exception from here would reach, if it crosses no function of the host but
 /// one call of `guard`. The host's other functions may keep state that only its own jumps undo.
 pub fn thunk_above(guard: usize, is_thunk: &dyn Fn(usize) -> bool) -> Option<usize> {
     let mut walk = Walk { guard, host: library_of(guard), is_thunk, past_guard: false, thunk: None };
