@@ -11,6 +11,7 @@ WORKSPACE = --workspace --locked --no-default-features --features rllvm-ir/llvm$
 SOURCE_CHECKS = --manifest-path ../../tools/source-checks/Cargo.toml
 CLANG_FORMAT = $(shell "$(call configured,LLVM_CONFIG)" --bindir)/clang-format
 LLVM_VERSIONS = $(shell ./configure --llvm-versions)
+NEWEST_R = 4.6
 BUILD_DIR = $(CURDIR)/target/build
 TARBALL = Rllvm_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 
@@ -36,9 +37,10 @@ test-rust: src/Makevars
 test-r:
 	NOT_CRAN=true Rscript -e 'testthat::test_dir("tests/testthat", package = "Rllvm", load_package = "installed")'
 
-test-platforms: setup-dev ## Run the tests on the oldest LLVM, and on conda-forge's R and LLVM (needs micromamba)
+test-platforms: setup-dev ## Run the tests on the oldest LLVM, and on conda-forge's LLVM and newest Rs (needs micromamba)
 	tools/test-platform.sh debian $(lastword $(LLVM_VERSIONS))
 	tools/test-platform.sh conda $(firstword $(LLVM_VERSIONS))
+	tools/test-platform.sh conda $(firstword $(LLVM_VERSIONS)) $(NEWEST_R)
 
 # In the checkout, R CMD build would copy all of target/ before it read .Rbuildignore.
 build: setup-dev
