@@ -28,12 +28,26 @@ compile_units <- function(units, package, flags, optimize, scratch, cache) {
   wants_openmp <- vapply(units, function(unit) unit$language != "fortran" && asks_for_openmp(unit$arguments), NA)
   again <- which(wants_openmp & !is.na(results$error))
   if (length(again)) results[again, ] <- run(units[again], c("-fopenmp", flags))
-  results$error <- without_copy_path(results$error, package)
+  results$error <- with_absent_headers(without_copy_path(results$error, package), package)
   results$warnings <- without_copy_path(results$warnings, package)
 
   files <- unique(c(sources, unlist(results$headers)))
   files <- files[is_within(files, package$copy) & file.exists(files)]
   list(results = results, files = relative_path(files, package$copy), unread = unread, is_serial = !any(wants_openmp))
+}
+
+# clang says only that a header was not found, which may as well mean a wrong include path.
+with_absent_headers <- function(errors, package) {
+  pattern <- "fatal error: '([^'\n]+)' file not found(?=\n)"
+  at <- grep(pattern, errors, perl = TRUE)
+  if (length(at) == 0) return(errors)
+  headers <- vapply(regmatches(errors[at], regexec(pattern, errors[at], perl = TRUE)), `[`, "", 2L)
+  own <- as_text(list_tree(package$copy))
+  # configure makes config.h from config.h.in.
+  is_own <- vapply(headers, function(header) any(endsWith(sub("[.]in$", "", own), paste0("/", header))), NA)
+  at <- at[!is_own & !bytes_match(headers, "^(R_ext|[.][.]?)?/")]
+  advice <- "; it is not in the package, so its library may not be installed"
+  replace(errors, at, sub(paste0("(", pattern, ")"), paste0("\\1", advice), errors[at], perl = TRUE))
 }
 
 unit_jobs <- function(units, package, flags, optimize, flang) {
@@ -57,12 +71,15 @@ positions_in <- function(x, table) vapply(x, function(one) Position(function(oth
 # Every path is made absolute and the copy's prefix is then mapped away, so that debug information
 # names files relative to the package, whichever directory make was in.
 unit_flags <- function(unit, package, flags) {
+  recorded <- meaningful_flags(unit$arguments, unit$directory)
   c(
     if (!any(startsWith(unit$arguments, "-std="))) standard_flag(unit$language),
     if (asks_for_openmp(unit$arguments)) serial_openmp_flags(unit$language),
     # This also lets through what GCC only warns of and clang rejects, such as an undeclared function.
     "-Wno-everything", warning_flags(),
-    meaningful_flags(unit$arguments, unit$directory), flags,
+    recorded, flags,
+    # A sub-directory's make may look for R's headers in R_HOME/include, where not every system has them.
+    if (!R.home("include") %in% recorded) c("-I", R.home("include")),
     paste0("-ffile-prefix-map=", package$copy, "/=")
   )
 }

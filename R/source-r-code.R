@@ -1,13 +1,32 @@
 # A package's NAMESPACE and R code, as plain data. The R code is only parsed.
 
 read_namespace <- function(package) {
+  read <- function() parseNamespaceFile(package$name, dirname(package$copy), mustExist = FALSE)
+  read_leniently <- function(error) {
+    file <- join_path(package$copy, "NAMESPACE")
+    directives <- or_null(parse(text = iconv(read_lines(file), "latin1", "ASCII", sub = "_"), keep.source = FALSE))
+    if (is.null(directives)) stop(error)
+    write_lines(unlist(lapply(lapply(directives, with_settled_conditions), deparse)), file)
+    read()
+  }
   tryCatch(
-    parseNamespaceFile(package$name, dirname(package$copy), mustExist = FALSE),
+    tryCatch(read(), error = read_leniently),
     error = function(e) {
       problem <- without_copy_path(conditionMessage(e), package)
       rllvm_abort("package", sprintf("The NAMESPACE of %s cannot be read: %s", package$name, problem))
     }
   )
+}
+
+# A condition may ask about a package that is not installed. Both of its branches then count, since either may hold.
+with_settled_conditions <- function(directive) {
+  block <- function(directives) as.call(c(as.name("{"), lapply(directives, with_settled_conditions)))
+  if (!is.call(directive)) return(directive)
+  if (identical(directive[[1L]], as.name("{"))) return(block(as.list(directive)[-1L]))
+  if (!identical(directive[[1L]], as.name("if"))) return(directive)
+  branches <- as.list(directive)[-(1:2)]
+  taken <- tryCatch(if (eval(directive[[2L]], globalenv())) 1L else -1L, error = function(e) seq_along(branches))
+  block(branches[taken])
 }
 
 # The useDynLib() directives: for each library, by name, a list of

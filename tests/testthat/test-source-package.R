@@ -272,3 +272,26 @@ test_that("a package's Rust code counts as unread, and its routines as not analy
   expect_identical(nrow(found), 0L)
   expect_identical(basename(unread_files(found)), "Cargo.toml")
 })
+
+test_that("a make in a sub-directory finds R's headers, wherever it expects them", {
+  root <- local_source_package(
+    "src/a.c" = "int inner(void); int outer(void) { return inner(); }",
+    "src/lib/b.c" = c("#include <R.h>", "int inner(void) { return R_NaInt; }"),
+    "src/lib/Makefile" = "libb.a: b.o ; $(AR) cr $@ b.o",
+    "src/Makevars" = c(
+      "PKG_LIBS = lib/libb.a", "$(SHLIB): lib/libb.a",
+      'lib/libb.a: ; cd lib && $(MAKE) CC="$(CC)" CFLAGS=-Ielsewhere CPPFLAGS='
+    )
+  )
+  module <- expect_no_warning(readPackage(root))
+  expect_length(getBlocks(module$inner), 1)
+})
+
+test_that("a header that the package lacks is put down to its library, and one that it has is not", {
+  root <- local_source_package(
+    "src/a.c" = "int a;", "src/b.c" = "#include <absent/vector.h>", "src/c.c" = '#include "own.h"', "tools/own.h" = ""
+  )
+  failed <- tryCatch(readPackage(root), rllvm_compile_warning = function(w) vapply(w$failed, first_error, ""))
+  expect_match(failed[["src/b.c"]], "'absent/vector.h' file not found; .* its library may not be installed$")
+  expect_match(failed[["src/c.c"]], "'own.h' file not found$")
+})

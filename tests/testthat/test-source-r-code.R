@@ -284,3 +284,18 @@ test_that("a new object has the type that setClass() gives its class", {
     c(classes, spelt = "S4", picked = "double|S4", mixed = NA, copied = NA, given = NA)
   )
 })
+
+test_that("both branches count where a condition in NAMESPACE needs a package that is not installed", {
+  root <- local_source_package("src/a.c" = "int a;", NAMESPACE = c(
+    'useDynLib(probe, .registration = TRUE, .fixes = "C_")',
+    'if (utils::packageVersion("notInstalledAnywhere") < "1.8") {',
+    "  export(old)",
+    "  if (FALSE) export(never) else export(`%nested%`)",
+    "} else export(new)",
+    "if (TRUE) export(always) else export(never)",
+    "if (FALSE) export(never)"
+  ))
+  facts <- module_source(readPackage(root))
+  expect_setequal(facts$r_code$exported, c("old", "%nested%", "new", "always"))
+  expect_identical(facts$dynlib$probe$fixes, c("C_", ""))
+})
