@@ -14,6 +14,9 @@
 #' | `rllvm_compile_error` | clang or flang rejects the code. Its `failed` has the messages, named by file. |
 #' | `rllvm_package_error` | A path is not the source of an R package. |
 #' | `rllvm_build_error` | A package's `configure` or `make` fails, or a package in its `LinkingTo` is missing. |
+#' | `rllvm_timeout_error` | In the result of [checkPackages()]: a package met the time limit. |
+#' | `rllvm_crash_error` | Likewise: the R process that checked a package died. |
+#' | `rllvm_worker_error` | Likewise: the plan's worker could not be reached, or could not start the check. |
 #' | `rllvm_link_error` | Modules cannot be linked. |
 #' | `rllvm_pass_error` | A pass pipeline cannot be run. |
 #' | `rllvm_target_error` | LLVM has no such target triple, cpu or feature. |

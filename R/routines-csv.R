@@ -7,6 +7,14 @@ as.list.rllvm_table <- function(x, ...) {
   if (identical(sys.function(sys.parent(2L)), utils::write.table)) flat_columns(x) else NextMethod()
 }
 
+# The result prints as any data frame does, and keeps only the class by which write.csv() takes it.
+#' @export
+as.data.frame.rllvm_table <- function(x, ...) {
+  plain <- NextMethod()
+  class(plain) <- c("rllvm_table", class(plain))
+  plain
+}
+
 write_csv <- function(table) {
   columns <- lapply(flat_columns(table), function(column) if (is.character(column)) unmarked(column) else column)
   utils::write.csv(list2DF(columns), row.names = FALSE, na = "")

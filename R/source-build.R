@@ -30,6 +30,7 @@ record_build <- function(package, scratch) {
   output <- function() without_copy_path(log_tail(log), package)
 
   if (file.exists(file.path(package$copy, "configure"))) {
+    note_step("running configure")
     compilers <- vapply(configure_variables(), function(name) c(command_output(r_cmd("config", name)), "")[1], "")
     if (!run(r_cmd("./configure", more = compilers[nzchar(compilers)]))) {
       rllvm_abort("build", sprintf("The configure script of %s failed:\n%s", package$name, output()))
@@ -38,6 +39,7 @@ record_build <- function(package, scratch) {
   accept_this_r(package)
   # Recording starts only now: configure's probes need real compilers.
   dir.create(records)
+  note_step("running make")
   built <- run(r_cmd(
     "INSTALL", "--libs-only", "--no-configure", "--no-test-load", "--no-multiarch", "--no-lock",
     "--no-staged-install", paste0("--library=", library), "."

@@ -61,7 +61,9 @@ lasting_variables <- function() {
   on.exit(Sys.setlocale("LC_CTYPE", locale))
   Sys.setlocale("LC_CTYPE", "C")
   variables <- Sys.getenv()
-  variables <- variables[!names(variables) %in% c("_", "OLDPWD", "PWD", "SHLVL", "R_SESSION_TMPDIR")]
+  # A build has a TMPDIR of its own, and processx marks each process that it starts.
+  is_passing <- bytes_match(names(variables), "^(_|OLDPWD|PWD|SHLVL|R_SESSION_TMPDIR|TMPDIR|PROCESSX_PS.*)$")
+  variables <- variables[!is_passing]
   paste0(names(variables), "=", variables)
 }
 

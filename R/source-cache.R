@@ -15,6 +15,7 @@
 #' * The list of files and flags that R's build gives, if the build runs no command of the package's or yours.
 #'   A `configure` script, a `Makefile`, or a `Makevars` with recipes or shell commands may read anything on the
 #'   machine, so such a build runs each time.
+#' * The results of a run of [checkPackages()] that was interrupted, until it is complete.
 #'
 #' The package in Rllvm's own examples is never cached.
 #'
@@ -36,7 +37,7 @@
 #' \dontshow{Sys.setenv(R_USER_CACHE_DIR = before)}
 #' @export
 clearCache <- function() {
-  files <- cache_files(cache_directory())
+  files <- cache_files(c(cache_directory(), journal_directory()))
   sizes <- file.size(files)
   unlink(files, expand = FALSE)
   left <- files[file.exists(files) & file.access(dirname(files), 2) != 0]
@@ -79,7 +80,10 @@ cache_size_limit <- function() {
 open_cache <- function(package, scratch) {
   is_example <- !is.null(package$root) && is_within(package$root, normalizePath(system.file(package = "Rllvm")))
   if (!is_cache_on() || is_example) return(NULL)
-  directory <- cache_directory()
+  cache_in(cache_directory(), scratch)
+}
+
+cache_in <- function(directory, scratch) {
   files <- cache_files(directory)
   list(
     directory = directory, scratch = scratch, limit = cache_size_limit(), opened = as.numeric(Sys.time()),

@@ -61,11 +61,13 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   cache <- open_cache(package, scratch)
   on.exit(trim_cache(cache), add = TRUE)
   build <- cached_build(package, scratch, cache)
+  note_step("compiling")
   compiled <- compile_units(build$units, package, flags, optimize, scratch, cache)
   failed <- c(failures(compiled$results), build$failed)
   count <- sum(is.na(compiled$results$error))
   if (count == 0) abort_on_failures("compile", failed)
 
+  note_step("linking, and reading its R code")
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
   r_code <- read_r_code(package$copy, namespace, cache)

@@ -37,6 +37,24 @@ run_shell_lines <- function(lines, scripts, workers = 1, on_finish = function() 
   succeeded
 }
 
+# Runs a line of shell until it ends, or `is_late()` says so of the seconds that have passed. Gives
+# list(status, seconds), with no status in the second case. No descendant outlives the call.
+run_until <- function(line, script, is_late) {
+  write_lines(line, script)
+  started <- proc.time()[["elapsed"]]
+  seconds <- function() proc.time()[["elapsed"]] - started
+  suspendInterrupts({
+    process <- start_script(script)
+    on.exit(suspendInterrupts({
+      # An R process that is interrupted ends the process groups that it started, which only it knows.
+      if (process$is_alive() && process$interrupt()) process$wait(5000)
+      end_process(process)
+    }))
+  })
+  while (process$is_alive() && !is_late(seconds())) process$wait(100)
+  list(status = process$get_exit_status(), seconds = seconds())
+}
+
 # processx draws the mark of a process's descendants from R's random numbers. The user's stream must not move, and
 # sessions that set the same seed must not share a mark.
 start_script <- function(script) {

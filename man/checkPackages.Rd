@@ -4,25 +4,53 @@
 \alias{checkPackages}
 \title{Check many packages}
 \usage{
-checkPackages(paths, checks = NULL)
+checkPackages(paths, checks = NULL, timeout = 1800)
 }
 \arguments{
 \item{paths}{Source directories or \code{.tar.gz} files. Their build scripts are run; see \code{\link[=readPackage]{readPackage()}}.}
 
 \item{checks}{The names of the \link{checks} to report. \code{NULL} is the package's \link{settings}, or else all of them.}
+
+\item{timeout}{The seconds, by the clock, that one package may take to be built, read and analysed. \code{Inf} is no
+limit.}
 }
 \value{
 The findings of \code{\link[=checkRoutines]{checkRoutines()}}, with the first column \code{package}. A package that cannot be checked has one
 row, with \code{check} \code{NA}, \code{severity} \code{"failure"}, and the cause in \code{message}. The result is plain data.
+
+The attribute \code{packages} is a data frame with a row for each of \code{paths}:\tabular{ll}{
+   Column \tab Meaning \cr
+   \code{package}, \code{path} \tab Which it is. \cr
+   \code{outcome} \tab \code{"whole"}; \code{"partial"} if some files were not read; or \code{"failure"}. \cr
+   \code{error} \tab The \link[=rllvm_error]{class} of a failure, such as \code{"rllvm_timeout_error"} or \code{"rllvm_crash_error"}. \cr
+   \code{message} \tab The cause of a failure, or why the first unread file was not read. \cr
+   \code{reading}, \code{analysis} \tab CPU seconds, with those of R's start and the compilers. \code{NA} if the step did not end. \cr
+   \code{elapsed} \tab Seconds by the clock. \cr
+   \code{resumed} \tab Whether the result is from an interrupted run. \cr
+}
 }
 \description{
 Runs \code{\link[=checkRoutines]{checkRoutines()}} on each package, as a future. The plan that you have set with \code{\link[future:plan]{future::plan()}} decides where:
-in this session, on local workers, or on a cluster whose machines have Rllvm and can see \code{paths}. Each package
-is checked under its own \link{settings}.
+on this machine, or on a cluster whose machines have Rllvm and can see \code{paths}. Each package is checked under its own
+\link{settings}.
 }
+\details{
+Each package has an R process of its own, so one that crashes or hangs costs no worker. When that process ends, or
+meets the time limit, so does every program that it started.
+}
+\section{Resuming}{
+
+Until a run is complete, the \link[=clearCache]{cache} holds the result of each package that was read whole or met the time
+limit. After an interruption, call \code{checkPackages()} again. It reuses such a result for up to a week, if the
+package's files have the same sizes and times, and the checks are the same. A package that met the limit is tried
+again only under a longer one.
+}
+
 \examples{
 \dontshow{if (requireNamespace("future", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-package"))
+found <- checkPackages(c(system.file("extdata", "runs", package = "Rllvm"), "no-such-package"))
+found
+attr(found, "packages")[c("package", "outcome", "error")]
 \dontshow{\}) # examplesIf}
 }
 \seealso{

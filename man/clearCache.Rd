@@ -24,6 +24,7 @@ could be found in place of one that it read. Contents are compared, not times.
 \item The list of files and flags that R's build gives, if the build runs no command of the package's or yours.
 A \code{configure} script, a \code{Makefile}, or a \code{Makevars} with recipes or shell commands may read anything on the
 machine, so such a build runs each time.
+\item The results of a run of \code{\link[=checkPackages]{checkPackages()}} that was interrupted, until it is complete.
 }
 
 The package in Rllvm's own examples is never cached.

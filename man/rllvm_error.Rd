@@ -19,6 +19,9 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
    \code{rllvm_compile_error} \tab clang or flang rejects the code. Its \code{failed} has the messages, named by file. \cr
    \code{rllvm_package_error} \tab A path is not the source of an R package. \cr
    \code{rllvm_build_error} \tab A package's \code{configure} or \code{make} fails, or a package in its \code{LinkingTo} is missing. \cr
+   \code{rllvm_timeout_error} \tab In the result of \code{\link[=checkPackages]{checkPackages()}}: a package met the time limit. \cr
+   \code{rllvm_crash_error} \tab Likewise: the R process that checked a package died. \cr
+   \code{rllvm_worker_error} \tab Likewise: the plan's worker could not be reached, or could not start the check. \cr
    \code{rllvm_link_error} \tab Modules cannot be linked. \cr
    \code{rllvm_pass_error} \tab A pass pipeline cannot be run. \cr
    \code{rllvm_target_error} \tab LLVM has no such target triple, cpu or feature. \cr

@@ -36,3 +36,15 @@ runs_when_installed <- function(package, code) {
 }
 
 expect_lines <- function(text, lines) expect_identical(setdiff(lines, text), character())
+
+# `log` lists the ids of processes.
+expect_ended <- function(log) {
+  # A process takes a moment to die, and may then linger as a zombie.
+  states <- function() {
+    ids <- paste(scan(log, 0L, quiet = TRUE), collapse = ",")
+    listed <- suppressWarnings(system2("ps", c("-o", "stat=", "-p", ids), TRUE))
+    grep("Z", listed, value = TRUE, invert = TRUE)
+  }
+  for (attempt in 1:100) if (length(states())) Sys.sleep(0.1)
+  expect_length(states(), 0)
+}

@@ -5,6 +5,8 @@ test_that("write.csv() takes every table, whose columns stay lists", {
   for (table in list(inferSignatures(module), inferParameters(module), checkRoutines(module), blindSpots(module))) {
     expect_identical(dim(through_csv(table)), dim(table))
     expect_identical(dim(through_csv(table[0, ])), dim(table[0, ]))
+    expect_identical(through_csv(as.data.frame(table)), through_csv(table))
+    expect_identical(capture_output(print(as.data.frame(table))), capture_output(print.data.frame(table)))
     expect_identical(lapply(table, typeof), lapply(as.data.frame(table), typeof))
   }
   expect_match(through_csv(checkRoutines(module))$steps[1], "a.c:2: protected here")

@@ -7,14 +7,7 @@ expect_clean_interrupt <- function(code, log) {
   before <- list.files(tempdir())
   expect_s3_class(tryCatch(code, interrupt = identity), "interrupt")
   expect_identical(setdiff(list.files(tempdir()), before), character())
-  # A process takes a moment to die, and may then linger as a zombie.
-  states <- function() {
-    ids <- paste(scan(log, 0L, quiet = TRUE), collapse = ",")
-    listed <- suppressWarnings(system2("ps", c("-o", "stat=", "-p", ids), TRUE))
-    grep("Z", listed, value = TRUE, invert = TRUE)
-  }
-  for (attempt in 1:100) if (length(states())) Sys.sleep(0.1)
-  expect_length(states(), 0)
+  expect_ended(log)
 }
 
 test_that("an interrupt during configure or make is R's own, and leaves nothing running", {
