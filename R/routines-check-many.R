@@ -71,11 +71,10 @@ checkPackages <- function(paths, checks = NULL, timeout = 1800) {
 run_on_plan <- function(jobs, on_report) {
   bar <- cli::cli_progress_bar("Checking packages", total = length(jobs), auto_terminate = FALSE)
   futures <- reports <- vector("list", length(jobs))
-  lost <- function(error) failure_report("rllvm_worker_error", paste("Its worker failed.", conditionMessage(error)))
   running <- function() which(!vapply(futures, is.null, NA))
   collect_settled <- function() {
     for (index in Filter(function(index) is_settled(futures[[index]]), running())) {
-      reports[[index]] <<- tryCatch(future::value(futures[[index]]), error = lost)
+      reports[[index]] <<- tryCatch(future::value(futures[[index]]), error = lost_report)
       futures[index] <<- list(NULL)
       on_report(index, reports[[index]])
       cli::cli_progress_update(id = bar)
@@ -85,7 +84,7 @@ run_on_plan <- function(jobs, on_report) {
   for (index in seq_along(jobs)) {
     call <- as.call(list(worker, jobs[[index]]))
     started <- tryCatch(future::future(call, substitute = FALSE, globals = FALSE, seed = NULL), error = identity)
-    if (inherits(started, "error")) reports[[index]] <- lost(started) else futures[[index]] <- started
+    if (inherits(started, "error")) reports[[index]] <- lost_report(started) else futures[[index]] <- started
     collect_settled()
   }
   while (length(running())) {
@@ -93,6 +92,15 @@ run_on_plan <- function(jobs, on_report) {
     collect_settled()
   }
   reports
+}
+
+lost_report <- function(error) {
+  # Later versions of future turn an interrupt into an error, but the user means the run to stop.
+  if (inherits(error, "FutureInterruptError")) {
+    tools::pskill(Sys.getpid(), tools::SIGINT)
+    Sys.sleep(1)
+  }
+  failure_report("rllvm_worker_error", paste("Its worker failed.", conditionMessage(error)))
 }
 
 # A worker that has died is settled too: asking for its value gives the error.

@@ -4,7 +4,9 @@
 # it text there lets write.csv() work, while the columns stay plain lists for every other caller.
 #' @export
 as.list.rllvm_table <- function(x, ...) {
-  if (identical(sys.function(sys.parent(2L)), utils::write.table)) flat_columns(x) else NextMethod()
+  if (!identical(sys.function(sys.parent(2L)), utils::write.table)) return(NextMethod())
+  # Later versions of R replace only the columns that have a class.
+  lapply(flat_columns(x), function(column) if (is.character(column)) I(column) else column)
 }
 
 # The result prints as any data frame does, and keeps only the class by which write.csv() takes it.
