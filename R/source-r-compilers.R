@@ -87,7 +87,16 @@ openmp_header_flags <- function(language) {
 # alone selects the same lines, and leaves them in place.
 serial_openmp_flags <- function(language) {
   version <- r_compiler_macros(language, "-fopenmp")["_OPENMP"]
-  c(paste0("-D_OPENMP=", if (is.na(version)) openmp_4_5 else version), openmp_header_flags(language))
+  flags <- function(version) c(paste0("-D_OPENMP=", version), openmp_header_flags(language))
+  # From OpenMP 5 on, LLVM's omp.h has pragmas without which it does not compile.
+  is_usable <- !is.na(version) && (version == openmp_4_5 || compiles_openmp_header(language, flags(version)))
+  flags(if (is_usable) version else openmp_4_5)
+}
+
+compiles_openmp_header <- function(language, flags) {
+  input <- c("-include", "omp.h", "-x", dialects[[language]], "/dev/null")
+  command <- c(clang_path(language == "cxx"), flags, "-fsyntax-only", input)
+  remembered(command, !is.null(command_output(command)))
 }
 
 openmp_4_5 <- "201511"

@@ -8,7 +8,7 @@ types_of <- function(code) {
 test_that("a global has the types of all that is stored in it", {
   types <- types_of("
     static SEXP yes, either, given, lent, call; static struct { SEXP whole; double scale; } empty;
-    void lend(SEXP *);
+    void lend(SEXP *), (SET_TYPEOF)(SEXP, int);
     void load(SEXP x) {
       yes = ScalarLogical(1); either = ScalarReal(1); given = x; lent = ScalarReal(1); lend(&lent);
       empty.whole = allocVector(INTSXP, 0); empty.scale = 2; call = allocList(2);

@@ -115,7 +115,8 @@ test_that("the user's Makevars is followed", {
 
 test_that("Makevars may undefine NDEBUG, DESCRIPTION ask for a standard, and install.libs.R rename the library", {
   root <- local_source_package(
-    "src/Makevars" = c("PKG_CPPFLAGS = -UNDEBUG", "OBJECTS = sub/a.o b.o"),
+    # Some builds of R define it again after PKG_CPPFLAGS.
+    "src/Makevars" = c("PKG_CFLAGS = -UNDEBUG", "OBJECTS = sub/a.o b.o"),
     "src/sub/a.c" = c("#ifndef NDEBUG", returning("f"), "#endif"),
     "src/b.cpp" = "static_assert(__cplusplus == 201703L);",
     "src/install.libs.R" = 'file.copy("probe.so", file.path(R_PACKAGE_DIR, "other.so"))',

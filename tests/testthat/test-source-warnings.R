@@ -8,7 +8,11 @@ test_that("a module keeps clang's warnings, for R's own formats too", {
 })
 
 test_that("a package's warnings name its files, and none stops the build", {
-  package <- local_source_package("src/a.c" = c("int f(int a) { if (a) return; return undeclared(); }", "int g() {}"))
+  package <- local_source_package(
+    "src/a.c" = c("int f(int a) { if (a) return; return undeclared(); }", "int g() {}"),
+    # In C23, no compiler takes a call of an undeclared function.
+    "src/Makevars" = "PKG_CFLAGS = -std=gnu17"
+  )
   expect_match(Rllvm:::module_source(readPackage(package))$warnings, "(^|\n)src/a.c:2:.*-Wreturn-type")
 })
 

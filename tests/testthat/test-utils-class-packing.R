@@ -1,7 +1,9 @@
 # The classes and their parents, parents first.
 package_classes <- function() {
   definitions <- class_definitions(asNamespace("Rllvm"))
-  definitions[order(vapply(definitions, function(definition) length(definition@contains), 0L))]
+  count <- function(part) vapply(definitions, function(definition) length(slot(definition, part)), 0L)
+  # Among equals, one with more slots may hold another.
+  definitions[order(count("contains"), count("slots"))]
 }
 
 # Has setClass() make each class again, as "Plain<class>", from its parent and its own slots alone.
