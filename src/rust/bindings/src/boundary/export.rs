@@ -23,7 +23,7 @@ use crate::boundary::to_r::{ToR, named_list};
 /// function returns a `Result` of something that is `ToR`. `tools/document.R` reads these lists.
 macro_rules! export {
     (mod $module:ident; $($name:ident($($argument:ident),*);)*) => {
-        #[allow(non_snake_case, reason = "arguments are named as they are in R")]
+        #[allow(non_snake_case, clippy::too_many_arguments, reason = "the arguments are those of an R function")]
         mod exported {
             use extendr_api::prelude::*;
             $(
