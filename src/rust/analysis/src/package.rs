@@ -37,7 +37,7 @@ pub struct Package {
 }
 
 /// A call of a routine in R code.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RCall {
     pub interface: Interface,
     pub target: String,

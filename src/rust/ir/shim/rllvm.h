@@ -176,6 +176,10 @@ const char *rllvm_source_name(LLVMValueRef ref, size_t *length);
 
 bool rllvm_is_unoptimized(LLVMValueRef ref);
 
+// lower/promote.cpp
+
+void rllvm_promote_brief_locals(LLVMValueRef ref);
+
 // codegen/link.cpp
 
 size_t rllvm_link(LLVMModuleRef destination, LLVMModuleRef *sources, size_t count);

@@ -184,7 +184,7 @@ fn extremes<'a>(at: &'a View, index: &'a Linear) -> impl Iterator<Item = (Linear
 }
 
 fn address_operand(at: &View) -> Option<Operand> {
-    match at.function().instruction(at.site.register)?.operation {
+    match at.instruction(at.site.register)?.operation {
         Operation::Load { address, .. } | Operation::Store { address, .. } => Some(address),
         _ => None,
     }
@@ -192,15 +192,13 @@ fn address_operand(at: &View) -> Option<Operand> {
 
 /// Whether the load or store that is running has an index that the source does not spell as a number.
 fn has_computed_index(at: &View) -> bool {
-    let address = address_operand(at).and_then(|address| at.function().instruction(address.register()?));
+    let address = address_operand(at).and_then(|address| at.instruction(address.register()?));
     address.is_some_and(|one| matches!(&one.operation, Operation::Offset { indices, .. } if !indices.is_empty()))
 }
 
 /// Whether the running load or store goes through a pointer that a loop moves, whose end is seldom known.
 fn walks_pointer(at: &View) -> bool {
-    address_operand(at).and_then(Operand::register).is_some_and(|register| {
-        at.function().blocks.iter().flat_map(|block| &block.phis).any(|phi| phi.result == register)
-    })
+    address_operand(at).and_then(Operand::register).is_some_and(|register| at.is_phi(register))
 }
 
 fn may_be_zero(at: &View, number: &Linear) -> bool {

@@ -201,7 +201,7 @@ impl MutatedArgument {
                     .of(helper)
                     .iter()
                     .any(|own| own.detail.is_blind && own.detail.input.parameter == position),
-                None => at.function().instruction(at.site.register).is_some_and(|one| one.as_call().is_none()),
+                None => at.instruction(at.site.register).is_some_and(|one| one.as_call().is_none()),
             };
         Mutation { input, is_converted, is_blind, place: own.location, helper }
     }

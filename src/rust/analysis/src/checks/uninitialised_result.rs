@@ -108,7 +108,7 @@ impl PathCheck for UninitialisedResult {
 impl UninitialisedResult {
     fn write(&mut self, at: &View, id: ObjectId, verdicts: &mut Verdicts<Exposure>) {
         let index = self.indexed.filter(|last| (last.0, last.1) == (at.site, id)).and_then(|last| last.2);
-        let is_store = || at.function().instruction(at.site.register).is_some_and(|one| one.as_call().is_none());
+        let is_store = || at.instruction(at.site.register).is_some_and(|one| one.as_call().is_none());
         for origin in at.state.object(id).origins.iter().filter(|origin| leaves_unfilled(at, *origin)) {
             let written = self.written.entry(origin).or_insert_with(|| Some(FxHashSet::default()));
             match written.as_mut().zip(index.filter(|_| is_store())) {
@@ -134,7 +134,7 @@ impl UninitialisedResult {
     fn call(&mut self, at: &View, call: &CallView, verdicts: &mut Verdicts<Exposure>) {
         // cpp11 allocates through a pointer, and may leave room that is not a part of its vector.
         let origin = Origin { location: at.site.location, kind: OriginKind::Call(call.callee) };
-        let callee = || at.function().instruction(at.site.register)?.as_call()?.callee.function();
+        let callee = || at.instruction(at.site.register)?.as_call()?.callee.function();
         if leaves_unfilled(at, origin) && callee().is_none() {
             self.written.insert(origin, None);
         }

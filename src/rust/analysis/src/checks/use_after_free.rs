@@ -102,7 +102,7 @@ impl PathCheck for UseAfterFree {
 }
 
 fn is_at_release(at: &View) -> bool {
-    let callee = at.function().instruction(at.site.register).and_then(|one| one.as_call()?.callee.function());
+    let callee = at.instruction(at.site.register).and_then(|one| one.as_call()?.callee.function());
     callee.and_then(|id| at.context.rows[id]).is_some_and(Contract::frees)
 }
 

@@ -111,12 +111,12 @@ fn tied_types(at: &View, object: ObjectId) -> TypeSet {
 /// Whether a loop takes the object from a pairlist, and may be followed for more rounds than it has.
 fn walks_cells(at: &View) -> bool {
     let row = |one: &Instruction| at.context.rows[one.as_call()?.callee.function()?];
-    let source = |one: &Instruction| at.function().instruction(one.as_call()?.arguments.first()?.value.register()?);
-    let getter = at.function().instruction(at.site.register).and_then(source);
+    let source = |one: &Instruction| at.instruction(one.as_call()?.arguments.first()?.value.register()?);
+    let getter = at.instruction(at.site.register).and_then(source);
     getter.is_some_and(|getter| {
         row(getter).is_some_and(|row| matches!(row.result.source, Source::Child(..))) && {
             let cell = getter.as_call().and_then(|call| call.arguments.first()?.value.register());
-            at.function().blocks.iter().flat_map(|block| &block.phis).any(|phi| Some(phi.result) == cell)
+            cell.is_some_and(|cell| at.is_phi(cell))
         }
     })
 }

@@ -177,6 +177,7 @@ impl Facts {
     pub fn join(&self, other: &Self, symbols: &Symbols, widen: bool, alive: impl Fn(Symbol) -> bool) -> Self {
         let mut joined = Vec::with_capacity(self.ranges.len());
         let (mut spare, anything) = (0, Range::all());
+        let mut others = other.ranges.iter().rev().peekable();
         for (terms, range) in self.ranges.iter().rev() {
             if !terms.iter().all(|term| symbols.unknowns(term.0).iter().all(|unknown| alive(*unknown))) {
                 continue;
@@ -191,13 +192,16 @@ impl Facts {
             if !is_basic && spare == MOST_SPARE {
                 continue;
             }
-            let theirs = other.get(terms).cloned();
-            let theirs = theirs.unwrap_or_else(|| other.range(symbols, &Linear { terms: terms.clone(), constant: 0 }));
+            while others.next_if(|theirs| theirs.0[..] > terms[..]).is_some() {}
+            let theirs = match others.next_if(|theirs| theirs.0[..] == terms[..]) {
+                Some((_, theirs)) => theirs,
+                None => &other.range(symbols, &Linear { terms: Terms::from_slice(terms), constant: 0 }),
+            };
             let is_finite = prior.highest().is_some();
-            let both = if widen && !is_finite { range.widen(&theirs) } else { range.join(&theirs) };
+            let both = if widen && !is_finite { range.widen(theirs) } else { range.join(theirs) };
             if !prior.within(&both) {
                 spare += usize::from(!is_basic);
-                joined.push((terms.clone(), both.meet(prior)));
+                joined.push((Terms::from_slice(terms), both.meet(prior)));
             }
         }
         joined.reverse();

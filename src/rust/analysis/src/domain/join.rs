@@ -3,6 +3,7 @@
 //! Objects are matched by the registers and slots that reach them. Numbers that differ become new
 //! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
 
+use super::numbering::Pairs;
 use super::{
     Definition, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource,
     Resources, Rooting, State, Symbol, Value,
@@ -10,7 +11,6 @@ use super::{
 use crate::access::{AccessPath, Aspect};
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// The symbols that one state at a loop's head gives to the numbers that change. Each round takes
@@ -34,21 +34,23 @@ fn join_sides(
     loop_symbols: Option<&mut LoopSymbols>,
     are_unlike: bool,
 ) -> State {
-    let objects = old.heap.len();
+    let pairs = Pairs::new(old.heap.len());
+    ledger.alive.clear();
     let joiner = Joiner {
         ledger,
         sides: [old, new],
         loop_symbols,
         are_unlike,
-        pairs: Vec::with_capacity(objects),
-        paired: FxHashMap::with_capacity_and_hasher(objects, FxBuildHasher),
+        pairs,
         variables: Vec::new(),
-        alive: FxHashSet::with_capacity_and_hasher(objects, FxBuildHasher),
         lost: Default::default(),
         detached: Vec::new(),
     };
     joiner.run()
 }
+
+/// The fields `slots`, `rest` and `all_attributes` of a joined object.
+type Slots = (Vec<(Key, Value)>, TypeSet, bool);
 
 /// A new symbol, and the value that it has on each side.
 pub(super) struct Variable {
@@ -64,10 +66,8 @@ pub(super) struct Joiner<'a> {
     pub loop_symbols: Option<&'a mut LoopSymbols>,
     are_unlike: bool,
     /// The object on each side that each joined object stands for.
-    pairs: Vec<[ObjectId; 2]>,
-    paired: FxHashMap<[ObjectId; 2], ObjectId>,
+    pairs: Pairs,
     pub variables: Vec<Variable>,
-    pub alive: FxHashSet<Symbol>,
     /// Pointers on each side that the joined state does not follow.
     lost: [Vec<Value>; 2],
     /// The objects that a side keeps alive through a part which the joined state lacks.
@@ -77,26 +77,22 @@ pub(super) struct Joiner<'a> {
 impl Joiner<'_> {
     fn run(mut self) -> State {
         let mut joined = self.roots();
-        let mut slots = Vec::with_capacity(self.pairs.capacity());
-        while slots.len() < self.pairs.len() {
-            slots.push(self.slots(self.pairs[slots.len()]));
+        let mut slots = Vec::with_capacity(self.sides[0].heap.len());
+        while let Some(pair) = self.pairs.get(slots.len()).copied() {
+            slots.push((!self.keeps_slots(pair)).then(|| self.slots(pair)));
         }
-        let survivors = [self.sides[0].survivors(&[]), self.sides[1].survivors(&[])];
+        // What is lost escapes, and so survives.
+        let survivors = self.lost.iter().any(|lost| !lost.is_empty()).then(|| self.survivors());
         for (side, lost) in self.sides.iter_mut().zip(std::mem::take(&mut self.lost)) {
             lost.iter().for_each(|value| side.escape_for(self.ledger, value, Reason::Merged));
         }
         let alias_sets = self.alias_sets();
-        joined.heap.reserve(slots.len());
-        for (id, (slots, rest, all_attributes)) in slots.into_iter().enumerate() {
-            let object =
-                Object { slots, rest, all_attributes, alias_set: alias_sets[id], ..self.object(self.pairs[id]) };
-            // Most objects do not change, and sharing them saves an allocation.
-            let old = &self.sides[0].heap[self.pairs[id][0]];
-            joined.heap.push(if **old == object { old.clone() } else { Rc::new(object) });
-        }
-        self.keep_protected(&mut joined, &survivors);
+        let objects = slots.into_iter().zip(alias_sets).enumerate();
+        joined.heap =
+            objects.map(|(id, (slots, alias_set))| self.shared_object(self.pairs[id], slots, alias_set)).collect();
+        self.keep_protected(&mut joined, survivors);
         joined.resources = self.resources();
-        let alive = |symbol| self.alive.contains(&symbol);
+        let alive = |symbol| self.ledger.alive.contains(symbol);
         joined.facts =
             self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
         joined.facts.exclusions = self.exclusions(&joined.facts);
@@ -127,19 +123,19 @@ impl Joiner<'_> {
             if ours.position != theirs.position || !self.keep(&ours.position) {
                 break;
             }
-            joined.stack.push(Protection { object: self.pair([ours.object, theirs.object]), ..ours.clone() });
+            joined.stack.push(Protection { object: self.pairs.number([ours.object, theirs.object]), ..ours.clone() });
         }
         for (global, ours) in &a.globals {
             if let Some((_, theirs)) = b.globals.iter().find(|entry| entry.0 == *global) {
-                joined.globals.push((*global, self.pair([*ours, *theirs])));
+                joined.globals.push((*global, self.pairs.number([*ours, *theirs])));
             }
         }
         // Memory that is owed a `free` counts even when no register points to it.
         for ours in a.resources.held() {
-            let is_paired = self.pairs.iter().any(|pair| pair[0] == ours.object);
+            let is_paired = self.pairs.has_left(ours.object);
             if let Some(theirs) = b.resources.held().find(|held| held.acquired == ours.acquired).filter(|_| !is_paired)
             {
-                self.pair([ours.object, theirs.object]);
+                self.pairs.number([ours.object, theirs.object]);
             }
         }
         joined
@@ -191,8 +187,13 @@ impl Joiner<'_> {
         dropped: &mut dyn FnMut(usize, &K, &Value) -> bool,
     ) -> Vec<(K, Value)> {
         let mut joined: Vec<(K, Value)> = Vec::with_capacity(lists[0].len());
+        let mut next = 0;
         for (key, ours) in lists[0] {
-            if let Ok(at) = lists[1].binary_search_by(|entry| entry.0.cmp(key))
+            // The lists are most often in step.
+            let is_next = lists[1].get(next).is_some_and(|entry| entry.0 == *key);
+            let found = if is_next { Ok(next) } else { lists[1].binary_search_by(|entry| entry.0.cmp(key)) };
+            next = found.map_or_else(|at| at, |at| at + 1);
+            if let Ok(at) = found
                 && can_keep(self, key)
                 && let Some(value) = self.value([ours, &lists[1][at].1])
             {
@@ -209,7 +210,36 @@ impl Joiner<'_> {
         joined
     }
 
-    fn slots(&mut self, pair: [ObjectId; 2]) -> (Vec<(Key, Value)>, TypeSet, bool) {
+    /// Whether both sides have the same slots, and the joined state can have them as they are.
+    fn keeps_slots(&mut self, pair: [ObjectId; 2]) -> bool {
+        let (a, b) = (&self.sides[0].heap[pair[0]], &self.sides[1].heap[pair[1]]);
+        if !Rc::ptr_eq(a, b) && (a.rest, a.all_attributes, &a.slots) != (b.rest, b.all_attributes, &b.slots) {
+            return false;
+        }
+        a.slots.iter().all(|(key, value)| {
+            let mut keep = |value: &Linear| keep(self.ledger, self.loop_symbols.as_deref(), value);
+            key.position().is_none_or(&mut keep)
+                && match value {
+                    Value::Number(number) => keep(number),
+                    Value::Pointer(Pointer { object, offset, .. }) => {
+                        self.pairs.number([*object; 2]) == *object && offset.as_ref().is_none_or(keep)
+                    }
+                }
+        })
+    }
+
+    /// The same of all else in an object.
+    fn keeps_object(&mut self, pair: [ObjectId; 2]) -> bool {
+        let (a, b) = (&self.sides[0].heap[pair[0]], &self.sides[1].heap[pair[1]]);
+        let is_normal = (!a.exact || a.inputs.len() == 1) && !(a.sharing_tested && a.inputs.is_empty());
+        let mut numbers = [Some(&a.kind), a.length.as_ref(), a.address.as_ref()].into_iter().flatten();
+        (Rc::ptr_eq(a, b) || a == b)
+            && is_normal
+            && !matches!(a.label, Label::Entry(..))
+            && numbers.all(|value| keep(self.ledger, self.loop_symbols.as_deref(), value))
+    }
+
+    fn slots(&mut self, pair: [ObjectId; 2]) -> Slots {
         let objects = [0, 1].map(|side| self.sides[side].heap[pair[side]].clone());
         let mut all_attributes = objects[0].all_attributes && objects[1].all_attributes;
         let mut elements = Vec::new();
@@ -227,6 +257,17 @@ impl Joiner<'_> {
         parts.into_iter().for_each(|(side, id)| self.sides[side].assume_rooted(self.ledger, id, Reason::Merged));
         let types = elements.into_iter().map(|(side, id)| self.sides[side].types(&self.ledger.symbols, id));
         (slots, types.fold(objects[0].rest | objects[1].rest, |rest, types| rest | types), all_attributes)
+    }
+
+    /// Most objects do not change, and sharing them saves building and allocating them.
+    fn shared_object(&mut self, pair: [ObjectId; 2], slots: Option<Slots>, alias_set: Option<ObjectId>) -> Rc<Object> {
+        let old = self.sides[0].heap[pair[0]].clone();
+        if slots.is_none() && old.alias_set == alias_set && self.keeps_object(pair) {
+            return old;
+        }
+        let (slots, rest, all_attributes) = slots.unwrap_or_else(|| (old.slots.clone(), old.rest, old.all_attributes));
+        let object = Object { slots, rest, all_attributes, alias_set, ..self.object(pair) };
+        if *old == object { old } else { Rc::new(object) }
     }
 
     fn object(&mut self, pair: [ObjectId; 2]) -> Object {
@@ -273,17 +314,18 @@ impl Joiner<'_> {
 
     /// Objects that stand for the same object on either side may be the same object.
     fn alias_sets(&self) -> Vec<Option<ObjectId>> {
-        let mut sets = UnionFind::new(self.pairs.len());
+        let (mut sets, mut has_any) = (UnionFind::new(self.pairs.len()), false);
         for (side, state) in self.sides.iter().enumerate() {
             let mut first = vec![None; state.heap.len()];
             for (id, pair) in self.pairs.iter().enumerate().filter(|(_, pair)| !is_nothing(state.object(pair[side]))) {
                 let alias_set = state.object(pair[side]).alias_set.unwrap_or(pair[side]);
-                sets.union(*first[alias_set].get_or_insert(id), id);
+                let first = *first[alias_set].get_or_insert(id);
+                has_any |= first != id && sets.union(first, id);
             }
         }
         let mut first = vec![None; self.pairs.len()];
         let mut alias_sets = vec![None; self.pairs.len()];
-        for id in 0..self.pairs.len() {
+        for id in (0..self.pairs.len()).filter(|_| has_any) {
             let leader = *first[sets.find_mut(id)].get_or_insert(id);
             if leader != id {
                 (alias_sets[leader], alias_sets[id]) = (Some(leader), Some(leader));
@@ -293,29 +335,31 @@ impl Joiner<'_> {
     }
 
     /// A finding needs evidence, so an object whose protection did not survive the merge is trusted.
-    fn keep_protected(&mut self, joined: &mut State, survivors: &[Vec<bool>; 2]) {
+    fn keep_protected(&mut self, joined: &mut State, mut survivors: Option<[Vec<bool>; 2]>) {
+        if joined.heap.iter().all(|object| object.rooting != Rooting::Unrooted) {
+            return;
+        }
         let alive = joined.survivors(&[]);
         for (id, pair) in self.pairs.iter().enumerate() {
-            let survived =
-                |side: usize| survivors[side][pair[side]] && !is_nothing(self.sides[side].object(pair[side]));
+            let survived = |side: usize| {
+                survivors.get_or_insert_with(|| self.survivors())[side][pair[side]]
+                    && !is_nothing(self.sides[side].object(pair[side]))
+            };
             if self.detached.iter().any(|(side, part)| pair[*side] == *part) || !alive[id] && (0..2).any(survived) {
                 joined.assume_rooted(self.ledger, id, Reason::Merged);
             }
         }
     }
 
-    fn pair(&mut self, pair: [ObjectId; 2]) -> ObjectId {
-        *self.paired.entry(pair).or_insert_with(|| {
-            self.pairs.push(pair);
-            self.pairs.len() - 1
-        })
+    fn survivors(&self) -> [Vec<bool>; 2] {
+        self.sides.each_ref().map(|side| side.survivors(&[]))
     }
 
     fn value(&mut self, values: [&Value; 2]) -> Option<Value> {
         match values {
             [Value::Number(a), Value::Number(b)] => Some(self.number([a, b], true).into()),
             [Value::Pointer(a), Value::Pointer(b)] => Some(Value::Pointer(Pointer {
-                object: self.pair([a.object, b.object]),
+                object: self.pairs.number([a.object, b.object]),
                 offset: self.common([&a.offset, &b.offset]),
                 interior: a.interior || b.interior,
             })),
@@ -327,15 +371,8 @@ impl Joiner<'_> {
         values[0].clone().filter(|value| values[0] == values[1] && self.keep(value))
     }
 
-    /// Whether the joined state can mention `value`: a loop's own symbols are about to change meaning.
     fn keep(&mut self, value: &Linear) -> bool {
-        let symbols = &self.ledger.symbols;
-        let unknowns = || value.symbols().flat_map(|symbol| symbols.unknowns(symbol)).copied();
-        let is_own = self.loop_symbols.as_ref().is_some_and(|own| unknowns().any(|unknown| own.contains(&unknown)));
-        if !is_own {
-            self.alive.extend(unknowns());
-        }
-        !is_own
+        keep(self.ledger, self.loop_symbols.as_deref(), value)
     }
 
     /// Types and lengths are not `is_number`: they only share a symbol with an identical pair.
@@ -405,6 +442,20 @@ impl Joiner<'_> {
         }
         None
     }
+}
+
+/// Whether the joined state can mention `value`: a loop's own symbols are about to change meaning.
+#[inline]
+fn keep(ledger: &mut Ledger, loop_symbols: Option<&LoopSymbols>, value: &Linear) -> bool {
+    if value.terms.is_empty() {
+        return true;
+    }
+    let unknowns = || value.symbols().flat_map(|symbol| ledger.symbols.unknowns(symbol));
+    let is_own = loop_symbols.is_some_and(|own| unknowns().any(|unknown| own.contains(unknown)));
+    if !is_own {
+        unknowns().for_each(|unknown| ledger.alive.insert(*unknown));
+    }
+    !is_own
 }
 
 /// `R_NilValue` and null pointers have no contents and need no protection.

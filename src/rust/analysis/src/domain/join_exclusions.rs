@@ -56,7 +56,7 @@ impl Joiner<'_> {
         let (symbols, facts) = (&self.ledger.symbols, &self.sides[side].facts);
         let is_basic = |symbol| match symbols.definition(symbol) {
             Definition::Input(_, aspect) => *aspect != Aspect::LengthNeeded,
-            definition => *definition == Definition::Unknown && self.alive.contains(&symbol),
+            definition => *definition == Definition::Unknown && self.ledger.alive.contains(symbol),
         };
         let lost = |value: Linear, own: &Range| {
             let both = joined.range(symbols, &value);
@@ -70,6 +70,6 @@ impl Joiner<'_> {
     }
 
     fn is_alive(&self, symbol: Symbol) -> bool {
-        self.ledger.symbols.unknowns(symbol).iter().all(|unknown| self.alive.contains(unknown))
+        self.ledger.symbols.unknowns(symbol).iter().all(|unknown| self.ledger.alive.contains(*unknown))
     }
 }

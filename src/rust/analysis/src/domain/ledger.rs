@@ -1,5 +1,6 @@
 //! What all the states of one run share.
 
+use super::numbering::Marks;
 use super::{Linear, Symbol, Symbols, Trace};
 use crate::access::AccessPath;
 use crate::program::Location;
@@ -16,6 +17,8 @@ pub struct Ledger {
     /// For the type of a conversion that R may refuse, the type that was asked for.
     pub asked_types: FxHashMap<Symbol, Linear>,
     pub trace: Trace,
+    /// The unknowns that the state being joined mentions.
+    pub(super) alive: Marks,
     /// The unknowns that were read from C memory other than a local variable.
     pub loaded: FxHashSet<Symbol>,
     /// The place that is being run.

@@ -33,7 +33,7 @@ impl State {
         self.depth.as_constant().hash(&mut depth);
         self.stack.iter().for_each(|entry| entry.location.hash(&mut protection));
         self.resources.held().for_each(|held| held.acquired.hash(&mut objects));
-        let alive = self.survivors(&[]);
+        let alive = self.heap.iter().any(|object| object.rooting != Rooting::Rooted).then(|| self.survivors(&[]));
         for (register, value) in self.frames.iter().flat_map(|frame| frame.iter()) {
             let id = match value {
                 Value::Pointer(pointer) => pointer.object,
@@ -55,7 +55,7 @@ impl State {
             }
             for id in std::iter::once(id).chain(cells) {
                 let object = self.object(id);
-                if !alive[id] {
+                if alive.as_ref().is_some_and(|alive| !alive[id]) {
                     (register, object.rooting == Rooting::Unrooted).hash(&mut protection);
                 }
                 let kind = object.kind.as_constant().filter(|kind| *kind != C_MEMORY);

@@ -11,6 +11,7 @@ mod laws;
 mod ledger;
 mod linear;
 mod merge_key;
+mod numbering;
 mod object;
 mod range;
 mod resources;

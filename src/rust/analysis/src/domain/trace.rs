@@ -65,6 +65,7 @@ mod tests {
             to: Location { line, ..Location::default() },
             depth: 0,
             tests_memory: false,
+            tests_objects: false,
         };
         let mut trace = Trace::default();
         let shared = trace.extend(TraceEnd::default(), to(1));

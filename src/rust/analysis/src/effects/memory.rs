@@ -40,12 +40,21 @@ pub struct Memory<'a> {
     /// All targets are found, so it can be told which loads have only one.
     pub complete: bool,
     pub changed: bool,
+    /// How many pointers it has loaded and stored.
+    pub work: usize,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let mut memory =
-            Self { program, pieces: Vec::new(), ids: FxHashMap::default(), now: 0, complete: false, changed: false };
+        let mut memory = Self {
+            program,
+            pieces: Vec::new(),
+            ids: FxHashMap::default(),
+            now: 0,
+            complete: false,
+            changed: false,
+            work: 0,
+        };
         memory.id(Node::Unknown);
         memory.pieces[0].leaked = true;
         memory
@@ -69,6 +78,7 @@ impl<'a> Memory<'a> {
     /// Adds to a set that lasts. What does not fit leaks.
     pub fn merge(&mut self, set: &mut Targets, values: &[Pointer]) {
         let mut next = 0;
+        self.work += values.len();
         for pointer in values {
             let fits = set.len() < MOST_TARGETS || set.nodes().any(|node| node == pointer.node);
             if !fits {
@@ -99,12 +109,14 @@ impl<'a> Memory<'a> {
             }
             _ => {}
         }
-        let cells = || piece.cells.iter().filter(|cell| overlaps(cell.offset));
-        let mut found = Targets::union(cells().map(|cell| cell.values.clone()));
+        let cells = piece.cells.iter().filter(|cell| overlaps(cell.offset));
+        let mut found = Targets::union(cells.map(|cell| cell.values.clone()));
         found.extend(piece.leaked.then_some(Pointer::somewhere_in(UNKNOWN)));
-        let sure = self.complete && place.sure;
+        self.work += found.len();
+        let (piece, sure) = (self.piece(place.node), self.complete && place.sure);
         let (is_untouched, is_alone) = (found.is_empty(), found.len() == 1);
-        let mut found = found.sure_if(sure && is_alone && cells().any(|cell| cell.since < self.now));
+        let mut found = found
+            .sure_if(sure && is_alone && piece.cells.iter().any(|cell| overlaps(cell.offset) && cell.since < self.now));
         if piece.shared {
             let held = self.held_at(place);
             found.add(Pointer { sure: held.sure && sure && is_untouched, ..held });

@@ -9,8 +9,9 @@ use crate::program::{
     Block, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Program, Register, Terminator,
 };
 
-/// A function that has not settled after this many passes is taken to leak everything.
+/// A function that has not settled after this many passes, or this much work, is taken to leak everything.
 const MOST_PASSES: usize = 40;
+const MOST_WORK: usize = 1_000_000;
 
 pub struct Scan<'a> {
     pub program: &'a Program,
@@ -73,11 +74,14 @@ impl<'a> Scan<'a> {
     }
 
     fn settle(&mut self, blocks: &[&Block]) -> bool {
-        (0..MOST_PASSES).any(|_| {
+        for _ in 0..MOST_PASSES {
             (self.memory.changed, self.memory.now) = (false, 0);
             blocks.iter().for_each(|block| self.block(block));
-            !self.memory.changed
-        })
+            if !self.memory.changed || self.memory.work > MOST_WORK && !self.memory.complete {
+                break;
+            }
+        }
+        !self.memory.changed
     }
 
     fn block(&mut self, block: &Block) {

@@ -264,8 +264,8 @@ impl Interpreter<'_> {
         operands: [Operand; 2],
         values: [&Linear; 2],
     ) -> bool {
-        let function = &self.context.program.functions[self.site.function];
-        let definition = |operand: Operand| Some(&function.instruction(operand.register()?)?.operation);
+        let definition =
+            |operand: Operand| Some(&self.context.instruction(self.site.function, operand.register()?)?.operation);
         let is_cast = |operand| match definition(operand) {
             Some(Operation::Copy(value) | Operation::ZeroExtend { value, .. }) => {
                 matches!(definition(*value), Some(Operation::Truncate(_)))

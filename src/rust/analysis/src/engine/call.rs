@@ -121,7 +121,7 @@ impl Interpreter<'_> {
         let function = &self.context.program.functions[self.site.function];
         let call_of = |value: Operand| {
             let register = value.register().filter(|register| argument.nested_calls.contains(register))?;
-            let call = function.instruction(register)?.as_call()?;
+            let call = self.context.instruction(self.site.function, register)?.as_call()?;
             Some((call, self.context.rows[call.callee.function()?]?))
         };
         let protect = call_of(argument.value).filter(|(_, row)| row.model == Some(Model::Protect));
@@ -135,7 +135,7 @@ impl Interpreter<'_> {
     /// The call that gives a register its value, if it may collect.
     fn collector(&self, register: Register) -> Option<Origin> {
         let context = self.context;
-        let instruction = context.program.functions[self.site.function].instruction(register)?;
+        let instruction = context.instruction(self.site.function, register)?;
         let call = instruction.as_call()?;
         let callee = call.callee.function()?;
         let name = || context.program.text_at(call.arguments.first()?.value);

@@ -6,7 +6,7 @@ use crate::domain::{Origin, OriginKind};
 use crate::effects::{self, Effects, GlobalUse};
 use crate::graph::{CallGraph, Flow};
 use crate::package::Classes;
-use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operation, Owners, Program};
+use crate::program::{FunctionId, GlobalId, Instruction, Kind, Operation, Owners, Program, Register};
 use crate::stop::Stop;
 use crate::summary::{Specialised, Summary};
 use std::cell::OnceCell;
@@ -102,6 +102,10 @@ impl<'a> Context<'a> {
         let returns = |id: FunctionId| self.effects[id].returns || !self.program.functions[id].is_defined();
         let flow = || Flow::new(&self.program.functions[id], |one| self.is_numeric(one), gives_length, returns);
         self.flows[id].get_or_init(flow).as_ref()
+    }
+
+    pub fn instruction(&self, id: FunctionId, register: Register) -> Option<&'a Instruction> {
+        self.flow(id)?.instruction(&self.program.functions[id], register)
     }
 
     fn is_numeric(&self, instruction: &Instruction) -> bool {

@@ -7,7 +7,7 @@ use crate::api::Writes;
 use crate::domain::{
     GeneratorUse, Ledger, Linear, ObjectId, Origin, OriginKind, Pointer, Range, Resource, State, Value,
 };
-use crate::program::{Function, FunctionId, GlobalId, Location, Register};
+use crate::program::{Function, FunctionId, GlobalId, Instruction, Location, Register};
 use crate::summary::Size;
 use crate::types::TypeSet;
 
@@ -94,6 +94,15 @@ impl View<'_> {
     /// The function whose instruction is running, which may be a helper.
     pub fn function(&self) -> &Function {
         &self.context.program.functions[self.site.function]
+    }
+
+    /// The instruction of the running function that defines a register.
+    pub fn instruction(&self, register: Register) -> Option<&Instruction> {
+        self.context.instruction(self.site.function, register)
+    }
+
+    pub fn is_phi(&self, register: Register) -> bool {
+        self.context.flow(self.site.function).is_some_and(|flow| flow.is_phi(register))
     }
 
     /// Whether the instruction is a `return`, or a branch.

@@ -10,6 +10,7 @@ use crate::types::{C_MEMORY, INTEGER, LOGICAL, TypeSet};
 
 /// An object stops remembering cells beyond this many.
 const MOST_CELLS: usize = 256;
+const MOST_NAMED_CELLS: usize = 16;
 
 impl Interpreter<'_> {
     pub(super) fn load(
@@ -126,7 +127,9 @@ impl Interpreter<'_> {
             state.object_mut(loaded).inputs =
                 state.object(id).inputs.iter().map(|path| path.then(Access::Anywhere)).collect();
         }
-        self.remember(state, id, key, &value);
+        // An item of an input is known by its name, until the input changes.
+        let is_named = value.number().is_some_and(|number| self.depends_on_objects(number));
+        self.remember(state, id, key.filter(|_| !is_named || state.object(id).slots.len() < MOST_NAMED_CELLS), &value);
         value
     }
 

@@ -36,6 +36,14 @@ impl Interpreter<'_> {
 
     pub(super) fn note_write(&mut self, state: &State, id: ObjectId, writes: Writes) {
         let object = state.object(id);
+        // Once an argument has been merged with its copy, the flag that told them apart is lost.
+        let is_copy =
+            |origin| self.context.row_of(origin).is_some_and(|row| matches!(row.result.source, Source::Copy(_)));
+        let writes = if !object.inputs.is_empty() && object.origins.iter().any(is_copy) {
+            writes | Writes::DOUBTFUL
+        } else {
+            writes
+        };
         if object.escaped {
             self.writes_escaped |= writes - Writes::DOUBTFUL;
             self.writes_unknown |= object.unknown_origin;
@@ -49,12 +57,8 @@ impl Interpreter<'_> {
         // Code that copies an object on one path and converts it on another knows that the conversion copies.
         let is_conversion = |origin| self.context.row_of(origin).is_some_and(|row| row.model == Some(Model::Coerce));
         let is_copied = |path: &AccessPath| self.usage.get(path).is_some_and(|usage| usage.is_copied);
-        // Once an argument has been merged with its copy, the flag that told them apart is lost.
-        let is_copy =
-            |origin| self.context.row_of(origin).is_some_and(|row| matches!(row.result.source, Source::Copy(_)));
         let is_knowing = object.sharing_tested
             || object.origins.iter().any(is_conversion) && object.inputs.iter().all(is_copied)
-            || object.origins.iter().any(is_copy)
             || writes.contains(Writes::DOUBTFUL)
             || object.inputs.is_empty()
             || self.types(state, id).within(TypeSet::REFERENCE)

@@ -22,6 +22,15 @@ pub struct Flow {
     /// The blocks from which the function can still return.
     pub can_return: Vec<bool>,
     pub liveness: Liveness,
+    homes: Vec<Home>,
+}
+
+/// What defines a register.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Home {
+    Other,
+    Phi,
+    Instruction(u32, u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,6 +107,7 @@ impl Flow {
             loop_of: vec![None; successors.len()],
             can_return,
             liveness: Liveness::new(function, &predecessors),
+            homes: homes(function),
         };
         flow.arrange(&reachable(vec![0], &successors), &successors, None, 0)?;
         let definitions: FxHashMap<Register, &Operation> = function
@@ -162,6 +172,16 @@ impl Flow {
     fn blocks_of(&self, id: usize) -> impl Iterator<Item = BlockId> + '_ {
         let stops = &self.stops[self.position[self.loops[id].head]..self.loops[id].end];
         stops.iter().filter_map(|stop| if let Stop::Block(block) = stop { Some(*block) } else { None })
+    }
+
+    /// `function` is the one whose flow this is.
+    pub fn instruction<'f>(&self, function: &'f Function, register: Register) -> Option<&'f Instruction> {
+        let Home::Instruction(block, at) = *self.homes.get(register as usize)? else { return None };
+        Some(&function.blocks[block as usize].instructions[at as usize])
+    }
+
+    pub fn is_phi(&self, register: Register) -> bool {
+        self.homes.get(register as usize) == Some(&Home::Phi)
     }
 
     pub fn contains(&self, id: usize, block: BlockId) -> bool {
@@ -248,6 +268,15 @@ impl Flow {
             fixed: fixedness(&function.blocks[head], bound, gives_length),
         })
     }
+}
+
+fn homes(function: &Function) -> Vec<Home> {
+    let mut homes = vec![Home::Other; function.register_count];
+    for (id, block) in (0..).zip(&function.blocks) {
+        block.phis.iter().for_each(|phi| homes[phi.result as usize] = Home::Phi);
+        (0..).zip(&block.instructions).for_each(|(at, one)| homes[one.result as usize] = Home::Instruction(id, at));
+    }
+    homes
 }
 
 /// Of a value that is used in a loop's head. Whatever the head does not define comes from before the loop.

@@ -342,6 +342,7 @@ impl Function {
         self.instructions().filter_map(|one| one.as_call()?.callee.function())
     }
 
+    /// A search. The engine has an index, in `Flow`.
     pub fn instruction(&self, register: Register) -> Option<&Instruction> {
         self.blocks.iter().find_map(|block| {
             let found = block.instructions.binary_search_by_key(&register, |one| one.result).ok()?;

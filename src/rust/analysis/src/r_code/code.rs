@@ -4,7 +4,7 @@ use super::syntax::{Argument, Expression, NodeId, ParsedFile, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What R knows about the names around the code.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub struct Namespace {
     /// The package and its libraries, which a `PACKAGE` argument may name.
     pub libraries: Vec<String>,

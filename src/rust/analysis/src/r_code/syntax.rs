@@ -3,7 +3,7 @@
 use crate::types::{COMPLEX, DOUBLE, INTEGER, LOGICAL, NIL, STRING};
 
 /// The rows of `getParseData()`, in source order.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub struct ParsedFile {
     pub name: String,
     /// Empty unless the row is a token.

@@ -58,11 +58,10 @@ impl Results {
         let shapes = results.as_deref().unwrap_or_default();
         let mut alternatives: Vec<Alternative> = Vec::new();
         for alternative in shapes.iter().map(|shape| Alternative::of(shape, &wording)) {
-            let (alike, mut others): (Vec<_>, Vec<_>) =
-                alternatives.iter().cloned().partition(|known| known.is_like(&alternative));
-            let place = alternatives.iter().position(|known| known.is_like(&alternative)).unwrap_or(others.len());
-            others.insert(place, alike.iter().fold(alternative, |merged, known| merged.merge(known)));
-            alternatives = others;
+            let is_like = |known: &Alternative| known.is_like(&alternative);
+            let place = alternatives.iter().position(is_like).unwrap_or(alternatives.len());
+            let alike: Vec<_> = alternatives.extract_if(place.., |known| is_like(known)).collect();
+            alternatives.insert(place, alike.iter().fold(alternative, |merged, known| merged.merge(known)));
         }
         // An argument speaks for itself in the signature, so the reason is for a `?` if there is one.
         let is_named = |shape: &&&Shape| type_source(shape).is_some() || shape.exact && !shape.inputs.is_empty();

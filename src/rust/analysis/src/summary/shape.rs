@@ -117,7 +117,12 @@ impl Part {
 
     /// Takes in the origins of a part that says the same. False if it says something else.
     pub fn absorb(&mut self, other: &Self) -> bool {
-        let is_same = self.without_origins() == other.without_origins();
+        // A function may have thousands of exits, and most differ plainly.
+        let may_be_same = self
+            .shape()
+            .zip(other.shape())
+            .is_none_or(|(a, b)| a.kinds == b.kinds && a.length == b.length && a.text == b.text);
+        let is_same = may_be_same && self.without_origins() == other.without_origins();
         if let (true, Self::Object(own), Some(other)) = (is_same, self, other.shape()) {
             own.origins = own.origins.join(&other.origins);
         }

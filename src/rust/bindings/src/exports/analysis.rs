@@ -1,6 +1,9 @@
 //! What the functions that report on routines share: the analysis of a module, and its entry routines.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::take;
 use std::rc::Rc;
 
 use extendr_api::Robj;
@@ -8,7 +11,7 @@ use rllvm_analysis::Analysis;
 use rllvm_analysis::api::Api;
 use rllvm_analysis::entries::Entry;
 use rllvm_analysis::finding::Step;
-use rllvm_analysis::package::{Classes, Package};
+use rllvm_analysis::package::{Classes, Package, RCall};
 use rllvm_analysis::program::Program;
 use rllvm_analysis::r_code::{Namespace, ParsedFile, RCode};
 use rllvm_analysis::source::Span;
@@ -29,14 +32,19 @@ pub struct Request {
 /// A module's analysis, with the text of the user's API tables and the classes from which it follows.
 type Cache = RefCell<Option<((Vec<String>, Classes), Rc<Analysis>)>>;
 
+/// What the R code of the last request was found to call, under a hash of all that it follows from.
+struct Answer {
+    question: u64,
+    analysis: Rc<Analysis>,
+    calls: Vec<RCall>,
+    called_indirectly: BTreeSet<String>,
+    looks_up_others: bool,
+}
+
 impl FromR<'_> for Request {
     fn from_r(request: Arg) -> Result<Self> {
         let module = request.element("module");
-        let (files, namespace) = r_code(request)?;
-        let code = RCode::new(&files, &namespace);
-        let analysis = analyse(Arg::new("x", &module).get()?, request, code.classes())?;
-        let mut package = request.field("package")?;
-        analysis.results.add_calls(&mut package, &code);
+        let (analysis, package) = answer(Arg::new("x", &module).get()?, request)?;
         let symbol: Option<String> = request.field("symbol")?;
         let entries = match &symbol {
             Some(symbol) => analysis.results.entries_for(&package, symbol),
@@ -44,6 +52,29 @@ impl FromR<'_> for Request {
         };
         Ok(Self { analysis, package, entries, is_for_function: symbol.is_some() })
     }
+}
+
+fn answer(module: &Module, request: Arg) -> Result<(Rc<Analysis>, Package)> {
+    let ((files, namespace), mut package) = (r_code(request)?, request.field::<Package>("package")?);
+    let dynlib = (&package.libraries, &package.fixes, &package.listed);
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let question = hasher.hash_one((request.field::<Vec<String>>("tables")?, &files, &namespace, dynlib));
+    let last = module.cached(|| Ok(RefCell::<Option<Answer>>::default()))?;
+    let answer = match last.take().filter(|last| last.question == question) {
+        Some(answer) => answer,
+        None => {
+            let code = RCode::new(&files, &namespace);
+            let analysis = analyse(module, request, code.classes())?;
+            analysis.results.add_calls(&mut package, &code);
+            let (calls, called_indirectly) = (take(&mut package.calls), take(&mut package.called_indirectly));
+            Answer { question, analysis, calls, called_indirectly, looks_up_others: package.looks_up_others }
+        }
+    };
+    let (analysis, calls, called_indirectly) =
+        (answer.analysis.clone(), answer.calls.clone(), answer.called_indirectly.clone());
+    let package = Package { calls, called_indirectly, looks_up_others: answer.looks_up_others, ..package };
+    last.replace(Some(answer));
+    Ok((analysis, package))
 }
 
 fn r_code(request: Arg) -> Result<(Vec<ParsedFile>, Namespace)> {

@@ -39,6 +39,8 @@ impl Module {
         by_value::copy_parameters(&copy);
         for function in copy.functions() {
             function.allow_passes();
+            // SAFETY: the function is verified, and belongs to a copy into which no handle points.
+            unsafe { crate::sys::rllvm_promote_brief_locals(function.raw()) };
         }
         interrupt::check()?;
         // mem2reg is the quicker way to promote the simple locals, which are most.

@@ -2,7 +2,7 @@
 
 use crate::api::Model;
 use crate::engine::{Context, Site};
-use crate::program::{Call, Function, FunctionId, Operand, Operation, Register};
+use crate::program::{Call, FunctionId, Operand, Operation, Register};
 use crate::types::TypeSet;
 use rustc_hash::FxHashSet;
 
@@ -45,7 +45,7 @@ pub fn is_basic(name: &str) -> bool {
 }
 
 fn call_at<'a>(context: &Context<'a>, site: Site) -> Option<&'a Call> {
-    context.program.functions[site.function].instruction(site.register)?.as_call()
+    context.instruction(site.function, site.register)?.as_call()
 }
 
 fn model(context: &Context, call: &Call) -> Option<Model> {
@@ -76,33 +76,35 @@ fn patterns(context: &Context, sites: &[Site]) -> Option<Vec<Pattern>> {
             waiting.push((caller, call_at(context, sites[caller])?.arguments.get(register as usize)?.value));
             continue;
         }
-        let sources = match function.instruction(register).map(|instruction| &instruction.operation) {
-            None => {
-                let phi = function.blocks.iter().flat_map(|block| &block.phis).find(|phi| phi.result == register)?;
-                phi.incoming.iter().map(|edge| edge.1).collect()
-            }
-            Some(Operation::Select { yes, no, .. }) => vec![*yes, *no],
-            Some(Operation::Copy(source)) => vec![*source],
-            Some(Operation::Offset { base, bytes: 0, indices }) if indices.is_empty() => vec![*base],
-            Some(Operation::Call(call)) => match model(context, call)? {
-                Model::Protect | Model::ClassDefinition => vec![call.arguments.first()?.value],
-                _ => return None,
-            },
-            Some(Operation::Load { address, .. }) => table(context, function, *address)?,
-            Some(Operation::Local { .. }) => {
-                found.push(buffer(context, sites[level].function, register)?);
-                continue;
-            }
-            Some(_) => return None,
-        };
+        let sources =
+            match context.instruction(sites[level].function, register).map(|instruction| &instruction.operation) {
+                None => {
+                    let phi =
+                        function.blocks.iter().flat_map(|block| &block.phis).find(|phi| phi.result == register)?;
+                    phi.incoming.iter().map(|edge| edge.1).collect()
+                }
+                Some(Operation::Select { yes, no, .. }) => vec![*yes, *no],
+                Some(Operation::Copy(source)) => vec![*source],
+                Some(Operation::Offset { base, bytes: 0, indices }) if indices.is_empty() => vec![*base],
+                Some(Operation::Call(call)) => match model(context, call)? {
+                    Model::Protect | Model::ClassDefinition => vec![call.arguments.first()?.value],
+                    _ => return None,
+                },
+                Some(Operation::Load { address, .. }) => table(context, sites[level].function, *address)?,
+                Some(Operation::Local { .. }) => {
+                    found.push(buffer(context, sites[level].function, register)?);
+                    continue;
+                }
+                Some(_) => return None,
+            };
         waiting.extend(sources.into_iter().map(|source| (level, source)));
     }
     Some(found)
 }
 
 /// The pointers in the array that holds an address, if it never changes.
-fn table(context: &Context, function: &Function, mut address: Operand) -> Option<Vec<Operand>> {
-    if let Operation::Offset { base, .. } = function.instruction(address.register()?)?.operation {
+fn table(context: &Context, id: FunctionId, mut address: Operand) -> Option<Vec<Operand>> {
+    if let Operation::Offset { base, .. } = context.instruction(id, address.register()?)?.operation {
         address = base;
     }
     let Operand::Global(global, _) = address else { return None };
@@ -113,7 +115,7 @@ fn table(context: &Context, function: &Function, mut address: Operand) -> Option
 /// The text of a local array that starts as a constant, and in which only letters at fixed places change.
 fn buffer(context: &Context, id: FunctionId, local: Register) -> Option<Pattern> {
     let function = &context.program.functions[id];
-    let place = |operand: Operand| match &function.instruction(operand.register()?)?.operation {
+    let place = |operand: Operand| match &context.instruction(id, operand.register()?)?.operation {
         Operation::Offset { base, bytes, indices } if *base == Operand::Register(local) && indices.is_empty() => {
             usize::try_from(*bytes).ok()
         }
