@@ -176,6 +176,10 @@ const char *rllvm_source_name(LLVMValueRef ref, size_t *length);
 
 bool rllvm_is_unoptimized(LLVMValueRef ref);
 
+// lower/part.cpp
+
+LLVMModuleRef rllvm_copy_part(LLVMModuleRef ref, size_t first, size_t end);
+
 // lower/promote.cpp
 
 void rllvm_promote_brief_locals(LLVMValueRef ref);

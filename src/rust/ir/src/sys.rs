@@ -438,6 +438,7 @@ unsafe extern "C" {
     );
     pub fn rllvm_source_name(ref_: LLVMValueRef, length: *mut usize) -> *const ::core::ffi::c_char;
     pub fn rllvm_is_unoptimized(ref_: LLVMValueRef) -> bool;
+    pub fn rllvm_copy_part(ref_: LLVMModuleRef, first: usize, end: usize) -> LLVMModuleRef;
     pub fn rllvm_promote_brief_locals(ref_: LLVMValueRef);
     pub fn rllvm_link(destination: LLVMModuleRef, sources: *mut LLVMModuleRef, count: usize) -> usize;
     pub fn rllvm_start_remarks(context: LLVMContextRef, receive: RemarkSink, remarks: *mut ::core::ffi::c_void);
