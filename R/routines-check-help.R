@@ -32,7 +32,8 @@
 #' @section unprotected-value:
 #' An object is used after a call that may have collected it. A pointer to its data counts as the object, and so does
 #' giving a new object to a function that does not protect it, such as `eval()`. An object is safe while a protected one
-#' holds it. What only an error message uses is not reported.
+#' holds it. What only an error message uses is not reported, nor a conversion of an argument to the type that the
+#' package's R code always passes.
 #'
 #' This gives the error:
 #' ```c
@@ -178,10 +179,13 @@
 #' or `lengthgets()` are still the caller's, and all of R shares the result of `ScalarLogical()`. Environments and
 #' external pointers are exempt, and so is a write in a large helper that takes an integer flag and asks about sharing
 #' on some path. In a package, a write is taken to be meant when the R code shows it: every call makes the vector anew,
-#' as `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, has a
-#' parameter such as `in_place`, or some call drops or hides its result; or no R code that users can reach calls the
-#' routine. A write in a helper is one finding, at the write, which names the routines that reach it. To suppress it,
-#' put the comment there, or at the call in each of those routines.
+#' as `double(n)` does, or passes the first argument of a replacement function; the routine only returns `NULL`, a count
+#' or a flag, has a parameter such as `in_place`, or some call drops or hides its result; or no R code that users can
+#' reach calls the routine. It is also meant when the routine fills a vector that it neither reads nor returns, changes
+#' three arguments, or changes two that it returns in a list. In a package where ten routines and more than half of
+#' those that write are meant to, only a write after `coerceVector()` counts. A write in a helper is one finding, at the
+#' write, which names the routines that reach it. To suppress it, put the comment there, or at the call in each of those
+#' routines.
 #'
 #' This gives the warning:
 #' ```c
@@ -246,7 +250,9 @@
 #' @section leak-on-error:
 #' Memory or a file is lost when an R error jumps out. Memory from `malloc()`, `R_Calloc()` or `new`, or a file from
 #' `fopen()`, is lost if `error()`, R code or an interrupt jumps out. So is the memory of a C++ object such as a
-#' `std::vector`, because the jump runs no destructor. Running out of memory does not count as a jump.
+#' `std::vector`, because the jump runs no destructor. Running out of memory does not count as a jump, nor does the
+#' `default` of a `switch` on the package's own codes, or a helper's test of C memory, such as of an index against a
+#' size. The functions that one error leaves are one finding.
 #'
 #' This gives the warning:
 #' ```c
@@ -377,11 +383,12 @@
 #' ```
 #'
 #' @section length-overflow:
-#' Lengths are multiplied in `int` to size a vector or a block of memory. Two lengths of 46,341 are enough to overflow.
-#' The allocation then fails with a puzzling message, or is too small for what is written to it. Left alone are products
-#' that seldom grow so large, or only when the input is a long vector already: the rows times the columns of one matrix,
-#' the size of a list, the square of a length, and work space that does not count rows or pairs. So are indices, and a
-#' function that tests a factor against a limit.
+#' Lengths are multiplied in `int` to size or index a vector or a block of memory. Two lengths of 46,341 are enough to
+#' overflow. The allocation then fails with a puzzling message, or is too small for what is written to it. Left alone
+#' are products that seldom grow so large, or only when the input is a long vector already: the rows times the columns
+#' of one matrix, the size of a list, the square of a length, and work space that does not count rows or pairs. So is a
+#' function that tests a factor against a limit. An index counts only where the function has taken care to compute the
+#' size in 64 bits.
 #'
 #' This gives the warning:
 #' ```c
@@ -439,8 +446,7 @@
 #' @section non-api:
 #' An entry point is used that is not in R's API. `R CMD check` reports it in some version from R 4.2 to 4.6, and R may
 #' remove it. One finding lists every line that uses the name. Left alone are code that a test of `R_VERSION` keeps for
-#' old versions of R, what comes from the headers of R or of other packages, the few names that R 4.6 accepts again, and
-#' R's own base packages.
+#' old versions of R, what comes from the headers of R or of other packages, and R's own base packages.
 #'
 #' This gives the warning:
 #' ```c

@@ -28,3 +28,31 @@ test_that("a deep protect stack and a long list give no false claim", {
   expect_identical(inferSignatures(m)$signature, "f() -> list[1500]")
   expect_identical(nrow(checkRoutines(m)), 0L)
 })
+
+test_that("a module that is lowered in parts keeps its calls, places and variables", {
+  filler <- "for (int i = 0; i < n; i++) v[i] += %d;"
+  fillers <- unlist(lapply(1:3, function(part) {
+    c(sprintf("void fill%d(double *v, int n) {", part), sprintf(filler, 1:1200), "}")
+  }))
+  code <- c(
+    "static SEXP make(void) { return allocVector(STRSXP, 2); }", fillers,
+    "SEXP f(SEXP x) { double v[1] = {0}; int n = 1;", sprintf(filler, 1:150),
+    "SEXP out = make();", 'mkChar("a");', "return out; }"
+  )
+  module <- c_module(code)
+  expect_identical(inferSignatures(module$f)$types, list("character"))
+  found <- checkRoutines(module)
+  expect_identical(found$message, "`out` is not protected when mkChar() runs")
+  expect_identical(found$line, length(c_headers) + length(code) - 1L)
+})
+
+test_that("a write to an argument or to its copy is not claimed as certain", {
+  flags <- sprintf("if (INTEGER(flags)[%1$d]) f%1$d = 1;", 0:7)
+  module <- c_module(c(
+    "SEXP f(SEXP x, SEXP flags) { SEXP out = x; int is_copy = 0;", sprintf("int f%d = 0;", 0:7),
+    "for (int i = 0; i < LENGTH(x); i++) {", flags,
+    "if (!is_copy && REAL(x)[i] < 0) { out = duplicate(x); is_copy = 1; }",
+    sprintf("if (is_copy) REAL(out)[i] = %s; }", paste0("f", 0:7, collapse = " + ")), "return out; }"
+  ))
+  expect_false(isTRUE(inferParameters(module)$written[1]))
+})

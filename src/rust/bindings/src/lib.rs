@@ -6,6 +6,7 @@ pub mod call;
 pub mod exports;
 
 /// The analysis makes many small allocations, which are slow in the heap that R and LLVM have fragmented.
+/// It is built without huge pages, which would add to the peak of memory.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

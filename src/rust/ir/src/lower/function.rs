@@ -107,6 +107,7 @@ impl<'m> Body<'_, 'm> {
             }
             last = Some(instruction);
         }
+        instructions.shrink_to_fit();
         let last = last.expect("a verified block has a terminator");
         program::Block {
             phis,
