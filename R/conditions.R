@@ -27,7 +27,8 @@
 #' | `rllvm_dependency_error` | Something optional that the call needs is not installed. |
 #' | `rllvm_internal_error` | A bug in Rllvm. |
 #'
-#' Ctrl-C is not an error. It signals R's own `interrupt` condition, and nothing of the interrupted work is kept.
+#' Ctrl-C is not an error. It signals R's own `interrupt` condition, and nothing of the interrupted work is kept,
+#' except what the [cache][clearCache] already holds.
 #'
 #' @examples
 #' tryCatch(parseIR("define i32 @f() { ret i32 }"), rllvm_parse_error = function(e) e$column)

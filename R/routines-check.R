@@ -1,8 +1,9 @@
 #' Check how native code uses R's C API
 #'
 #' Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
-#' [checks] explains each kind with an example. A fault is reported only on evidence, and once. What could not be
-#' followed is listed apart, and [blindSpots()] lists where an object dropped out of view.
+#' [checks] explains each kind with an example. A fault is reported only on evidence. Places that share a cause are
+#' one finding, whose `steps` list the others. What could not be followed is listed
+#' apart, and [blindSpots()] lists where an object dropped out of view.
 #'
 #' @section When the result is incomplete:
 #' A file that could not be compiled or parsed is a row of `notAnalysed` whose `routine` is `NA`. The last printed line

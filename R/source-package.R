@@ -4,8 +4,9 @@
 #' one module with debug information and value names.
 #'
 #' @section This runs the package's build scripts:
-#' The package's `configure`, `Makevars` and `Makefile` run with your permissions, as they do in
-#' `R CMD INSTALL`. Read only packages that you would be willing to install.
+#' The package's `configure`, `Makevars` and `Makefile`, and the conditions in its `NAMESPACE`, run with your
+#' permissions, as they do in `R CMD INSTALL`.
+#' Read only packages that you would be willing to install.
 #'
 #' @section How the package is built:
 #' The build runs in a temporary copy, so `path` is never changed, and objects left there by an

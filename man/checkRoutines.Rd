@@ -43,8 +43,9 @@ the number of the baseline's entries that are no longer found.
 }
 \description{
 Finds faults in a package's C code, such as unprotected objects and an unbalanced protect stack, without running it.
-\link{checks} explains each kind with an example. A fault is reported only on evidence, and once. What could not be
-followed is listed apart, and \code{\link[=blindSpots]{blindSpots()}} lists where an object dropped out of view.
+\link{checks} explains each kind with an example. A fault is reported only on evidence. Places that share a cause are
+one finding, whose \code{steps} list the others. What could not be followed is listed
+apart, and \code{\link[=blindSpots]{blindSpots()}} lists where an object dropped out of view.
 }
 \section{When the result is incomplete}{
 

@@ -22,8 +22,9 @@ one module with debug information and value names.
 }
 \section{This runs the package's build scripts}{
 
-The package's \code{configure}, \code{Makevars} and \code{Makefile} run with your permissions, as they do in
-\verb{R CMD INSTALL}. Read only packages that you would be willing to install.
+The package's \code{configure}, \code{Makevars} and \code{Makefile}, and the conditions in its \code{NAMESPACE}, run with your
+permissions, as they do in \verb{R CMD INSTALL}.
+Read only packages that you would be willing to install.
 }
 
 \section{How the package is built}{

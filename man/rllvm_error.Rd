@@ -34,7 +34,8 @@ Every error has the class \code{rllvm_error}, and a subclass that names the caus
 }
 
 
-Ctrl-C is not an error. It signals R's own \code{interrupt} condition, and nothing of the interrupted work is kept.
+Ctrl-C is not an error. It signals R's own \code{interrupt} condition, and nothing of the interrupted work is kept,
+except what the \link[=clearCache]{cache} already holds.
 }
 \examples{
 tryCatch(parseIR("define i32 @f() { ret i32 }"), rllvm_parse_error = function(e) e$column)
