@@ -2,6 +2,7 @@
 #include "rllvm.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
