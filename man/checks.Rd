@@ -479,7 +479,8 @@ This does not:
 R's API allocates, prints, draws or jumps inside an OpenMP region. R's heap, protect stack, console, generator and
 errors are for its main thread alone. The check follows calls from each \verb{#pragma omp parallel} in C and C++. It
 leaves alone what only reads an object, such as \code{REAL()}; code under \code{critical}, \code{master} or \code{single}, or a test for
-thread 0; an error for want of memory, or one that calls itself internal; and a package that is built without OpenMP.
+thread 0; an error for want of memory, or one that calls itself internal; a line that is marked \verb{# nocov}; and a
+package that is built without OpenMP.
 
 This gives the error:
 

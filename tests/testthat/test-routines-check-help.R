@@ -29,7 +29,8 @@ for (row in seq_len(nrow(checks))) {
   test_that(paste(check$name, "prints the findings of its fixture"), {
     is_package <- dir.exists(test_path("fixtures", "checks", check$name))
     found <- withr::with_dir(test_path("fixtures", "checks"), checkRoutines(paste0(check$name, if (!is_package) ".c")))
-    expect_snapshot_output(print(found))
     if (is_package) expect_setequal(paste(found$file, found$line), marked_lines(check$name))
+    skip_if(llvmVersion()[[1]] < 22, "an older clang gives a macro's column to its arguments")
+    expect_snapshot_output(print(found))
   })
 }

@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
     help: "R's heap, protect stack, console, generator and errors are for its main thread alone. The check follows calls from each \
         `#pragma omp parallel` in C and C++. It leaves alone what only reads an object, such as `REAL()`; code under \
         `critical`, `master` or `single`, or a test for thread 0; an error for want of memory, or one that calls \
-        itself internal; and a package that is built without OpenMP.",
+        itself internal; a line that is marked `# nocov`; and a package that is built without OpenMP.",
     faulty: r#"void check_signs(double *x, int *n) {
 #pragma omp parallel for
     for (int i = 0; i < *n; i++)
@@ -145,7 +145,10 @@ fn draft(
                 let Some(harm) = scope.results.api.row(&function.name).and_then(|row| harm(&function.name, row)) else {
                     continue;
                 };
-                if !causes.insert(one.location) {
+                let span = scope.results.span(one.location);
+                let is_marked =
+                    span.and_then(|span| Some(scope.package.source(&span)?.is_marked_unreachable(span.line)));
+                if is_marked == Some(true) || !causes.insert(one.location) {
                     continue;
                 }
                 let path = path_to(scope, &visits, at);

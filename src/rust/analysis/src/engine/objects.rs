@@ -26,8 +26,8 @@ fn attribute_type(name: &str) -> Option<TypeSet> {
 }
 
 /// Whether R makes a new vector each time that an object of these types is asked for this attribute or slot.
-pub(super) fn is_built_afresh(name: &str, types: TypeSet) -> bool {
-    matches!(name, "row.names" | ".Data") || name == "names" && types.within(TypeSet::CONS)
+pub(super) fn is_built_afresh(name: &str, is_slot: bool, types: TypeSet) -> bool {
+    name == "row.names" || name == ".Data" && is_slot || name == "names" && types.within(TypeSet::CONS)
 }
 
 impl Interpreter<'_> {
@@ -146,7 +146,7 @@ impl Interpreter<'_> {
     ) -> ObjectId {
         let types = self.types(state, id);
         // An attribute is reachable from its owner, so it needs no protection of its own.
-        let is_built = matches!(&key, Key::Attribute(name) if is_built_afresh(name, types));
+        let is_built = matches!(&key, Key::Attribute(name) if is_built_afresh(name, is_slot, types));
         if let Some(child) = state.object(id).slot(&key).and_then(Value::object).filter(|_| !is_built) {
             return child;
         }

@@ -138,8 +138,9 @@ impl Interpreter<'_> {
         let types = || object_at(arguments, 0).map_or(TypeSet::OBJECT, |id| self.types(state, id));
         match &row.result.source {
             Source::Child(_, places) => match &places[..] {
-                [Place::Attribute(name) | Place::Slot(name)] => {
-                    self.word(state, name, arguments).is_some_and(|name| is_built_afresh(&name, types()))
+                [place @ (Place::Attribute(name) | Place::Slot(name))] => {
+                    let is_slot = matches!(place, Place::Slot(_));
+                    self.word(state, name, arguments).is_some_and(|name| is_built_afresh(&name, is_slot, types()))
                 }
                 _ => false,
             },

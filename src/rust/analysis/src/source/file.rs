@@ -47,6 +47,12 @@ impl SourceFile {
         self.mentions(word).any(|token| self.spelling(token) == word)
     }
 
+    /// Whether a line has covr's mark for code that no test can reach.
+    pub fn is_marked_unreachable(&self, line: u32) -> bool {
+        let mut own = self.tokens().iter().filter(|token| token.line == line && token.kind == TokenKind::Comment);
+        own.any(|comment| self.spelling(comment).contains("nocov"))
+    }
+
     pub fn is_header(&self) -> bool {
         [".h", ".H", ".hpp", ".hh"].iter().any(|extension| self.name.ends_with(extension))
     }
