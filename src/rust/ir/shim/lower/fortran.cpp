@@ -29,6 +29,13 @@ const DIType *dummyType(Function &function, unsigned position) {
   return nullptr;
 }
 
+// How many of the subprogram's types come before those of the dummy arguments. flang 19 lists no result for a
+// subroutine.
+size_t resultSlots(const Function &function, const DISubroutineType &signature) {
+  bool startsWithVoid = signature.getTypeArray().size() > 0 && !signature.getTypeArray()[0];
+  return LLVM_VERSION_MAJOR > 19 || startsWithVoid || !function.getReturnType()->isVoidTy();
+}
+
 const char *nameInC(const DIType *type) {
   auto *array = dyn_cast<DICompositeType>(type);
   // An array with a data location comes as a descriptor.
@@ -97,15 +104,17 @@ size_t rllvm_fortran_arity(LLVMValueRef ref) {
   const Function &function = *unwrap<Function>(ref);
   const DISubroutineType *type = function.getSubprogram()->getType();
   size_t count = type ? type->getTypeArray().size() : 0;
-  return count > 0 ? count - 1 : function.arg_size();
+  return count > 0 ? count - resultSlots(function, *type) : function.arg_size();
 }
 
 // The C type that matches the result (0) or a dummy argument, or its elements. Null when it is not known.
 const char *rllvm_fortran_type(LLVMValueRef ref, unsigned position) {
   Function &function = *unwrap<Function>(ref);
   const DISubroutineType *signature = function.getSubprogram()->getType();
-  if (!signature || position >= signature->getTypeArray().size())
+  if (!signature || position + resultSlots(function, *signature) > signature->getTypeArray().size())
     return nullptr;
+  if (position == 0 && resultSlots(function, *signature) == 0)
+    return "void";
   const DIType *type = position > 0 ? dummyType(function, position) : signature->getTypeArray()[0];
   return type ? nameInC(type) : "void";
 }
