@@ -101,10 +101,17 @@ bool rllvm_is_fortran(LLVMValueRef ref) {
 
 // How many arguments the source lists, or more.
 size_t rllvm_fortran_arity(LLVMValueRef ref) {
-  const Function &function = *unwrap<Function>(ref);
+  Function &function = *unwrap<Function>(ref);
+  // flang 19 lists the hidden lengths too, but gives them no variables.
+  if (LLVM_VERSION_MAJOR == 19) {
+    size_t count = function.arg_size();
+    while (count > 0 && !function.getArg(count - 1)->getType()->isPointerTy() && !dummyType(function, count))
+      count--;
+    return count;
+  }
   const DISubroutineType *type = function.getSubprogram()->getType();
   size_t count = type ? type->getTypeArray().size() : 0;
-  return count > 0 ? count - resultSlots(function, *type) : function.arg_size();
+  return count > 0 ? count - 1 : function.arg_size();
 }
 
 // The C type that matches the result (0) or a dummy argument, or its elements. Null when it is not known.
