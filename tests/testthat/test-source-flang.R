@@ -20,14 +20,15 @@ test_that("fixed form has the names, types and places of its source", {
   module <- expect_silent(readPackage(root))
   found <- inferParameters(module)
   expect_identical(unique(found$routine), "halve")
+  expect_identical(found$written, c(FALSE, FALSE, TRUE, FALSE, FALSE, FALSE))
+  expect_identical(nrow(checkRoutines(module)), 0L)
+  expect_identical(getLocation(module$halve_)$file, "src/halve.f")
+  skip_if(llvmVersion()[[1]] == 19, "flang 19 gives a string no debug information")
   expect_identical(found$name, c("n", "x", "y", "l", "z", "c"))
   expect_identical(
     lapply(found$usedAs, sort),
     list(c("integer", "logical"), "double", "double", "logical", "complex", c("character", "raw"))
   )
-  expect_identical(found$written, c(FALSE, FALSE, TRUE, FALSE, FALSE, FALSE))
-  expect_identical(nrow(checkRoutines(module)), 0L)
-  expect_identical(getLocation(module$halve_)$file, "src/halve.f")
 })
 
 test_that("a registration is compared with the arguments that the source lists", {
