@@ -56,6 +56,7 @@ mod tests {
         let rows: Vec<(&str, [&str; 3])> = named_rows(NON_API).chain(named_rows(FORBIDDEN)).collect();
         assert_eq!(rows.iter().copied().collect::<FxHashMap<_, _>>().len(), rows.len());
         assert!(matches!(Refusal::of("SETLENGTH"), Some(Refusal::NonApi { since: "4.5", now: "hidden", .. })));
-        assert_eq!(Refusal::of("addInputHandler"), None);
+        assert!(matches!(Refusal::of("addInputHandler"), Some(Refusal::NonApi { now: "accepted", .. })));
+        assert_eq!(Refusal::of("Rf_allocVector"), None);
     }
 }
