@@ -52,8 +52,10 @@ The new \code{Value}.
 }
 \examples{
 s <- simpleFunction("checkedSum", Int32Type, x = Int32Type, y = Int32Type)
-sum <- createCall(s$ir, getIntrinsic(s$module, "sadd.with.overflow", Int32Type), s$params$x, s$params$y)
-createRet(s$ir, createSelect(s$ir, createExtractValue(s$ir, sum, 1), NA_integer_, createExtractValue(s$ir, sum, 0)))
+add <- getIntrinsic(s$module, "sadd.with.overflow", Int32Type)
+sum <- createCall(s$ir, add, s$params$x, s$params$y)
+overflowed <- createExtractValue(s$ir, sum, 1)
+createRet(s$ir, createSelect(s$ir, overflowed, NA_integer_, createExtractValue(s$ir, sum, 0)))
 .llvm(s$fun, .Machine$integer.max, 1L)
 
 createAggregateConstant(s$module, vectorType(DoubleType, 2), c(1, -1))

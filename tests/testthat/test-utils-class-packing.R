@@ -3,9 +3,7 @@ package_classes <- function() {
   definitions <- class_definitions(asNamespace("Rllvm"))
   count <- function(part) vapply(definitions, function(definition) length(slot(definition, part)), 0L)
   # Among equals, one with more slots may hold another.
-  holds_handle <- vapply(definitions, function(definition) any(unlist(definition@slots) %in% names(definitions)), NA)
-  is_leaf <- count("subclasses") == 0L
-  definitions[order(holds_handle & is_leaf, count("contains"), count("slots"))]
+  definitions[order(count("contains"), count("slots"))]
 }
 
 # Has setClass() make each class again, as "Plain<class>", from its parent and its own slots alone.
