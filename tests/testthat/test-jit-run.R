@@ -147,7 +147,7 @@ test_that("a C++ exception is a classed error, after the routine's destructors h
   expect_identical(conditionCall(error), quote(pick(0, 1)))
   expect_error(.llvm(m$pick, 0, 2), "exception: Fault$", class = "rllvm_exception_error")
   expect_error(.llvm(m$pick, 0, 3), ": text$", class = "rllvm_exception_error")
-  expect_identical(getGlobalValue(m[["cleaned"]]), 3L)
+  expect_identical(getGlobalValue(m[["cleaned"]]), 4L)
   expect_identical(pick(0, 0), in_flight)
 })
 
