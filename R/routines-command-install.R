@@ -1,7 +1,8 @@
 #' Put the command `rllvm` on the path
 #'
-#' Writes a small script, `rllvm`, that runs this installation of Rllvm with this R. `rllvm --help` lists its commands,
-#' and `vignette("checking-a-package")` shows them in use. Call this again after you upgrade R or move the library.
+#' Writes a small script, `rllvm`, that runs this installation of Rllvm with this R and its libraries. `rllvm --help`
+#' lists its commands, and `vignette("checking-a-package")` shows them in use. Call this again after you upgrade R or
+#' move a library.
 #'
 #' @param directory Where to put the script. It is made if need be. A message says so if it is not on the `PATH`.
 #' @return The script's path, invisibly.
@@ -19,12 +20,14 @@ installCommandLine <- function(directory = "~/.local/bin") {
     rllvm_abort("file", "'", script, "' is some other program. Remove it, or choose another directory.")
   }
   program <- system.file("bin", "rllvm", package = "Rllvm")
+  # The packages that Rllvm needs may be in any of these.
+  libraries <- paste(unique(c(dirname(system.file(package = "Rllvm")), .libPaths())), collapse = ":")
   # It may be a link to the program itself.
   unlink(script, expand = FALSE)
   save_lines(c(
     "#!/bin/sh",
     "# Written by Rllvm::installCommandLine().",
-    paste0("export R_LIBS=", shQuote(dirname(system.file(package = "Rllvm"))), "\"${R_LIBS:+:$R_LIBS}\""),
+    paste0("export R_LIBS=", shQuote(libraries), "\"${R_LIBS:+:$R_LIBS}\""),
     paste("exec", shQuote(file.path(R.home("bin"), "Rscript")), shQuote(program), "\"$@\"")
   ), script)
   Sys.chmod(script, "755")
