@@ -176,13 +176,19 @@ const char *rllvm_source_name(LLVMValueRef ref, size_t *length);
 
 bool rllvm_is_unoptimized(LLVMValueRef ref);
 
-// lower/part.cpp
+// lower/copy.cpp
 
-LLVMModuleRef rllvm_copy_part(LLVMModuleRef ref, size_t first, size_t end);
+typedef struct RllvmCopies RllvmCopies;
+
+RllvmCopies *rllvm_copies_new(void);
+void rllvm_copies_drop(RllvmCopies *copies);
+LLVMModuleRef rllvm_copy_outline(LLVMModuleRef ref, RllvmCopies *copies);
+bool rllvm_copy_body(LLVMValueRef ref, RllvmCopies *copies);
+void rllvm_delete_body(LLVMValueRef ref);
 
 // lower/promote.cpp
 
-void rllvm_promote_brief_locals(LLVMValueRef ref);
+void rllvm_promote_locals(LLVMValueRef ref);
 
 // codegen/link.cpp
 

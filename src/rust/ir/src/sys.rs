@@ -116,6 +116,11 @@ const _: () = {
 };
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct Copies {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct Remark {
     pub routine: Text,
     pub pass: Text,
@@ -438,8 +443,12 @@ unsafe extern "C" {
     );
     pub fn rllvm_source_name(ref_: LLVMValueRef, length: *mut usize) -> *const ::core::ffi::c_char;
     pub fn rllvm_is_unoptimized(ref_: LLVMValueRef) -> bool;
-    pub fn rllvm_copy_part(ref_: LLVMModuleRef, first: usize, end: usize) -> LLVMModuleRef;
-    pub fn rllvm_promote_brief_locals(ref_: LLVMValueRef);
+    pub fn rllvm_copies_new() -> *mut Copies;
+    pub fn rllvm_copies_drop(copies: *mut Copies);
+    pub fn rllvm_copy_outline(ref_: LLVMModuleRef, copies: *mut Copies) -> LLVMModuleRef;
+    pub fn rllvm_copy_body(ref_: LLVMValueRef, copies: *mut Copies) -> bool;
+    pub fn rllvm_delete_body(ref_: LLVMValueRef);
+    pub fn rllvm_promote_locals(ref_: LLVMValueRef);
     pub fn rllvm_link(destination: LLVMModuleRef, sources: *mut LLVMModuleRef, count: usize) -> usize;
     pub fn rllvm_start_remarks(context: LLVMContextRef, receive: RemarkSink, remarks: *mut ::core::ffi::c_void);
     pub fn rllvm_stop_remarks(context: LLVMContextRef);

@@ -1,11 +1,17 @@
-// Promotes the locals of a very large function in time that follows their uses.
+// Promotes the locals of one function. LLVM 19's C API runs passes only on whole modules.
 #include "rllvm.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -48,12 +54,8 @@ void promote(AllocaInst &local, DIBuilder &debug) {
   local.eraseFromParent();
 }
 
-} // namespace
-
-extern "C" void rllvm_promote_brief_locals(LLVMValueRef ref) {
-  Function &function = *unwrap<Function>(ref);
-  if (function.isDeclaration())
-    return;
+// In a very large function, this takes time that follows the uses of the locals.
+void promoteBriefLocals(Function &function) {
   SmallVector<AllocaInst *> locals;
   for (Instruction &instruction : function.getEntryBlock())
     if (auto *local = dyn_cast<AllocaInst>(&instruction); local && isLoadedAndStored(*local))
@@ -63,4 +65,19 @@ extern "C" void rllvm_promote_brief_locals(LLVMValueRef ref) {
   DIBuilder debug(*function.getParent());
   for (AllocaInst *local : locals)
     promote(*local, debug);
+}
+
+} // namespace
+
+extern "C" void rllvm_promote_locals(LLVMValueRef ref) {
+  Function &function = *unwrap<Function>(ref);
+  promoteBriefLocals(function);
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  analyses.registerPass([] { return AssumptionAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  // mem2reg is the quicker way to promote the simple locals, which are most.
+  analyses.invalidate(function, PromotePass().run(function, analyses));
+  SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
 }

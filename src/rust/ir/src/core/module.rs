@@ -1,11 +1,9 @@
 //! A module, with the context, handles and caches that live and die with it.
 
-use crate::sys::rllvm_copy_part;
 use std::any::Any;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
-use std::ops::Range;
 use std::ptr;
 use std::rc::Rc;
 
@@ -165,17 +163,6 @@ impl Module {
         self.verify()?;
         // SAFETY: the module is valid, and its clone is in the same context.
         let copy = unsafe { Self::from_raw(self.context.clone(), LLVMCloneModule(self.raw())) };
-        copy.verified.set(true);
-        Ok(copy)
-    }
-
-    /// A scratch copy in which only the functions at these positions are sure to have their bodies.
-    pub(crate) fn scratch_part(&self, functions: Range<usize>) -> Result<Self> {
-        self.verify()?;
-        // SAFETY: the module is valid, and its copy is in the same context.
-        let copy = unsafe {
-            Self::from_raw(self.context.clone(), rllvm_copy_part(self.raw(), functions.start, functions.end))
-        };
         copy.verified.set(true);
         Ok(copy)
     }

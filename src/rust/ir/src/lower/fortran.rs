@@ -45,9 +45,9 @@ pub(super) fn declared_type(function: Function<'_>, position: u32) -> Option<Dec
 }
 
 /// Shows the addresses that flang wraps up with an array's shape or a string's length. Locals must be promoted first.
-pub(super) fn open_descriptors(module: &Module) {
-    for function in module.functions().filter(|function| is_fortran(*function)) {
-        // SAFETY: the module is a verified copy, to which no handle refers.
+pub(super) fn open_descriptors(function: Function<'_>) {
+    if is_fortran(function) {
+        // SAFETY: the function is a verified copy, to which no handle refers.
         unsafe { rllvm_open_descriptors(function.raw()) };
     }
 }

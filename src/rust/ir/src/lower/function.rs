@@ -56,19 +56,22 @@ impl<'m> Lowering<'m> {
             let signature = LLVMGlobalGetValueType(function.raw());
             (kind(LLVMGetReturnType(signature)), LLVMIsFunctionVarArg(signature) != 0)
         };
+        let location = body.lowering.location(function);
+        let mut blocks = Vec::with_capacity(body.blocks.len());
+        blocks.extend(function.blocks().map(|block| body.block(block)));
         program::Function {
             name: function.name().into_owned(),
             source_name: source_name(function),
             external: !function.is_local(),
             variadic,
-            location: body.lowering.location(function),
+            location,
             parameters: (1..).zip(function.parameters()).map(parameter).collect(),
             hidden_parameters: fortran::hidden_parameters(function),
             result,
             declared_result: declared_types.get(0),
-            blocks: function.blocks().map(|block| body.block(block)).collect(),
+            blocks,
             register_count: body.registers.len(),
-            variables,
+            variables: snug(variables),
             only_reads: only_reads_memory(function.any()).unwrap_or(false),
             never_returns: has("noreturn"),
             returns_twice: has("returns_twice"),
@@ -107,11 +110,10 @@ impl<'m> Body<'_, 'm> {
             }
             last = Some(instruction);
         }
-        instructions.shrink_to_fit();
         let last = last.expect("a verified block has a terminator");
         program::Block {
-            phis,
-            instructions,
+            phis: snug(phis),
+            instructions: snug(instructions),
             omitted,
             terminator: self.terminator(last),
             location: self.lowering.location(last),
@@ -147,6 +149,13 @@ impl<'m> Body<'_, 'm> {
             _ => Terminator::Any((0..count).map(to).collect()),
         }
     }
+}
+
+/// The same list with no spare room. `shrink_to_fit()` frees nothing unless half is spare.
+fn snug<T>(mut list: Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(list.len());
+    exact.append(&mut list);
+    exact
 }
 
 fn source_name(function: Function<'_>) -> String {

@@ -147,7 +147,11 @@ impl<'m> Body<'_, 'm> {
                     (Some(stride), Operand::Integer(index)) => {
                         bytes = bytes.saturating_add(stride.saturating_mul(index))
                     }
-                    (Some(stride), _) => indices.push((index, stride)),
+                    (Some(stride), _) => {
+                        // There is seldom a second.
+                        indices.reserve_exact(1);
+                        indices.push((index, stride));
+                    }
                     (None, _) => return Operation::Offset { base, bytes: 0, indices: vec![(Operand::Unknown, 1)] },
                 }
             }

@@ -9,110 +9,85 @@ mod function;
 mod instruction;
 mod nested_calls;
 mod types;
+mod workbench;
 
-use std::ops::Range;
-
-use rllvm_analysis::program::{Function, Location, Program};
+use rllvm_analysis::program::{Location, Program};
 use rustc_hash::FxHashMap;
 
+use self::workbench::Workbench;
 use crate::core::types::has_fixed_size;
+use crate::core::value::Function;
+use crate::llvm_sys::core::{LLVMGetLastFunction, LLVMGetPreviousFunction};
 use crate::llvm_sys::prelude::*;
 use crate::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
-use crate::sys::rllvm_promote_brief_locals;
+use crate::sys::rllvm_promote_locals;
 use crate::{Module, Result, Value, interrupt};
 
-/// A module is copied and lowered in parts of about this many instructions, which bounds the memory for the copy.
-const PART_SIZE: usize = 40_000;
-/// Each part repeats the globals and declarations.
-const MOST_PARTS: usize = 12;
-
-/// What the functions of a part share while they are lowered.
+/// What the functions of a module share while they are lowered.
 struct Lowering<'m> {
     module: &'m Module,
     functions: FxHashMap<LLVMValueRef, usize>,
     globals: FxHashMap<LLVMValueRef, usize>,
-    files: &'m mut FxHashMap<Vec<u8>, u32>,
-    file_names: &'m mut Vec<String>,
+    files: FxHashMap<Vec<u8>, u32>,
+    file_names: Vec<String>,
     nested_calls: nested_calls::NestedCalls,
 }
 
 impl Module {
     pub fn lower(&self) -> Result<Program> {
-        self.verify()?;
-        let mut program = Program {
-            functions: self.functions().map(|_| Function::default()).collect(),
+        let workbench = Workbench::new(self)?;
+        let copy = &workbench.copy;
+        let mut lowering = Lowering {
+            module: copy,
+            functions: copy.functions().map(Value::raw).zip(0..).collect(),
+            globals: copy.globals().map(Value::raw).zip(0..).collect(),
+            files: FxHashMap::default(),
+            file_names: Vec::new(),
+            nested_calls: nested_calls::NestedCalls::default(),
+        };
+        let mut functions = Vec::with_capacity(lowering.functions.len());
+        workbench.visit(|function| {
+            interrupt::check()?;
+            if function.blocks().next().is_some() {
+                lowering.prepare(function);
+            }
+            functions.push(lowering.function(function));
+            Ok(())
+        })?;
+        functions.extend(copy.functions().skip(functions.len()).map(|intrinsic| lowering.function(intrinsic)));
+        Ok(Program {
+            functions,
+            globals: copy.globals().map(|global| lowering.global(global)).collect(),
+            files: lowering.file_names,
             declarations: declarations::kept(self),
             // SAFETY: the module owns its layout.
             pointer_size: unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(self.raw())) }.into(),
             ..Program::default()
-        };
-        let (own, mut files) = (program.functions.len(), FxHashMap::default());
-        for part in self.parts() {
-            interrupt::check()?;
-            let copy = self.scratch_part(part.clone())?;
-            let nested_calls = prepare(&copy)?;
-            let Program { functions, globals, files: file_names, .. } = &mut program;
-            // Preparing a part may have declared intrinsics, which come last.
-            let mut ids = Vec::from_iter(0..own);
-            for added in copy.functions().skip(own) {
-                let known = functions[own..].iter().position(|function| function.name == added.name());
-                ids.push(known.map_or(functions.len(), |at| own + at));
-                functions.extend(known.is_none().then(Function::default));
-            }
-            let mut lowering = Lowering {
-                module: &copy,
-                functions: copy.functions().map(Value::raw).zip(ids.iter().copied()).collect(),
-                globals: copy.globals().map(Value::raw).zip(0..).collect(),
-                files: &mut files,
-                file_names,
-                nested_calls,
-            };
-            for (function, id) in copy.functions().zip(ids).filter(|(_, id)| part.contains(id) || *id >= own) {
-                interrupt::check()?;
-                functions[id] = lowering.function(function);
-            }
-            if part.end == own {
-                *globals = copy.globals().map(|global| lowering.global(global)).collect();
-            }
-        }
-        Ok(program)
+        })
     }
-
-    /// The positions of the functions in each part. There is at least one.
-    fn parts(&self) -> Vec<Range<usize>> {
-        let sizes: Vec<usize> = self.functions().map(|function| function.instructions().count()).collect();
-        let most = PART_SIZE.max(sizes.iter().sum::<usize>() / MOST_PARTS);
-        let (mut starts, mut size) = (vec![0], 0);
-        for (position, own) in sizes.iter().enumerate() {
-            if size >= most {
-                starts.push(position);
-                size = 0;
-            }
-            size += own;
-        }
-        starts.push(sizes.len());
-        starts.windows(2).map(|ends| ends[0]..ends[1]).collect()
-    }
-}
-
-/// Promotes the locals of a copy. That erases the difference between `f(g())` and `x = g(); f(x)`, which is given.
-fn prepare(copy: &Module) -> Result<nested_calls::NestedCalls> {
-    let nested_calls = nested_calls::find(copy);
-    by_value::copy_parameters(copy);
-    for function in copy.functions() {
-        function.allow_passes();
-        // SAFETY: the function is valid, and belongs to a copy into which no handle points.
-        unsafe { rllvm_promote_brief_locals(function.raw()) };
-    }
-    interrupt::check()?;
-    // mem2reg is the quicker way to promote the simple locals, which are most.
-    // SAFETY: each body is valid. The verifier would object only to an alias of a function that has been left out.
-    unsafe { copy.run_passes_unverified(None, "function(mem2reg,sroa<preserve-cfg>)") }?;
-    fortran::open_descriptors(copy);
-    Ok(nested_calls)
 }
 
 impl<'m> Lowering<'m> {
+    /// Promotes the locals of a copy. That erases the difference between `f(g())` and `x = g(); f(x)`, which is noted.
+    fn prepare(&mut self, function: Function<'m>) {
+        self.nested_calls = nested_calls::find(function);
+        by_value::copy_parameters(self.module, function);
+        // SAFETY: the function has a valid body, and belongs to a copy into which no handle points.
+        unsafe { rllvm_promote_locals(function.raw()) };
+        fortran::open_descriptors(function);
+        self.number_new_intrinsics();
+    }
+
+    /// Those that preparing has declared come last in the module.
+    fn number_new_intrinsics(&mut self) {
+        // SAFETY: the walk starts at the module's last function, of which there is one, and stops at one that is known.
+        let from_last = std::iter::successors(Some(unsafe { LLVMGetLastFunction(self.module.raw()) }), |later| {
+            Some(unsafe { LLVMGetPreviousFunction(*later) })
+        });
+        let new: Vec<_> = from_last.take_while(|function| !self.functions.contains_key(function)).collect();
+        self.functions.extend(new.into_iter().rev().zip(self.functions.len()..));
+    }
+
     fn location<K>(&mut self, value: Value<'m, K>) -> Location {
         let Some(at) = value.location() else { return Location::default() };
         let file = self.files.get(at.file).copied().unwrap_or_else(|| {

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::core::value::{Call, Instruction, class};
+use crate::Value;
+use crate::core::value::{Call, Function, Instruction, class};
 use crate::llvm_sys::prelude::LLVMValueRef;
 use crate::sys::rllvm_is_unoptimized;
-use crate::{Module, Value};
 
 /// The instructions looked at in one argument.
 const LARGEST_EXPRESSION: usize = 24;
@@ -13,19 +13,16 @@ const LARGEST_EXPRESSION: usize = 24;
 /// By outer call and argument position.
 pub(super) type NestedCalls = FxHashMap<(LLVMValueRef, usize), Vec<LLVMValueRef>>;
 
-pub(super) fn find(module: &Module) -> NestedCalls {
+pub(super) fn find(function: Function<'_>) -> NestedCalls {
     let mut nested = NestedCalls::default();
-    for function in module.functions() {
-        // SAFETY: the value is a function.
-        let is_unoptimized = unsafe { rllvm_is_unoptimized(function.raw()) };
-        for call in
-            function.instructions().filter_map(Value::cast::<class::Call>).filter(|call| call.arguments().len() > 1)
-        {
-            for (position, argument) in call.arguments().enumerate() {
-                let inner = calls_in(argument, |inner| is_unoptimized || is_written_after(inner, call));
-                if !inner.is_empty() {
-                    nested.insert((call.raw(), position), inner);
-                }
+    // SAFETY: the value is a function.
+    let is_unoptimized = unsafe { rllvm_is_unoptimized(function.raw()) };
+    for call in function.instructions().filter_map(Value::cast::<class::Call>).filter(|call| call.arguments().len() > 1)
+    {
+        for (position, argument) in call.arguments().enumerate() {
+            let inner = calls_in(argument, |inner| is_unoptimized || is_written_after(inner, call));
+            if !inner.is_empty() {
+                nested.insert((call.raw(), position), inner);
             }
         }
     }
