@@ -80,7 +80,7 @@ keep_result <- function(row, job, setup, key, view, cache) {
   if (job$language == "fortran") {
     inputs <- list()
     # Linking takes the copy's path out of the debug information.
-    linked <- rs_link_files(row$bitcode, as_text(job$file), view$copy)
+    linked <- rs_link_files(row$bitcode, as_text(job$file), view$copy, is_large = FALSE)
     if (!is.na(linked$failures)) return()
     bitcode <- writeBitcode(count_memory(linked$module))
   } else {

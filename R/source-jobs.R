@@ -91,7 +91,10 @@ read_header_list <- function(path) {
 # why a file is left out, by file.
 link_results <- function(results, name, root) {
   results <- results[is.na(results$error), ]
-  linked <- rs_link_files(results$bitcode, as_text(name), root)
+  # A module takes fifteen times the size of its bitcode. A large one should reuse the memory of R's garbage.
+  is_large <- isTRUE(sum(file.size(results$bitcode)) > 5e6)
+  if (is_large) gc(verbose = FALSE)
+  linked <- rs_link_files(results$bitcode, as_text(name), root, is_large)
   results$error <- linked$failures
   list(module = count_memory(linked$module), failed = failures(results))
 }

@@ -68,10 +68,10 @@ readPackage <- function(path, flags = character(), optimize = 0) {
   count <- sum(is.na(compiled$results$error))
   if (count == 0) abort_on_failures("compile", failed)
 
-  note_step("linking, and reading its R code")
+  note_step("reading its R code, and linking")
+  r_code <- read_r_code(package$copy, namespace, cache)
   linked <- link_results(compiled$results, package$name, package$copy)
   module <- linked$module
-  r_code <- read_r_code(package$copy, namespace, cache)
   failed <- c(
     failed, without_any_copy_path(linked$failed, package),
     failures_with_reason(compiled$unread, flang_advice()), package$failed, rust_crate(package)

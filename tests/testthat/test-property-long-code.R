@@ -29,7 +29,7 @@ test_that("a deep protect stack and a long list give no false claim", {
   expect_identical(nrow(checkRoutines(m)), 0L)
 })
 
-test_that("a module that is lowered in parts keeps its calls, places and variables", {
+test_that("a module with large functions keeps its calls, places and variables", {
   filler <- "for (int i = 0; i < n; i++) v[i] += %d;"
   fillers <- unlist(lapply(1:3, function(part) {
     c(sprintf("void fill%d(double *v, int n) {", part), sprintf(filler, 1:1200), "}")
@@ -55,4 +55,41 @@ test_that("a write to an argument or to its copy is not claimed as certain", {
     sprintf("if (is_copy) REAL(out)[i] = %s; }", paste0("f", 0:7, collapse = " + ")), "return out; }"
   ))
   expect_false(isTRUE(inferParameters(module)$written[1]))
+})
+
+test_that("a counter is widened in one step, and a flag beside it stays a flag", {
+  module <- c_module(c(
+    "SEXP f(SEXP x) { int n = 0;", "while (asLogical(x)) { n++; R_PreserveObject(x); }", "return ScalarInteger(n); }"
+  ))
+  rounds <- grep("R_PreserveObject,", capture.output(Rllvm:::dump_states(module$f)), fixed = TRUE)
+  expect_length(rounds, 2L)
+  module <- c_module(c(
+    "SEXP f(SEXP x) { int n = 0, seen = 0;", "while (asLogical(x)) { n++; seen = 1; R_PreserveObject(x); }",
+    "return seen > 1 ? R_NilValue : ScalarInteger(n); }"
+  ))
+  expect_identical(inferSignatures(module)$types, list("integer"))
+})
+
+test_that("a type guard holds after tests of many items", {
+  module <- c_module(c(
+    'SEXP f(SEXP x) { if (!isInteger(x)) error("no");', sprintf('if (INTEGER(x)[%d] < 0) error("no");', 1:600),
+    "return duplicate(x); }"
+  ))
+  expect_identical(inferSignatures(module)$types, list("integer"))
+})
+
+test_that("analysing changes nothing in a module, however it was compiled", {
+  code <- c(
+    "struct pair { double a, b, c; }; static const struct pair start = {1, 2, 3}; void use(double *);",
+    "static double sum(struct pair p) { use(&p.a); return p.a + p.c; }",
+    "SEXP f(SEXP x) { struct pair p = start; p.b = asReal(x); return ScalarReal(sum(p)); }",
+    "SEXP g(SEXP x) { static void *to[] = {&&a, &&b}; goto *to[asLogical(x)];",
+    "a: return ScalarLogical(0); b: return ScalarInteger(1); }"
+  )
+  for (level in c(0, 2)) {
+    module <- compileIR(text = paste(c(c_headers, code), collapse = "\n"), optimize = level)
+    before <- showModule(module, asString = TRUE)
+    expect_identical(inferSignatures(module)$types, list("double", c("logical", "integer")))
+    expect_identical(showModule(module, asString = TRUE), before)
+  }
 })

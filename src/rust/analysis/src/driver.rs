@@ -144,6 +144,11 @@ impl Driver<'_> {
                 self.context.inlined[id] = self.inline_cost(id);
                 self.context.specialised.allow(id, !is_recursive && self.context.summaries[id].has_alternatives());
             }
+            for id in members {
+                if !self.context.is_inlined(*id) {
+                    self.context.forget_flow(*id);
+                }
+            }
         }
         Some(())
     }

@@ -95,6 +95,12 @@ impl TypeSet {
         Self(bits)
     }
 
+    /// The codes from `low` to `high`, of those that a set can hold.
+    pub fn between(low: i64, high: i64) -> Self {
+        let below = |code: i64| ((1_u64 << code.clamp(0, 32)) - 1) as u32;
+        Self(below(high.saturating_add(1)) & !below(low))
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "atomic" => Some(Self::ATOMIC),
@@ -191,5 +197,18 @@ impl fmt::Display for TypeSet {
             (None, *self)
         };
         out.write_str(&group.into_iter().chain(rest.names()).collect::<Vec<_>>().join("|"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_of_codes_is_cut_to_those_that_exist() {
+        assert_eq!(TypeSet::between(INTEGER, COMPLEX), TypeSet::of(&[INTEGER, DOUBLE, COMPLEX]));
+        assert_eq!(TypeSet::between(i64::MIN, NIL), TypeSet::of(&[NIL]));
+        assert_eq!(TypeSet::between(31, i64::MAX), TypeSet::of(&[31]));
+        assert_eq!([TypeSet::between(-3, -1), TypeSet::between(32, 40)], [TypeSet::NONE; 2]);
     }
 }

@@ -5,11 +5,6 @@ pub mod boundary;
 pub mod call;
 pub mod exports;
 
-/// The analysis makes many small allocations, which are slow in the heap that R and LLVM have fragmented.
-/// It is built without huge pages, which would add to the peak of memory.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Called by `R_init_Rllvm` when R loads the library.
 #[unsafe(no_mangle)]
 extern "C" fn rllvm_init(dll: *mut extendr_ffi::DllInfo) {

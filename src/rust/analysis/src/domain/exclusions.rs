@@ -14,7 +14,7 @@ const MOST: usize = 24;
 pub type Exclusion = [(Linear, Range); 2];
 
 /// The newest last.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Exclusions(Option<Rc<[Exclusion]>>);
 
 impl Exclusions {

@@ -2,14 +2,17 @@
 
 use super::exclusions::Exclusions;
 use super::linear::Terms;
+use super::shared::{SPARE, with_room};
 use super::{Definition, Lattice, Linear, Range, Symbol, Symbols};
-use smallvec::smallvec;
+use crate::access::Aspect;
 use std::rc::Rc;
 
 /// Facts that no live value mentions are kept, up to this many, in case a test is repeated.
 const MOST_SPARE: usize = 48;
+/// The same for facts on single items of inputs, of which a long function may test thousands.
+const MOST_ITEMS: usize = 128;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     /// The range of each sum of terms, sorted by terms.
     ranges: Rc<Vec<(Terms, Range)>>,
@@ -25,20 +28,32 @@ impl Facts {
         self.ranges.iter()
     }
 
-    fn get(&self, terms: &[(Symbol, i32)]) -> Option<&Range> {
-        self.ranges.binary_search_by(|fact| fact.0[..].cmp(terms)).ok().map(|at| &self.ranges[at].1)
+    /// The position of the first fact that starts with this symbol or a later one.
+    #[inline]
+    fn start_of(&self, symbol: Symbol) -> usize {
+        self.ranges.partition_point(|fact| fact.0.first_or_default().0 < symbol)
+    }
+
+    fn find(&self, terms: &Terms) -> Result<usize, usize> {
+        // Few facts share their first symbol.
+        let start = self.start_of(terms[0].0);
+        let at = start + self.ranges[start..].iter().take_while(|fact| fact.0 != *terms && fact.0 < *terms).count();
+        if self.ranges.get(at).is_some_and(|fact| fact.0 == *terms) { Ok(at) } else { Err(at) }
+    }
+
+    fn get(&self, terms: &Terms) -> Option<&Range> {
+        self.find(terms).ok().map(|at| &self.ranges[at].1)
     }
 
     fn set(&mut self, terms: Terms, range: Range) {
-        let facts = Rc::make_mut(&mut self.ranges);
-        match facts.binary_search_by(|fact| fact.0.cmp(&terms)) {
-            Ok(at) => facts[at].1 = range,
-            Err(at) => facts.insert(at, (terms, range)),
+        match self.find(&terms) {
+            Ok(at) => with_room(&mut self.ranges)[at].1 = range,
+            Err(at) => with_room(&mut self.ranges).insert(at, (terms, range)),
         }
     }
 
     pub fn restrict(&mut self, symbol: Symbol, range: Range) {
-        self.set(smallvec![(symbol, 1)], range);
+        self.set(Terms::one((symbol, 1)), range);
     }
 
     pub fn range(&self, symbols: &Symbols, value: &Linear) -> Range {
@@ -50,7 +65,8 @@ impl Facts {
         }
         let parts = value.terms.iter();
         let sum = parts.fold(Range::point(value.constant), |sum, (symbol, factor)| {
-            sum.plus(&self.range_of_symbol(symbols, *symbol).affine(i64::from(*factor), 0))
+            let own = self.range_of_symbol(symbols, *symbol);
+            if *factor == 1 { sum.plus(&own) } else { sum.plus(&own.affine(i64::from(*factor), 0)) }
         });
         if value.terms.len() < 2 {
             return sum;
@@ -60,7 +76,8 @@ impl Facts {
     }
 
     fn range_of_symbol(&self, symbols: &Symbols, symbol: Symbol) -> Range {
-        let known = self.get(&[(symbol, 1)]).unwrap_or(symbols.range(symbol));
+        let own = self.ranges.get(self.start_of(symbol)).filter(|fact| fact.0[..] == [(symbol, 1)]);
+        let known = own.map_or_else(|| symbols.range(symbol), |fact| &fact.1);
         let derived = match symbols.definition(symbol) {
             Definition::Within(value, wanted) => match self.decide(symbols, value, wanted) {
                 Some(answer) => Range::point(i64::from(answer)),
@@ -175,33 +192,37 @@ impl Facts {
 
     /// What holds on both paths, about the sums whose unknowns are all `alive`.
     pub fn join(&self, other: &Self, symbols: &Symbols, widen: bool, alive: impl Fn(Symbol) -> bool) -> Self {
-        let mut joined = Vec::with_capacity(self.ranges.len());
-        let (mut spare, anything) = (0, Range::all());
+        let mut joined = Vec::with_capacity(self.ranges.len() + SPARE);
+        let (mut spare, mut items, anything) = (0, 0, Range::all());
         let mut others = other.ranges.iter().rev().peekable();
         for (terms, range) in self.ranges.iter().rev() {
-            if !terms.iter().all(|term| symbols.unknowns(term.0).iter().all(|unknown| alive(*unknown))) {
+            if !terms.iter().all(|term| alive(term.0) || symbols.unknowns(term.0).iter().all(|unknown| alive(*unknown)))
+            {
                 continue;
             }
-            let (is_basic, prior) = match terms[..] {
-                [(symbol, _)] => {
-                    let is_basic = matches!(symbols.definition(symbol), Definition::Unknown | Definition::Input(..));
-                    (is_basic, symbols.range(symbol))
-                }
-                _ => (false, &anything),
+            let (definition, prior) = match terms[..] {
+                [(symbol, _)] => (Some(symbols.definition(symbol)), symbols.range(symbol)),
+                _ => (None, &anything),
             };
-            if !is_basic && spare == MOST_SPARE {
+            let is_basic = matches!(definition, Some(Definition::Unknown | Definition::Input(..)));
+            let is_item = matches!(definition, Some(Definition::Input(_, Aspect::Item(_))));
+            if !is_basic && spare == MOST_SPARE || is_item && items == MOST_ITEMS {
                 continue;
             }
-            while others.next_if(|theirs| theirs.0[..] > terms[..]).is_some() {}
-            let theirs = match others.next_if(|theirs| theirs.0[..] == terms[..]) {
+            while others.next_if(|theirs| theirs.0 != *terms && theirs.0 > *terms).is_some() {}
+            let theirs = match others.next_if(|theirs| theirs.0 == *terms) {
                 Some((_, theirs)) => theirs,
-                None => &other.range(symbols, &Linear { terms: Terms::from_slice(terms), constant: 0 }),
+                None => &other.range(symbols, &Linear { terms: terms.clone(), constant: 0 }),
             };
-            let is_finite = prior.highest().is_some();
-            let both = if widen && !is_finite { range.widen(theirs) } else { range.join(theirs) };
-            if !prior.within(&both) {
+            let both = match range == theirs {
+                true => range,
+                false if widen && prior.highest().is_none() => &range.widen(theirs),
+                false => &range.join(theirs),
+            };
+            if !prior.within(both) {
                 spare += usize::from(!is_basic);
-                joined.push((Terms::from_slice(terms), both.meet(prior)));
+                items += usize::from(is_item);
+                joined.push((terms.clone(), both.meet(prior)));
             }
         }
         joined.reverse();

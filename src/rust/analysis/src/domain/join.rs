@@ -1,21 +1,19 @@
 //! Merges two states into one that covers both.
 //!
-//! Objects are matched by the registers and slots that reach them. Numbers that differ become new
-//! symbols, and numbers that differ in step share one: that is how `depth == counter + 1` survives.
+//! Objects are matched by the registers and slots that reach them. `join_numbers.rs` does the numbers.
 
 use super::numbering::Pairs;
+use super::shared::{SPARE, roomy};
+use super::variables::{LoopSymbols, Variable, keep};
 use super::{
-    Definition, Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Range, Reason, Resource,
-    Resources, Rooting, State, Symbol, Value,
+    Key, Label, Lattice, Ledger, Linear, Object, ObjectId, Pointer, Protection, Reason, Resource, Resources, Rooting,
+    State, Value,
 };
 use crate::access::{AccessPath, Aspect};
+use crate::program::Register;
 use crate::types::{C_NULL, NIL, TypeSet, UNINITIALISED};
 use petgraph::unionfind::UnionFind;
 use std::rc::Rc;
-
-/// The symbols that one state at a loop's head gives to the numbers that change. Each round takes
-/// them in the same order, so a state that has settled compares equal to its predecessor.
-pub type LoopSymbols = Vec<Symbol>;
 
 /// At a loop's head, `old` is the state so far and ranges are widened.
 pub fn join(ledger: &mut Ledger, old: State, new: State, loop_symbols: Option<&mut LoopSymbols>) -> State {
@@ -41,6 +39,7 @@ fn join_sides(
         sides: [old, new],
         loop_symbols,
         are_unlike,
+        holder: None,
         pairs,
         variables: Vec::new(),
         lost: Default::default(),
@@ -52,19 +51,13 @@ fn join_sides(
 /// The fields `slots`, `rest` and `all_attributes` of a joined object.
 type Slots = (Vec<(Key, Value)>, TypeSet, bool);
 
-/// A new symbol, and the value that it has on each side.
-pub(super) struct Variable {
-    pub symbol: Symbol,
-    pub values: [Linear; 2],
-    range: Range,
-    is_number: bool,
-}
-
 pub(super) struct Joiner<'a> {
     pub ledger: &'a mut Ledger,
     pub sides: [State; 2],
     pub loop_symbols: Option<&'a mut LoopSymbols>,
     are_unlike: bool,
+    /// The register of the running call whose value, or whose memory, is being joined.
+    pub holder: Option<Register>,
     /// The object on each side that each joined object stands for.
     pairs: Pairs,
     pub variables: Vec<Variable>,
@@ -77,10 +70,18 @@ pub(super) struct Joiner<'a> {
 impl Joiner<'_> {
     fn run(mut self) -> State {
         let mut joined = self.roots();
-        let mut slots = Vec::with_capacity(self.sides[0].heap.len());
+        let mut slots = Vec::with_capacity(self.sides[0].heap.len() + SPARE);
+        let tallies = self.loop_symbols.iter().flat_map(|symbols| &symbols.tallies);
+        let tallies: Vec<(Register, ObjectId)> =
+            tallies.filter_map(|register| Some((*register, joined.get(*register)?.object()?))).collect();
         while let Some(pair) = self.pairs.get(slots.len()).copied() {
-            slots.push((!self.keeps_slots(pair)).then(|| self.slots(pair)));
+            let changed = (!self.keeps_slots(pair)).then(|| {
+                self.holder = tallies.iter().find(|tally| tally.1 == slots.len()).map(|tally| tally.0);
+                Box::new(self.slots(pair))
+            });
+            slots.push(changed);
         }
+        self.holder = None;
         // What is lost escapes, and so survives.
         let survivors = self.lost.iter().any(|lost| !lost.is_empty()).then(|| self.survivors());
         for (side, lost) in self.sides.iter_mut().zip(std::mem::take(&mut self.lost)) {
@@ -88,26 +89,30 @@ impl Joiner<'_> {
         }
         let alias_sets = self.alias_sets();
         let objects = slots.into_iter().zip(alias_sets).enumerate();
-        joined.heap =
-            objects.map(|(id, (slots, alias_set))| self.shared_object(self.pairs[id], slots, alias_set)).collect();
+        let objects = objects.map(|(id, (slots, alias_set))| self.shared_object(self.pairs[id], slots, alias_set));
+        joined.heap = Rc::new(roomy(objects.len(), objects));
         self.keep_protected(&mut joined, survivors);
         joined.resources = self.resources();
         let alive = |symbol| self.ledger.alive.contains(symbol);
         joined.facts =
             self.sides[0].facts.join(&self.sides[1].facts, &self.ledger.symbols, self.loop_symbols.is_some(), alive);
         joined.facts.exclusions = self.exclusions(&joined.facts);
-        for variable in self.variables.into_iter().filter(|_| self.loop_symbols.is_some()) {
-            joined.facts.restrict(variable.symbol, variable.range);
+        for variable in self.variables.iter().filter(|_| self.loop_symbols.is_some()) {
+            joined.facts.restrict(variable.symbol, variable.widened());
         }
         joined.tidy_size = joined.size();
         joined
     }
 
     fn roots(&mut self) -> State {
-        let [a, b] = self.sides.each_ref().map(State::without_heap);
+        // Nothing else in a join reads these.
+        let frames = self.sides.each_mut().map(|side| std::mem::take(&mut side.frames));
+        let depths = self.sides.each_ref().map(|side| side.depth.clone());
+        // First, so that counters are expressed through the depth.
+        let depth = self.number(depths.each_ref(), true);
+        let [a, b] = &self.sides;
         let mut joined = State {
-            // First, so that counters are expressed through the depth.
-            depth: self.number([&a.depth, &b.depth], true),
+            depth,
             collected: a.collected || b.collected,
             may_be_infeasible: a.may_be_infeasible || b.may_be_infeasible,
             is_last_resort: a.is_last_resort && b.is_last_resort,
@@ -115,12 +120,21 @@ impl Joiner<'_> {
             trace: self.ledger.trace.common(a.trace, b.trace),
             ..State::default()
         };
-        for (ours, theirs) in a.frames.iter().zip(&b.frames) {
-            let frame = self.entries([ours, theirs], |_, _| true, &mut |_, _, _| true);
+        for (depth, (ours, theirs)) in (1..).zip(frames[0].iter().zip(&frames[1])) {
+            if Rc::ptr_eq(ours, theirs) && ours.iter().all(|entry| self.keeps_value(&entry.1)) {
+                joined.frames.push(ours.clone());
+                continue;
+            }
+            let note_holder = |joiner: &mut Self, register: &Register| {
+                joiner.holder = (depth == frames[0].len()).then_some(*register);
+                true
+            };
+            let frame = self.entries([ours, theirs], SPARE, note_holder, &mut |_, _, _| true);
             joined.frames.push(Rc::new(frame));
         }
+        let [a, b] = &self.sides;
         for (ours, theirs) in a.stack.iter().zip(&b.stack) {
-            if ours.position != theirs.position || !self.keep(&ours.position) {
+            if ours.position != theirs.position || !keep(self.ledger, self.loop_symbols.as_deref(), &ours.position) {
                 break;
             }
             joined.stack.push(Protection { object: self.pairs.number([ours.object, theirs.object]), ..ours.clone() });
@@ -132,8 +146,8 @@ impl Joiner<'_> {
         }
         // Memory that is owed a `free` counts even when no register points to it.
         for ours in a.resources.held() {
-            let is_paired = self.pairs.has_left(ours.object);
-            if let Some(theirs) = b.resources.held().find(|held| held.acquired == ours.acquired).filter(|_| !is_paired)
+            if self.pairs.first_with_left(ours.object).is_none()
+                && let Some(theirs) = b.resources.held().find(|held| held.acquired == ours.acquired)
             {
                 self.pairs.number([ours.object, theirs.object]);
             }
@@ -150,14 +164,19 @@ impl Joiner<'_> {
             let is_held = |object| {
                 other.is_last_resort || other.resources.held().any(|held| *held == Resource { object, ..*ours })
             };
-            let object = self.pairs.iter().position(|pair| pair[side] == ours.object && is_held(pair[1 - side]))?;
+            let first = if side == 0 { self.pairs.first_with_left(ours.object)? } else { 0 };
+            let is_match = |pair: &[ObjectId; 2]| pair[side] == ours.object && is_held(pair[1 - side]);
+            let object = first + self.pairs[first..].iter().position(is_match)?;
             Some(Resource { object, ..*ours })
         };
         let own = &self.sides[side].resources;
         let is_settled = |acquired: &_| other.is_last_resort || other.resources.settled.contains(acquired);
         Resources {
             held: own.held().filter_map(joined).collect(),
-            settled: own.settled.iter().copied().filter(is_settled).collect(),
+            settled: match own.settled == other.resources.settled {
+                true => own.settled.clone(),
+                false => own.settled.iter().copied().filter(is_settled).collect(),
+            },
             released_parameters,
             leaving: own.leaving,
             generator: own.generator.join(&other.resources.generator),
@@ -183,10 +202,11 @@ impl Joiner<'_> {
     fn entries<K: Ord + Clone>(
         &mut self,
         lists: [&[(K, Value)]; 2],
+        spare: usize,
         can_keep: impl Fn(&mut Self, &K) -> bool,
         dropped: &mut dyn FnMut(usize, &K, &Value) -> bool,
     ) -> Vec<(K, Value)> {
-        let mut joined: Vec<(K, Value)> = Vec::with_capacity(lists[0].len());
+        let mut joined: Vec<(K, Value)> = Vec::with_capacity(lists[0].len() + spare);
         let mut next = 0;
         for (key, ours) in lists[0] {
             // The lists are most often in step.
@@ -217,26 +237,27 @@ impl Joiner<'_> {
             return false;
         }
         a.slots.iter().all(|(key, value)| {
-            let mut keep = |value: &Linear| keep(self.ledger, self.loop_symbols.as_deref(), value);
-            key.position().is_none_or(&mut keep)
-                && match value {
-                    Value::Number(number) => keep(number),
-                    Value::Pointer(Pointer { object, offset, .. }) => {
-                        self.pairs.number([*object; 2]) == *object && offset.as_ref().is_none_or(keep)
-                    }
-                }
+            let (ledger, loop_symbols) = (&mut *self.ledger, self.loop_symbols.as_deref());
+            key.position().is_none_or(|position| keep(ledger, loop_symbols, position))
+                && keep_value(ledger, loop_symbols, &mut self.pairs, value)
         })
+    }
+
+    fn keeps_value(&mut self, value: &Value) -> bool {
+        keep_value(self.ledger, self.loop_symbols.as_deref(), &mut self.pairs, value)
     }
 
     /// The same of all else in an object.
     fn keeps_object(&mut self, pair: [ObjectId; 2]) -> bool {
         let (a, b) = (&self.sides[0].heap[pair[0]], &self.sides[1].heap[pair[1]]);
         let is_normal = (!a.exact || a.inputs.len() == 1) && !(a.sharing_tested && a.inputs.is_empty());
-        let mut numbers = [Some(&a.kind), a.length.as_ref(), a.address.as_ref()].into_iter().flatten();
-        (Rc::ptr_eq(a, b) || a == b)
+        let mut keep = |value: &Linear| keep(self.ledger, self.loop_symbols.as_deref(), value);
+        a == b
             && is_normal
             && !matches!(a.label, Label::Entry(..))
-            && numbers.all(|value| keep(self.ledger, self.loop_symbols.as_deref(), value))
+            && keep(&a.kind)
+            && a.length.as_ref().is_none_or(&mut keep)
+            && a.address.as_ref().is_none_or(keep)
     }
 
     fn slots(&mut self, pair: [ObjectId; 2]) -> Slots {
@@ -245,7 +266,7 @@ impl Joiner<'_> {
         let mut elements = Vec::new();
         let mut parts = Vec::new();
         let can_keep = |joiner: &mut Self, key: &Key| key.position().is_none_or(|position| joiner.keep(position));
-        let slots = self.entries([&objects[0].slots, &objects[1].slots], can_keep, &mut |side, key, value| {
+        let slots = self.entries([&objects[0].slots, &objects[1].slots], 0, can_keep, &mut |side, key, value| {
             all_attributes &= !matches!(key, Key::Attribute(_));
             elements.extend(value.object().filter(|_| matches!(key, Key::Element(_))).map(|id| (side, id)));
             parts.extend(value.object().map(|id| (side, id)));
@@ -260,12 +281,28 @@ impl Joiner<'_> {
     }
 
     /// Most objects do not change, and sharing them saves building and allocating them.
-    fn shared_object(&mut self, pair: [ObjectId; 2], slots: Option<Slots>, alias_set: Option<ObjectId>) -> Rc<Object> {
+    #[inline]
+    fn shared_object(
+        &mut self,
+        pair: [ObjectId; 2],
+        slots: Option<Box<Slots>>,
+        alias_set: Option<ObjectId>,
+    ) -> Rc<Object> {
         let old = self.sides[0].heap[pair[0]].clone();
-        if slots.is_none() && old.alias_set == alias_set && self.keeps_object(pair) {
-            return old;
-        }
-        let (slots, rest, all_attributes) = slots.unwrap_or_else(|| (old.slots.clone(), old.rest, old.all_attributes));
+        let is_same = slots.is_none() && old.alias_set == alias_set && self.keeps_object(pair);
+        if is_same { old } else { self.changed_object(old, pair, slots, alias_set) }
+    }
+
+    #[inline(never)]
+    fn changed_object(
+        &mut self,
+        old: Rc<Object>,
+        pair: [ObjectId; 2],
+        slots: Option<Box<Slots>>,
+        alias_set: Option<ObjectId>,
+    ) -> Rc<Object> {
+        let (slots, rest, all_attributes) =
+            slots.map_or_else(|| (old.slots.clone(), old.rest, old.all_attributes), |slots| *slots);
         let object = Object { slots, rest, all_attributes, alias_set, ..self.object(pair) };
         if *old == object { old } else { Rc::new(object) }
     }
@@ -314,18 +351,21 @@ impl Joiner<'_> {
 
     /// Objects that stand for the same object on either side may be the same object.
     fn alias_sets(&self) -> Vec<Option<ObjectId>> {
-        let (mut sets, mut has_any) = (UnionFind::new(self.pairs.len()), false);
+        let mut sets = None;
         for (side, state) in self.sides.iter().enumerate() {
             let mut first = vec![None; state.heap.len()];
             for (id, pair) in self.pairs.iter().enumerate().filter(|(_, pair)| !is_nothing(state.object(pair[side]))) {
                 let alias_set = state.object(pair[side]).alias_set.unwrap_or(pair[side]);
                 let first = *first[alias_set].get_or_insert(id);
-                has_any |= first != id && sets.union(first, id);
+                if first != id {
+                    sets.get_or_insert_with(|| UnionFind::new(self.pairs.len())).union(first, id);
+                }
             }
         }
-        let mut first = vec![None; self.pairs.len()];
         let mut alias_sets = vec![None; self.pairs.len()];
-        for id in (0..self.pairs.len()).filter(|_| has_any) {
+        let Some(mut sets) = sets else { return alias_sets };
+        let mut first = vec![None; self.pairs.len()];
+        for id in 0..self.pairs.len() {
             let leader = *first[sets.find_mut(id)].get_or_insert(id);
             if leader != id {
                 (alias_sets[leader], alias_sets[id]) = (Some(leader), Some(leader));
@@ -355,6 +395,7 @@ impl Joiner<'_> {
         self.sides.each_ref().map(|side| side.survivors(&[]))
     }
 
+    #[inline(always)]
     fn value(&mut self, values: [&Value; 2]) -> Option<Value> {
         match values {
             [Value::Number(a), Value::Number(b)] => Some(self.number([a, b], true).into()),
@@ -366,96 +407,18 @@ impl Joiner<'_> {
             _ => None,
         }
     }
-
-    fn common(&mut self, values: [&Option<Linear>; 2]) -> Option<Linear> {
-        values[0].clone().filter(|value| values[0] == values[1] && self.keep(value))
-    }
-
-    fn keep(&mut self, value: &Linear) -> bool {
-        keep(self.ledger, self.loop_symbols.as_deref(), value)
-    }
-
-    /// Types and lengths are not `is_number`: they only share a symbol with an identical pair.
-    fn number(&mut self, values: [&Linear; 2], is_number: bool) -> Linear {
-        if values[0] == values[1] && self.keep(values[0]) {
-            return values[0].clone();
-        }
-        let range_on = |side: usize| self.sides[side].facts.range(&self.ledger.symbols, values[side]);
-        let (old, new) = (range_on(0), range_on(1));
-        let codes = Range::between(0, UNINITIALISED);
-        let are_codes = old.within(&codes) && new.within(&codes);
-        if let Some(input) = (are_codes && self.loop_symbols.is_none()).then(|| self.same_type(values)).flatten() {
-            return input;
-        }
-        let is_code = !is_number && are_codes;
-        let range = if self.loop_symbols.is_some() && !is_code { old.widen(&new) } else { old.join(&new) };
-        if let Some(same) = self.variables.iter_mut().find(|known| [&known.values[0], &known.values[1]] == values) {
-            same.range = same.range.meet(&range);
-            return same.symbol.into();
-        }
-        if let Some(related) = is_number.then(|| self.in_step(values)).flatten() {
-            return related;
-        }
-        let symbols = &mut self.ledger.symbols;
-        let symbol = match &mut self.loop_symbols {
-            None => match range.as_point().and_then(Linear::checked) {
-                Some(constant) => return constant,
-                None => symbols.unknown_symbol(range.clone()),
-            },
-            Some(own) => {
-                if own.len() == self.variables.len() {
-                    own.push(symbols.unknown_symbol(Range::all()));
-                }
-                own[self.variables.len()]
-            }
-        };
-        self.variables.push(Variable { symbol, values: values.map(Linear::clone), range, is_number });
-        symbol.into()
-    }
-
-    /// The type of an input that equals the value on each side, as after `switch (TYPEOF(x))`.
-    fn same_type(&self, values: [&Linear; 2]) -> Option<Linear> {
-        let symbols = &self.ledger.symbols;
-        let types = self.sides[0].facts.iter().map(|fact| fact.0[0].0);
-        let types = types.filter(|symbol| matches!(symbols.definition(*symbol), Definition::Input(_, Aspect::Type)));
-        let is_zero = |side: usize, difference| self.sides[side].facts.range(symbols, &difference) == Range::point(0);
-        types
-            .map(Linear::from)
-            .find(|kind| (0..2).all(|side| values[side].minus(kind).is_some_and(|rest| is_zero(side, rest))))
-    }
-
-    /// `values` as a multiple of an earlier variable plus a part that both sides share.
-    fn in_step(&mut self, values: [&Linear; 2]) -> Option<Linear> {
-        let change = values[1].minus(values[0])?;
-        for at in 0..self.variables.len() {
-            let known = &self.variables[at];
-            let Some(step) = known.values[1].minus(&known.values[0]).filter(|_| known.is_number) else { continue };
-            let factor = match (change.as_constant(), step.as_constant()) {
-                (Some(change), Some(step)) if change != 0 && step != 0 && change % step == 0 => change / step,
-                _ if change == step => 1,
-                _ => continue,
-            };
-            let symbol = known.symbol.into();
-            if let Some(shared) = values[0].plus_times(-factor, &known.values[0]).filter(|shared| self.keep(shared)) {
-                return shared.plus_times(factor, &symbol);
-            }
-        }
-        None
-    }
 }
 
-/// Whether the joined state can mention `value`: a loop's own symbols are about to change meaning.
-#[inline]
-fn keep(ledger: &mut Ledger, loop_symbols: Option<&LoopSymbols>, value: &Linear) -> bool {
-    if value.terms.is_empty() {
-        return true;
+/// Whether the joined state can have, as it is, a value that both sides have.
+#[inline(always)]
+fn keep_value(ledger: &mut Ledger, loop_symbols: Option<&LoopSymbols>, pairs: &mut Pairs, value: &Value) -> bool {
+    match value {
+        Value::Number(number) => keep(ledger, loop_symbols, number),
+        Value::Pointer(Pointer { object, offset, .. }) => {
+            pairs.number([*object; 2]) == *object
+                && offset.as_ref().is_none_or(|offset| keep(ledger, loop_symbols, offset))
+        }
     }
-    let unknowns = || value.symbols().flat_map(|symbol| ledger.symbols.unknowns(symbol));
-    let is_own = loop_symbols.is_some_and(|own| unknowns().any(|unknown| own.contains(unknown)));
-    if !is_own {
-        unknowns().for_each(|unknown| ledger.alive.insert(*unknown));
-    }
-    !is_own
 }
 
 /// `R_NilValue` and null pointers have no contents and need no protection.

@@ -62,7 +62,13 @@ impl Joiner<'_> {
             let both = joined.range(symbols, &value);
             (both != *own).then(|| (value, both.meet(&own.complement()))).filter(|lost| !lost.1.is_empty())
         };
-        let tests = facts.iter().rev().filter(|fact| fact.0.iter().all(|term| is_basic(term.0)));
+        // Most facts come through unchanged.
+        let mut kept = joined.iter().rev().peekable();
+        let changed = facts.iter().rev().filter(|fact| {
+            while kept.next_if(|other| other.0 != fact.0 && other.0 > fact.0).is_some() {}
+            kept.next_if_eq(fact).is_none()
+        });
+        let tests = changed.filter(|fact| fact.0.iter().all(|term| is_basic(term.0)));
         let tests = tests.filter_map(|(terms, range)| lost(Linear { terms: terms.clone(), constant: 0 }, range));
         let variables =
             self.variables.iter().filter_map(|one| lost(one.symbol.into(), &facts.range(symbols, &one.values[side])));

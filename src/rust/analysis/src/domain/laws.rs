@@ -236,7 +236,7 @@ fn assert_covers(symbols: &Symbols, joined: &State, side: &State) {
 fn a_join_of_states_covers_both() {
     for_each_seed(|rng| {
         let (sides, mut ledger) = ([random_state(rng), random_state(rng)], Ledger::default());
-        let mut loop_symbols = rng.bool().then(LoopSymbols::new);
+        let mut loop_symbols = rng.bool().then(LoopSymbols::default);
         let joined = join(&mut ledger, sides[0].clone(), sides[1].clone(), loop_symbols.as_mut());
         sides.iter().for_each(|side| assert_covers(&ledger.symbols, &joined, side));
     });

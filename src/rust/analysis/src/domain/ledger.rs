@@ -17,7 +17,7 @@ pub struct Ledger {
     /// For the type of a conversion that R may refuse, the type that was asked for.
     pub asked_types: FxHashMap<Symbol, Linear>,
     pub trace: Trace,
-    /// The unknowns that the state being joined mentions.
+    /// The unknowns that the state being joined mentions, and some symbols that depend on no others.
     pub(super) alive: Marks,
     /// The unknowns that were read from C memory other than a local variable.
     pub loaded: FxHashSet<Symbol>,

@@ -1,40 +1,34 @@
 //! Linear expressions over symbols: every integer that the interpreter tracks is one.
 
-use smallvec::{SmallVec, smallvec};
+use super::short::Short;
+use smallvec::SmallVec;
 
 /// Stands for one integer that is not known. `Symbols` says what is known about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(pub u32);
 
 /// Symbols with their coefficients, sorted by symbol.
-pub type Terms = SmallVec<[(Symbol, i32); 2]>;
+pub type Terms = Short<(Symbol, i32)>;
 
 const MOST_TERMS: usize = 5;
 /// Constants stay clear of the values that `Range` uses for infinity.
 const LARGEST: i64 = 1 << 60;
 
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Linear {
     pub terms: Terms,
     pub constant: i64,
 }
 
-/// `SmallVec` would clone its elements one at a time.
-impl Clone for Linear {
-    fn clone(&self) -> Self {
-        Self { terms: Terms::from_slice(&self.terms), constant: self.constant }
-    }
-}
-
 impl From<i64> for Linear {
     fn from(constant: i64) -> Self {
-        Self { terms: Terms::new(), constant }
+        Self { terms: Terms::default(), constant }
     }
 }
 
 impl From<Symbol> for Linear {
     fn from(symbol: Symbol) -> Self {
-        Self { terms: smallvec![(symbol, 1)], constant: 0 }
+        Self { terms: Terms::one((symbol, 1)), constant: 0 }
     }
 }
 
@@ -57,17 +51,25 @@ impl Linear {
 
     /// `self + factor * other`, or `None` when that is too large to track.
     pub fn plus_times(&self, factor: i64, other: &Self) -> Option<Self> {
-        let mut sum = Self::checked(self.constant.checked_add(other.constant.checked_mul(factor)?)?)?;
-        sum.terms = Terms::from_slice(&self.terms);
+        let Self { constant, .. } = Self::checked(self.constant.checked_add(other.constant.checked_mul(factor)?)?)?;
+        if other.terms.is_empty() {
+            return Some(Self { terms: self.terms.clone(), constant });
+        }
+        let mut terms = SmallVec::<[(Symbol, i32); 2 * MOST_TERMS]>::new();
+        let mut ours = self.terms.iter().copied().peekable();
         for (symbol, coefficient) in &other.terms {
+            while let Some(earlier) = ours.next_if(|term| term.0 < *symbol) {
+                terms.push(earlier);
+            }
             let added = i32::try_from(i64::from(*coefficient).checked_mul(factor)?).ok()?;
-            match sum.terms.binary_search_by_key(symbol, |term| term.0) {
-                Ok(at) => sum.terms[at].1 = sum.terms[at].1.checked_add(added)?,
-                Err(at) => sum.terms.insert(at, (*symbol, added)),
+            match ours.next_if(|term| term.0 == *symbol).map_or(0, |term| term.1).checked_add(added)? {
+                i32::MIN => return None,
+                0 => {}
+                sum => terms.push((*symbol, sum)),
             }
         }
-        sum.terms.retain(|term| term.1 != 0);
-        (sum.terms.len() <= MOST_TERMS && sum.terms.iter().all(|term| term.1 != i32::MIN)).then_some(sum)
+        ours.for_each(|later| terms.push(later));
+        (terms.len() <= MOST_TERMS).then(|| Self { terms: Terms::from(&terms[..]), constant })
     }
 
     pub fn plus(&self, other: &Self) -> Option<Self> {
@@ -101,7 +103,10 @@ impl Linear {
 
     /// The terms in the one form under which facts are filed, and the factor that gives them back.
     pub fn normal_terms(&self) -> (Terms, i64) {
-        let Some((_, first)) = self.terms.first() else { return (Terms::new(), 1) };
+        let Some((_, first)) = self.terms.first() else { return (Terms::default(), 1) };
+        if *first == 1 {
+            return (self.terms.clone(), 1);
+        }
         let factor = if self.terms.iter().all(|term| term.1 % first == 0) { *first } else { first.signum() };
         (self.terms.iter().map(|(symbol, own)| (*symbol, own / factor)).collect(), i64::from(factor))
     }

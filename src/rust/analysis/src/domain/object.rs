@@ -10,13 +10,13 @@ use std::rc::Rc;
 
 pub type ObjectId = usize;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Number(Linear),
     Pointer(Pointer),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pointer {
     pub object: ObjectId,
     /// In bytes.
@@ -27,7 +27,7 @@ pub struct Pointer {
 
 /// Stands for exactly one object at run time. Two of them are distinct objects unless both are
 /// `escaped` or they share an `alias_set`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object {
     /// The SEXPTYPE, or one of the codes for C pointers.
     pub kind: Linear,
@@ -69,7 +69,7 @@ pub struct Object {
 /// The register whose source variable names an object in messages.
 pub type Variable = (FunctionId, Register);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Label {
     #[default]
     None,
@@ -84,7 +84,7 @@ pub enum Label {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
-    /// Memory, by offset and size in bytes.
+    /// Memory, by offset and size in bytes. These sort first.
     Cell(Linear, i64),
     Element(Linear),
     Attribute(Name),
@@ -123,7 +123,7 @@ pub enum OriginKind {
 }
 
 /// The first few origins, in source order.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origins(SmallVec<[Origin; 1]>);
 
 impl Label {
@@ -250,7 +250,8 @@ impl Object {
 
     /// The objects that it keeps alive. A pointer in C memory keeps nothing alive.
     pub fn parts(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.slots.iter().filter(|slot| !matches!(slot.0, Key::Cell(..))).filter_map(|slot| slot.1.object())
+        let cells = self.slots.partition_point(|slot| matches!(slot.0, Key::Cell(..)));
+        self.slots[cells..].iter().filter_map(|slot| slot.1.object())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Sets of integers, as unions of intervals.
 
 use super::Lattice;
+use super::short::Short;
 use crate::types::TypeSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 const BELOW_ALL: i64 = i64::MIN;
 const ABOVE_ALL: i64 = i64::MAX;
@@ -10,15 +11,10 @@ const ABOVE_ALL: i64 = i64::MAX;
 const MOST_INTERVALS: usize = 16;
 
 /// Sorted intervals with gaps between them. The extremes of `i64` stand for infinity.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Range(SmallVec<[(i64, i64); 2]>);
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Range(Short<(i64, i64)>);
 
-/// `SmallVec` would clone its elements one at a time.
-impl Clone for Range {
-    fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
-    }
-}
+type Intervals = SmallVec<[(i64, i64); MOST_INTERVALS]>;
 
 impl Range {
     pub fn all() -> Self {
@@ -26,11 +22,11 @@ impl Range {
     }
 
     pub fn empty() -> Self {
-        Self(SmallVec::new())
+        Self(Short::default())
     }
 
     pub fn between(low: i64, high: i64) -> Self {
-        if low <= high { Self(smallvec![(low, high)]) } else { Self::empty() }
+        if low <= high { Self(Short::one((low, high))) } else { Self::empty() }
     }
 
     pub fn point(value: i64) -> Self {
@@ -51,10 +47,13 @@ impl Range {
 
     /// Exactly these values, however many.
     pub fn of(values: impl IntoIterator<Item = i64>) -> Self {
-        Self::merged(values.into_iter().map(|value| (value, value)).collect())
+        Self::merged(values.into_iter().map(|value| (value, value)))
     }
 
-    fn merged(mut intervals: SmallVec<[(i64, i64); 2]>) -> Self {
+    fn merged(mut intervals: impl Iterator<Item = (i64, i64)>) -> Self {
+        let Some(first) = intervals.next() else { return Self::empty() };
+        let Some(second) = intervals.next() else { return Self(Short::one(first)) };
+        let mut intervals: Intervals = [first, second].into_iter().chain(intervals).collect();
         intervals.sort_unstable();
         intervals.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);
@@ -63,7 +62,7 @@ impl Range {
             }
             touches
         });
-        Self(intervals)
+        Self(intervals[..].into())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -93,45 +92,61 @@ impl Range {
     }
 
     pub fn types(&self) -> TypeSet {
-        let codes = self.0.iter().flat_map(|(low, high)| (*low).max(0)..=(*high).min(31));
-        codes.fold(TypeSet::NONE, |set, code| set | TypeSet::of(&[code]))
+        self.0.iter().fold(TypeSet::NONE, |set, (low, high)| set | TypeSet::between(*low, *high))
     }
 
+    #[inline]
     pub fn meet(&self, other: &Self) -> Self {
-        let (mut ours, mut theirs, mut both) = (&self.0[..], &other.0[..], SmallVec::new());
+        match (&self.0[..], &other.0[..]) {
+            ([a], [b]) => Self::between(a.0.max(b.0), a.1.min(b.1)),
+            (_, [(BELOW_ALL, ABOVE_ALL)]) => self.clone(),
+            _ => self.meet_all(other),
+        }
+    }
+
+    fn meet_all(&self, other: &Self) -> Self {
+        let (mut ours, mut theirs, mut both) = (&self.0[..], &other.0[..], Intervals::new());
         while let ([a, our_rest @ ..], [b, their_rest @ ..]) = (ours, theirs) {
             if a.0.max(b.0) <= a.1.min(b.1) {
                 both.push((a.0.max(b.0), a.1.min(b.1)));
             }
             if a.1 < b.1 { ours = our_rest } else { theirs = their_rest }
         }
-        Self(both)
+        Self(both[..].into())
     }
 
     pub fn complement(&self) -> Self {
-        let mut gaps = SmallVec::new();
+        let mut gaps = Intervals::new();
         let mut start = Some(BELOW_ALL);
         for (low, high) in &self.0 {
             gaps.extend(start.filter(|start| start < low).map(|start| (start, low - 1)));
             start = high.checked_add(1);
         }
         gaps.extend(start.map(|start| (start, ABOVE_ALL)));
-        Self(gaps)
+        Self(gaps[..].into())
+    }
+
+    fn ends(&self) -> Option<(i64, i64)> {
+        Some((self.0.first()?.0, self.0.last()?.1))
     }
 
     fn hull(&self) -> Self {
-        self.0.first().zip(self.0.last()).map_or_else(Self::empty, |(first, last)| Self::between(first.0, last.1))
+        Self(self.ends().into_iter().collect())
     }
 
     /// `factor * x + shift` for each member `x`.
     pub fn affine(&self, factor: i64, shift: i64) -> Self {
-        if (factor, shift) == (1, 0) {
+        if (factor, shift) == (1, 0) || factor != 0 && self.0[..] == [(BELOW_ALL, ABOVE_ALL)] {
             return self.clone();
         }
+        if let (1 | -1, [(low, high)]) = (factor, &self.0[..]) {
+            let image = |x: i64| i128::from(shift) + if factor == 1 { wide(x) } else { -wide(x) };
+            return Self(Short::one(narrow(image(*low), image(*high))));
+        }
         let image = |x: i64| wide(x).saturating_mul(i128::from(factor)).saturating_add(i128::from(shift));
-        match self.values(2).filter(|_| factor.abs() > 1) {
-            Some(values) => Self::merged(values.map(|x| narrow(image(x), image(x))).collect()),
-            None => Self::merged(self.0.iter().map(|(low, high)| narrow(image(*low), image(*high))).collect()),
+        match (factor.abs() > 1).then(|| self.values(2)).flatten() {
+            Some(values) => Self::merged(values.map(|x| narrow(image(x), image(x)))),
+            None => Self::merged(self.0.iter().map(|(low, high)| narrow(image(*low), image(*high)))),
         }
     }
 
@@ -139,16 +154,19 @@ impl Range {
     pub fn divided_by(&self, factor: i64) -> Self {
         let signed = self.affine(factor.signum(), 0);
         let size = factor.abs();
+        if size == 1 {
+            return signed;
+        }
         let up = |x: i64| if x == BELOW_ALL { x } else { -(-x).div_euclid(size) };
         let down = |x: i64| if x == ABOVE_ALL { x } else { x.div_euclid(size) };
-        Self::merged(signed.0.iter().map(|(low, high)| (up(*low), down(*high))).filter(|(a, b)| a <= b).collect())
+        Self::merged(signed.0.iter().map(|(low, high)| (up(*low), down(*high))).filter(|(a, b)| a <= b))
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        match (self.as_point(), other.as_point(), self.hull().0.first(), other.hull().0.first()) {
+        match (self.as_point(), other.as_point(), self.ends().zip(other.ends())) {
             (Some(shift), ..) => other.affine(1, shift),
-            (_, Some(shift), ..) => self.affine(1, shift),
-            (.., Some(a), Some(b)) => Self(smallvec![narrow(wide(a.0) + wide(b.0), wide(a.1) + wide(b.1))]),
+            (_, Some(shift), _) => self.affine(1, shift),
+            (.., Some((a, b))) => Self(Short::one(narrow(wide(a.0) + wide(b.0), wide(a.1) + wide(b.1)))),
             _ => Self::empty(),
         }
     }
@@ -186,14 +204,14 @@ fn narrow(a: i128, b: i128) -> (i64, i64) {
 
 impl From<TypeSet> for Range {
     fn from(types: TypeSet) -> Self {
-        let mut intervals: SmallVec<[(i64, i64); 2]> = SmallVec::new();
+        let mut intervals = Intervals::new();
         for code in types.codes() {
             match intervals.last_mut() {
                 Some(last) if last.1 + 1 == code => last.1 = code,
                 _ => intervals.push((code, code)),
             }
         }
-        Self(intervals)
+        Self(intervals[..].into())
     }
 }
 
@@ -202,7 +220,10 @@ impl Lattice for Range {
         if self == other {
             return self.clone();
         }
-        let union = Self::merged(self.0.iter().chain(&other.0).copied().collect());
+        if other.0[..] == [(BELOW_ALL, ABOVE_ALL)] {
+            return other.clone();
+        }
+        let union = Self::merged(self.0.iter().chain(&other.0).copied());
         if union.0.len() > MOST_INTERVALS { union.hull() } else { union }
     }
 

@@ -1,5 +1,6 @@
 //! Everything that is known at one point of one group of paths.
 
+use super::shared::{roomy, with_room};
 use super::{Facts, Key, Ledger, Linear, Object, ObjectId, Reason, Resources, Rooting, Symbols, TraceEnd, Value};
 use crate::program::{GlobalId, Location, Register};
 use crate::types::TypeSet;
@@ -10,7 +11,7 @@ use std::rc::Rc;
 pub struct State {
     /// The live registers of each call in progress, sorted by register.
     pub(super) frames: Vec<Rc<Vec<(Register, Value)>>>,
-    pub(super) heap: Vec<Rc<Object>>,
+    pub(super) heap: Rc<Vec<Rc<Object>>>,
     pub facts: Facts,
     /// The entries of the protect stack that are known, from the bottom.
     pub stack: Vec<Protection>,
@@ -44,19 +45,6 @@ impl State {
         self.frames.push(Rc::default());
     }
 
-    pub(super) fn without_heap(&self) -> Self {
-        Self {
-            frames: self.frames.clone(),
-            heap: Vec::new(),
-            facts: self.facts.clone(),
-            stack: self.stack.clone(),
-            depth: self.depth.clone(),
-            resources: self.resources.clone(),
-            globals: self.globals.clone(),
-            ..*self
-        }
-    }
-
     pub fn pop_frame(&mut self) {
         self.frames.pop();
     }
@@ -66,7 +54,7 @@ impl State {
     }
 
     fn frame_mut(&mut self) -> &mut Vec<(Register, Value)> {
-        Rc::make_mut(self.frames.last_mut().expect("registers belong to a call"))
+        with_room(self.frames.last_mut().expect("registers belong to a call"))
     }
 
     pub fn get(&self, register: Register) -> Option<&Value> {
@@ -87,14 +75,28 @@ impl State {
         Some(self.frame_mut().remove(at).1)
     }
 
-    pub fn keep_registers(&mut self, is_live: impl Fn(Register) -> bool) {
-        if !self.registers().iter().all(|entry| is_live(entry.0)) {
-            self.frame_mut().retain(|entry| is_live(entry.0));
+    /// `live` is sorted.
+    pub fn keep_registers(&mut self, live: &[Register]) {
+        let in_step = || {
+            let mut next = 0;
+            move |entry: &(Register, Value)| {
+                while live.get(next).is_some_and(|register| *register < entry.0) {
+                    next += 1;
+                }
+                live.get(next) == Some(&entry.0)
+            }
+        };
+        let frame = self.frames.last_mut().expect("registers belong to a call");
+        if let Some(own) = Rc::get_mut(frame) {
+            own.retain(in_step());
+        } else if !frame.iter().all(in_step()) {
+            let mut is_live = in_step();
+            *frame = Rc::new(roomy(live.len().min(frame.len()), frame.iter().filter(|entry| is_live(entry)).cloned()));
         }
     }
 
     pub fn add(&mut self, object: Object) -> ObjectId {
-        self.heap.push(Rc::new(object));
+        with_room(&mut self.heap).push(Rc::new(object));
         self.heap.len() - 1
     }
 
@@ -103,7 +105,7 @@ impl State {
     }
 
     pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
-        Rc::make_mut(&mut self.heap[id])
+        Rc::make_mut(&mut with_room(&mut self.heap)[id])
     }
 
     pub fn objects(&self) -> std::ops::Range<ObjectId> {
@@ -121,13 +123,20 @@ impl State {
 
     /// How many registers hold the same number in both states.
     pub fn agreement(&self, other: &Self) -> usize {
-        let pairs =
-            self.frames.iter().zip(&other.frames).flat_map(|(ours, theirs)| ours.iter().map(move |own| (own, theirs)));
-        pairs.filter(|(own, theirs)| own.1.number().is_some() && theirs.contains(own)).count()
+        let mut count = 0;
+        for (ours, theirs) in self.frames.iter().zip(&other.frames) {
+            let mut theirs = theirs.iter().peekable();
+            for own in ours.iter().filter(|own| own.1.number().is_some()) {
+                while theirs.next_if(|entry| entry.0 < own.0).is_some() {}
+                count += usize::from(theirs.peek() == Some(&own));
+            }
+        }
+        count
     }
 
     pub fn types(&self, symbols: &Symbols, id: ObjectId) -> TypeSet {
-        self.facts.range(symbols, &self.object(id).kind).types()
+        let kind = &self.object(id).kind;
+        kind.as_constant().map_or_else(|| self.facts.range(symbols, kind).types(), |code| TypeSet::between(code, code))
     }
 
     /// The other objects that a merge or a conversion may have made the same as `id`.
@@ -221,13 +230,15 @@ impl State {
 
     /// For each object, whether a collection now would spare it, given further roots.
     pub fn survivors(&self, roots: &[ObjectId]) -> Vec<bool> {
-        let mut alive = vec![false; self.heap.len()];
-        let safe = self.objects().filter(|id| self.object(*id).rooting == Rooting::Rooted);
-        let mut roots = safe.chain(self.stack.iter().map(|entry| entry.object)).chain(roots.iter().copied());
+        let mut alive: Vec<bool> = self.heap.iter().map(|object| object.rooting == Rooting::Rooted).collect();
+        self.stack.iter().map(|entry| entry.object).chain(roots.iter().copied()).for_each(|root| alive[root] = true);
         let mut waiting = SmallVec::<[ObjectId; 16]>::new();
-        while let Some(id) = waiting.pop().or_else(|| roots.next()) {
-            if !std::mem::replace(&mut alive[id], true) {
-                self.object(id).parts().for_each(|part| waiting.push(part));
+        for (root, object) in self.heap.iter().enumerate() {
+            let mut next = (alive[root] && object.slots.last().is_some_and(|last| !matches!(last.0, Key::Cell(..))))
+                .then_some(root);
+            while let Some(id) = next {
+                waiting.extend(self.object(id).parts().filter(|part| !std::mem::replace(&mut alive[*part], true)));
+                next = waiting.pop();
             }
         }
         alive

@@ -4,6 +4,7 @@ use super::{Linear, Range, Symbol};
 use crate::access::{AccessPath, Aspect};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+use std::rc::Rc;
 
 /// Deeper definitions are dropped, which bounds the work of evaluating one.
 const DEEPEST: u8 = 6;
@@ -25,7 +26,8 @@ pub enum Definition {
 
 #[derive(Debug)]
 struct Entry {
-    definition: Definition,
+    /// `None` for the many that are `Unknown`.
+    definition: Option<Rc<Definition>>,
     range: Range,
     /// The `Unknown` symbols on which it depends.
     unknowns: SmallVec<[Symbol; 4]>,
@@ -35,13 +37,13 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct Symbols {
     entries: Vec<Entry>,
-    defined: FxHashMap<Definition, Symbol>,
+    defined: FxHashMap<Rc<Definition>, Symbol>,
 }
 
 impl Symbols {
     pub fn unknown_symbol(&mut self, range: Range) -> Symbol {
         let symbol = Symbol(self.entries.len() as u32);
-        self.entries.push(Entry { definition: Definition::Unknown, range, unknowns: smallvec![symbol], depth: 0 });
+        self.entries.push(Entry { definition: None, range, unknowns: smallvec![symbol], depth: 0 });
         symbol
     }
 
@@ -74,7 +76,8 @@ impl Symbols {
         unknowns.sort_unstable();
         unknowns.dedup();
         let symbol = Symbol(self.entries.len() as u32);
-        self.entries.push(Entry { definition: definition.clone(), range, unknowns, depth });
+        let definition = Rc::new(definition);
+        self.entries.push(Entry { definition: Some(definition.clone()), range, unknowns, depth });
         self.defined.insert(definition, symbol);
         symbol.into()
     }
@@ -115,7 +118,7 @@ impl Symbols {
     }
 
     pub fn definition(&self, symbol: Symbol) -> &Definition {
-        &self.entry(symbol).definition
+        self.entry(symbol).definition.as_deref().unwrap_or(&Definition::Unknown)
     }
 
     pub fn range(&self, symbol: Symbol) -> &Range {

@@ -125,7 +125,12 @@ impl Targets {
     }
 
     /// Sets that are merged tend to be in the same order, so the search starts at `next`, where the last one ended.
+    #[inline]
     pub fn add_near(&mut self, pointer: Pointer, next: &mut usize) -> bool {
+        if self.0.get(*next) == Some(&pointer) {
+            *next += 1;
+            return false;
+        }
         let (before, after) = self.0.split_at(*next);
         let find = |part: &[Pointer]| part.iter().position(|known| known.node == pointer.node);
         let Some(at) = find(after).map(|at| at + before.len()).or_else(|| find(before)) else {

@@ -28,7 +28,7 @@ impl Interpreter<'_> {
         {
             // Multiples of the next power of two do not reach the low bits.
             let mut low = a.clone();
-            low.terms.retain(|term| i64::from(term.1) & mask != 0);
+            low.terms = low.terms.iter().copied().filter(|term| i64::from(term.1) & mask != 0).collect();
             if self.range(state, &low).within(&Range::between(0, mask)) {
                 return low;
             }

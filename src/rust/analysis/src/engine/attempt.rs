@@ -8,13 +8,13 @@ use crate::program::{FunctionId, Kind, Operand};
 use crate::summary::Summary;
 
 const EFFORTS: [Effort; 3] = [
-    Effort { states: 8, expands: true, unrolls: true, fuel_per_instruction: 150 },
-    Effort { states: 2, expands: true, unrolls: true, fuel_per_instruction: 150 },
-    Effort { states: 1, expands: false, unrolls: false, fuel_per_instruction: 300 },
+    Effort { states: 8, expands: true, unrolls: true, fuel_per_instruction: 150, is_last: false },
+    Effort { states: 2, expands: true, unrolls: true, fuel_per_instruction: 150, is_last: false },
+    Effort { states: 1, expands: false, unrolls: false, fuel_per_instruction: 300, is_last: true },
 ];
 /// For numerical code of which only the resources are of interest.
 const LIGHT_EFFORTS: [Effort; 2] =
-    [Effort { states: 3, expands: true, unrolls: false, fuel_per_instruction: 150 }, EFFORTS[2]];
+    [Effort { states: 3, expands: true, unrolls: false, fuel_per_instruction: 150, is_last: false }, EFFORTS[2]];
 
 pub fn summarise(context: &Context, observer: &mut dyn Observer, id: FunctionId) -> Summary {
     summarise_for(context, observer, id, &[])

@@ -104,6 +104,11 @@ impl<'a> Context<'a> {
         self.flows[id].get_or_init(flow).as_ref()
     }
 
+    /// Flows are large. One that is asked for again is made again.
+    pub fn forget_flow(&mut self, id: FunctionId) {
+        self.flows[id].take();
+    }
+
     pub fn instruction(&self, id: FunctionId, register: Register) -> Option<&'a Instruction> {
         self.flow(id)?.instruction(&self.program.functions[id], register)
     }

@@ -1,11 +1,13 @@
 //! Moves states through a function's blocks until its loops settle.
 
+use super::forecast::Forecast;
 use super::merge::LoopHead;
 use super::{Interpreter, RESULT, Site};
 use crate::domain::{Branch, Linear, Range, State, Value};
 use crate::graph::{Counter, Fixed, Flow, Stop};
 use crate::program::{BlockId, Function, FunctionId, Instruction, Kind, Location, Operand, Operation, Terminator};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
 
 /// A loop whose every test has a known answer is followed round by round, this many times at most.
@@ -26,6 +28,7 @@ struct Activation<'a> {
     heads: FxHashMap<usize, LoopHead>,
     /// The rounds left to each loop that is being unrolled.
     unrolling: FxHashMap<usize, i64>,
+    forecast: Forecast,
     returned: Vec<Returned>,
     /// The caller is on its way to an error.
     ends_in_error: bool,
@@ -42,10 +45,16 @@ impl Interpreter<'_> {
             waiting: BTreeMap::from([(0, states)]),
             heads: FxHashMap::default(),
             unrolling: FxHashMap::default(),
+            forecast: Forecast::default(),
             returned: Vec::new(),
             ends_in_error: self.ends_in_error,
         };
         while let Some((position, states)) = call.waiting.pop_first().filter(|_| self.can_go_on()) {
+            call.forecast.move_to(call.flow, call.flow.stops[position]);
+            if self.callers.is_empty() && !self.effort.is_last && call.forecast.is_hopeless(self.fuel) {
+                self.fuel = 0;
+                break;
+            }
             let (block, states) = match call.flow.stops[position] {
                 Stop::Block(block) => match call.flow.loop_headed_by(block) {
                     Some(id) => (block, self.enter_loop(&mut call, id, states)),
@@ -70,6 +79,10 @@ impl Interpreter<'_> {
 
     fn enter_loop(&mut self, call: &mut Activation, id: usize, states: Vec<State>) -> Vec<State> {
         let looped = &call.flow.loops[id];
+        if looped.parent.is_none() {
+            // The loops before it have settled.
+            call.heads.clear();
+        }
         let mut states = self.merge(states);
         self.site.function = call.id;
         looped
@@ -109,6 +122,7 @@ impl Interpreter<'_> {
                 return states;
             }
         }
+        call.forecast.enter_loop(id, self.fuel);
         states = call.heads.entry(id).insert_entry(LoopHead::default()).into_mut().start(self, states);
         states
     }
@@ -121,7 +135,7 @@ impl Interpreter<'_> {
             *head = LoopHead::default();
             return head.start(self, states);
         }
-        head.absorb(self, states)
+        head.absorb(self, states, &call.flow.loops[id].tallies)
     }
 
     /// `from` is the `return` statement that jumped to an epilogue.
@@ -212,14 +226,14 @@ impl Interpreter<'_> {
     }
 
     fn leave(&mut self, call: &mut Activation, id: BlockId, mut state: State) {
-        let (value, mut edges): (Linear, Vec<(BlockId, Range)>) = match &call.function.blocks[id].terminator {
+        let (value, mut edges): (Linear, SmallVec<[(BlockId, Range); 2]>) = match &call.function.blocks[id].terminator {
             Terminator::Unreachable => return,
             Terminator::Return(value) => {
                 let value = value.map(|value| self.value(&mut state, value, call.function.result));
                 if let Some(returned) = value.as_ref().and_then(Value::object) {
                     self.note_use(&mut state, returned);
                 }
-                state.keep_registers(|_| false);
+                state.keep_registers(&[]);
                 value.into_iter().for_each(|value| state.set(RESULT, value));
                 return call.returned.push((state, self.site.location));
             }
@@ -227,7 +241,7 @@ impl Interpreter<'_> {
             Terminator::Any(targets) => (0.into(), targets.iter().map(|target| (*target, Range::all())).collect()),
             Terminator::Branch { condition, yes, no } => (
                 self.number(&mut state, *condition, Kind::Integer(1)),
-                vec![(*yes, Range::point(1)), (*no, Range::point(0))],
+                smallvec![(*yes, Range::point(1)), (*no, Range::point(0))],
             ),
             Terminator::Switch { value, cases, default } => {
                 let mut values: BTreeMap<BlockId, Vec<i64>> = BTreeMap::new();
@@ -285,9 +299,9 @@ impl Interpreter<'_> {
         let block = &call.function.blocks[to];
         let is_live = |register| call.flow.liveness.is_live(to, register);
         let phis = block.phis.iter().filter(|phi| is_live(phi.result));
-        let values: Vec<(_, Option<Value>)> =
+        let values: SmallVec<[(_, Option<Value>); 4]> =
             phis.map(|phi| (phi.result, self.known(&mut state, phi.from(from), phi.kind))).collect();
-        state.keep_registers(is_live);
+        state.keep_registers(call.flow.liveness.on_entry(to));
         for (register, value) in values {
             match value {
                 Some(value) => self.assign(&mut state, register, value),

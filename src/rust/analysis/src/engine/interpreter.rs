@@ -23,6 +23,8 @@ pub(super) struct Effort {
     /// Whether loops of fixed length are unrolled.
     pub unrolls: bool,
     pub fuel_per_instruction: usize,
+    /// No other try follows.
+    pub is_last: bool,
 }
 
 const SPARE_FUEL: usize = 30_000;

@@ -3,7 +3,7 @@
 use super::Interpreter;
 use crate::domain::{LoopSymbols, MergeKey, State, Value, join, join_unlike};
 use crate::graph::Counter;
-use crate::program::{Kind, Phi};
+use crate::program::{Kind, Phi, Register};
 
 /// How many new merge keys a loop may add to those that entered it.
 const LOOP_VARIANTS: usize = 2;
@@ -86,8 +86,11 @@ impl LoopHead {
     pub(super) fn start(&mut self, interpreter: &Interpreter, states: Vec<State>) -> Vec<State> {
         self.begin_round(interpreter);
         self.most = states.len() + LOOP_VARIANTS.min(interpreter.effort.states - 1);
-        let variant =
-            |state: &State| Variant { key: state.merge_key(false), state: state.clone(), symbols: Vec::new() };
+        let variant = |state: &State| Variant {
+            key: state.merge_key(false),
+            state: state.clone(),
+            symbols: LoopSymbols::default(),
+        };
         self.variants = states.iter().map(variant).collect();
         states
     }
@@ -131,22 +134,32 @@ impl LoopHead {
     }
 
     /// Takes in the states at the end of a round, and gives those that need another.
-    pub(super) fn absorb(&mut self, interpreter: &mut Interpreter, states: Vec<State>) -> Vec<State> {
+    pub(super) fn absorb(
+        &mut self,
+        interpreter: &mut Interpreter,
+        states: Vec<State>,
+        tallies: &[Register],
+    ) -> Vec<State> {
         let mut changed = if self.begin_round(interpreter) { (0..self.variants.len()).collect() } else { Vec::new() };
         for state in states {
             let key = state.merge_key(false);
             let likeness = |variant: &Variant| variant.key.likeness(&key);
+            let best = self.variants.iter().map(likeness).max();
+            let mut equals = (0..self.variants.len()).filter(|at| Some(likeness(&self.variants[*at])) == best);
             // Among equals, a state belongs with the variant whose flags it shares.
-            let fit = |at: &usize| (likeness(&self.variants[*at]), self.variants[*at].state.agreement(&state));
-            let closest = (0..self.variants.len()).max_by_key(fit);
+            let closest = match equals.clone().count() {
+                1 => equals.next(),
+                _ => equals.max_by_key(|at| self.variants[*at].state.agreement(&state)),
+            };
             let is_full = self.variants.len() >= self.most;
             let Some(at) = closest.filter(|at| is_full || self.variants[*at].key == key) else {
                 changed.push(self.variants.len());
-                self.variants.push(Variant { key, state, symbols: Vec::new() });
+                self.variants.push(Variant { key, state, symbols: LoopSymbols::default() });
                 continue;
             };
             let differs_in_protection = likeness(&self.variants[at]) < MergeKey::SAME_PROTECTION;
             let variant = &mut self.variants[at];
+            tallies.clone_into(&mut variant.symbols.tallies);
             let mut joined =
                 interpreter.join_by_keys(variant.state.clone(), state, Some(&mut variant.symbols), variant.key == key);
             joined.may_be_infeasible |= differs_in_protection;

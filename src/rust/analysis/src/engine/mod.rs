@@ -13,6 +13,7 @@ mod control;
 mod counters;
 mod dump;
 pub mod event;
+mod forecast;
 mod generator;
 mod globals;
 mod instruction;

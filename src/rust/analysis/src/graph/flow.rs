@@ -2,6 +2,7 @@
 
 use super::components::components;
 use super::liveness::Liveness;
+use super::tallies::Sources;
 use crate::program::{
     Block, BlockId, Call, Function, FunctionId, Instruction, Kind, Operand, Operation, Operator, Predicate, Register,
     Terminator,
@@ -50,6 +51,8 @@ pub struct Loop {
     pub search: Option<Counter>,
     /// It only computes: it neither changes nor hands on any object.
     pub is_numeric: bool,
+    /// What it adds to, sorted: phis of its head, and the addresses of locals that stay in memory.
+    pub tallies: Vec<Register>,
 }
 
 /// A variable that moves in steps of one until the test at the loop's head stops it.
@@ -115,6 +118,8 @@ impl Flow {
             .filter(|_| !flow.loops.is_empty())
             .map(|one| (one.result, &one.operation))
             .collect();
+        let phis = function.blocks.iter().flat_map(|block| &block.phis).filter(|_| !flow.loops.is_empty());
+        let sources = Sources { operations: &definitions, phis: phis.map(|phi| (phi.result, phi)).collect() };
         for id in 0..flow.loops.len() {
             let blocks = || flow.blocks_of(id).map(|block| &function.blocks[block]);
             let carries_pointer = function.blocks[flow.loops[id].head].phis.iter().any(|phi| {
@@ -124,6 +129,8 @@ impl Flow {
                 phi.kind == Kind::Pointer && !repeated.all(|edge| is_stepped(edge.1))
             });
             let is_numeric = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_numeric);
+            let (head, body) = (&function.blocks[flow.loops[id].head], blocks().flat_map(|block| &block.instructions));
+            flow.loops[id].tallies = sources.tallies(head, |block| flow.contains(id, block), body);
             let counter = flow.counter(id, function, &definitions, &gives_length);
             // The test of `i < n && ...` leads to a block of the loop either way.
             let is_whole_test =
@@ -159,7 +166,15 @@ impl Flow {
             if members.len() > 1 || successors[head].contains(&head) {
                 let id = self.loops.len();
                 self.loop_of[head] = Some(id);
-                self.loops.push(Loop { head, parent, end: 0, counter: None, search: None, is_numeric: false });
+                self.loops.push(Loop {
+                    head,
+                    parent,
+                    end: 0,
+                    counter: None,
+                    search: None,
+                    is_numeric: false,
+                    tallies: Vec::new(),
+                });
                 let body: Vec<BlockId> = members[1..].iter().map(|member| blocks[*member]).collect();
                 self.arrange(&body, successors, Some(id), depth + 1)?;
                 self.loops[id].end = self.stops.len();

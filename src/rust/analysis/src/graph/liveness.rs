@@ -66,6 +66,11 @@ impl Liveness {
         Self { on_entry, dying }
     }
 
+    /// Sorted.
+    pub fn on_entry(&self, block: BlockId) -> &[Register] {
+        &self.on_entry[block]
+    }
+
     pub fn is_live(&self, block: BlockId, register: Register) -> bool {
         self.on_entry[block].binary_search(&register).is_ok()
     }

@@ -6,6 +6,7 @@ mod definitions;
 mod flow;
 mod imports;
 mod liveness;
+mod tallies;
 
 pub use calls::{CallGraph, Edge, Group};
 pub use components::components;

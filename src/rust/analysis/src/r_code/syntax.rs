@@ -1,15 +1,40 @@
 //! R's parse data as expressions. Operators and keywords are calls, as they are in R.
 
 use crate::types::{COMPLEX, DOUBLE, INTEGER, LOGICAL, NIL, STRING};
+use std::ops::Range;
 
 /// The rows of `getParseData()`, in source order.
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default)]
 pub struct ParsedFile {
-    pub name: String,
-    /// Empty unless the row is a token.
-    pub texts: Vec<String>,
-    pub parents: Vec<Option<usize>>,
-    pub lines: Vec<u32>,
+    name: String,
+    /// The tokens, end to end.
+    text: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Debug)]
+struct Row {
+    /// In the file's `text`. Empty unless the row is a token.
+    text: Range<u32>,
+    parent: Option<u32>,
+    line: u32,
+}
+
+impl ParsedFile {
+    /// Each row has its text, the row of its parent, and its line.
+    pub fn new(name: String, rows: impl Iterator<Item = (impl AsRef<str>, Option<u32>, u32)>) -> Self {
+        let mut text = String::new();
+        let rows = rows.map(|(token, parent, line)| {
+            let start = text.len() as u32;
+            text.push_str(token.as_ref());
+            Row { text: start..text.len() as u32, parent, line }
+        });
+        Self { name, rows: rows.collect(), text }
+    }
+
+    fn text(&self, row: &Row) -> &str {
+        &self.text[row.text.start as usize..row.text.end as usize]
+    }
 }
 
 pub type NodeId = usize;
@@ -63,7 +88,8 @@ impl<'a> std::ops::Index<NodeId> for Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(files: &'a [ParsedFile]) -> Self {
-        let nodes = vec![Expression::Missing, Expression::Name("..."), Expression::Name("{")];
+        let mut nodes = vec![Expression::Missing, Expression::Name("..."), Expression::Name("{")];
+        nodes.reserve_exact(files.iter().map(|file| file.rows.len()).sum());
         let mut tree = Self { lines: vec![0; nodes.len()], nodes, files: Vec::new(), statements: Vec::new() };
         files.iter().for_each(|file| tree.add(file));
         for node in 0..tree.nodes.len() {
@@ -75,20 +101,25 @@ impl<'a> Tree<'a> {
 
     fn add(&mut self, file: &'a ParsedFile) {
         let first = self.nodes.len();
-        let mut parts: Vec<Vec<Part>> = vec![Vec::new(); file.texts.len()];
-        for (row, (text, parent)) in file.texts.iter().zip(&file.parents).enumerate() {
-            match parent {
-                Some(parent) => parts[*parent].push((text, first + row)),
-                None if text.is_empty() => self.statements.push(first + row),
+        // The parts of all rows lie in one list, in which those of each row are together.
+        let mut starts = vec![0; file.rows.len() + 1];
+        file.rows.iter().filter_map(|row| row.parent).for_each(|parent| starts[parent as usize + 1] += 1);
+        (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let (mut parts, mut next) = (vec![("", MISSING); starts[file.rows.len()]], starts.clone());
+        for (node, row) in (first..).zip(&file.rows) {
+            match row.parent.map(|parent| &mut next[parent as usize]) {
+                Some(at) => parts[std::mem::replace(at, *at + 1)] = (file.text(row), node),
+                None if row.text.is_empty() => self.statements.push(node),
                 None => {}
             }
         }
-        let expression = |(text, own): (&'a String, &Vec<Part<'a>>)| match text.is_empty() {
-            true => compound(own, |node| &parts[node - first]),
-            false => token(text),
+        let parts_of = |node: NodeId| &parts[starts[node - first]..starts[node - first + 1]];
+        let expression = |(node, row): (NodeId, &Row)| match row.text.is_empty() {
+            true => compound(parts_of(node), parts_of),
+            false => token(file.text(row)),
         };
-        self.nodes.extend(file.texts.iter().zip(&parts).map(expression));
-        self.lines.extend(&file.lines);
+        self.nodes.extend((first..).zip(&file.rows).map(expression));
+        self.lines.extend(file.rows.iter().map(|row| row.line));
         self.files.push((&file.name, first));
     }
 
@@ -246,7 +277,7 @@ fn token(text: &str) -> Expression<'_> {
     }
 }
 
-fn compound<'a: 'p, 'p>(parts: &[Part<'a>], parts_of: impl Fn(NodeId) -> &'p Vec<Part<'a>>) -> Expression<'a> {
+fn compound<'a: 'p, 'p>(parts: &[Part<'a>], parts_of: impl Fn(NodeId) -> &'p [Part<'a>]) -> Expression<'a> {
     let call = |callee, arguments| Expression::Call(Call { callee, arguments });
     let operands = || parts.iter().filter(|part| part.0.is_empty()).map(|part| unnamed(part.1)).collect();
     match *parts {
@@ -254,7 +285,7 @@ fn compound<'a: 'p, 'p>(parts: &[Part<'a>], parts_of: impl Fn(NodeId) -> &'p Vec
         [("break" | "next", keyword)] => call(keyword, Vec::new()),
         [(text, _)] if !["", ";"].contains(&text) => token(text),
         [("function" | "\\", _), _, ref parameters @ .., _, (_, body)] => Expression::Function(list(parameters), body),
-        [("for", keyword), (_, header), (_, body)] => match parts_of(header)[..] {
+        [("for", keyword), (_, header), (_, body)] => match *parts_of(header) {
             [_, (_, variable), _, (_, sequence), _] => call(keyword, [variable, sequence, body].map(unnamed).into()),
             _ => Expression::Missing,
         },

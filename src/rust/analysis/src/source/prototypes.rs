@@ -1,6 +1,6 @@
 //! Finds C's declarations in the text, since debug info has only definitions.
 
-use super::tokens::{Language, Token, TokenKind};
+use super::tokens::{Language, Token, TokenKind, split};
 use super::{Edit, SourceFile, Span};
 
 /// R's macros that make the symbol of a Fortran routine from its name.
@@ -12,22 +12,26 @@ const KEYWORDS: [&str; 9] = ["void", "char", "short", "int", "long", "float", "d
 /// A statement such as `extern SEXP f(SEXP, SEXP);`.
 pub struct Prototype<'a> {
     file: &'a SourceFile,
-    name: &'a Token,
+    name: Token,
     /// The words and stars before the name, after any `extern`.
-    result: Vec<&'a Token>,
+    result: Vec<Token>,
     /// With its brackets.
-    list: Vec<&'a Token>,
+    list: Vec<Token>,
+}
+
+fn without_comments(tokens: &[Token]) -> Vec<&Token> {
+    tokens.iter().filter(|token| token.kind != TokenKind::Comment).collect()
 }
 
 impl SourceFile {
-    fn c_code(&self) -> Vec<&Token> {
-        let is_c = Language::of(&self.name) == Language::C;
-        self.tokens().iter().filter(|token| is_c && token.kind != TokenKind::Comment).collect()
-    }
-
     /// Each prototype that is written out, with the symbol that it declares.
     pub fn prototypes(&self) -> Vec<(String, Prototype<'_>)> {
-        let code = self.c_code();
+        if Language::of(&self.name) != Language::C {
+            return Vec::new();
+        }
+        // Every file is asked, and few need their tokens again.
+        let tokens = split(&self.text, Language::C);
+        let code = without_comments(&tokens);
         let text = |at: usize| code.get(at).map_or("", |token| self.spelling(token));
         let lines: Vec<u32> = (0..code.len()).filter(|at| text(*at) == "#").map(|at| code[at].line).collect();
         let is_type = |token: &Token| {
@@ -52,8 +56,10 @@ impl SourceFile {
             };
             let end = (open..code.len()).find(|at| [";", "{", "}"].contains(&text(*at)));
             if let Some(end) = end.filter(|end| text(*end) == ";" && text(end - 1) == ")") {
-                let result = result.iter().copied().skip_while(|word| self.spelling(word) == "extern").collect();
-                found.push((symbol, Prototype { file: self, name, result, list: code[open..end].to_vec() }));
+                let result =
+                    result.iter().copied().skip_while(|word| self.spelling(word) == "extern").cloned().collect();
+                let list = code[open..end].iter().copied().cloned().collect();
+                found.push((symbol, Prototype { file: self, name: name.clone(), result, list }));
             }
         }
         found
@@ -61,7 +67,7 @@ impl SourceFile {
 
     /// The places at which a statement that starts with `extern` names a variable.
     pub fn extern_declarations(&self, name: &str) -> Vec<Span> {
-        let code = self.c_code();
+        let code = without_comments(if Language::of(&self.name) == Language::C { self.tokens() } else { &[] });
         let statements = code.split(|token| [";", "{", "("].contains(&self.spelling(token)));
         let declared = statements.filter_map(|statement| {
             let mut words = statement.iter().skip_while(|token| self.spelling(token) != "extern");
@@ -71,10 +77,10 @@ impl SourceFile {
     }
 
     /// Replaces some tokens, with one edit for each line that they are on.
-    fn replace_tokens(&self, tokens: &[&Token], text: &str) -> Vec<Edit> {
+    fn replace_tokens(&self, tokens: &[Token], text: &str) -> Vec<Edit> {
         let lines = tokens.chunk_by(|a, b| a.line == b.line).enumerate();
-        let edit = |(at, line): (usize, &[&Token])| Edit {
-            span: Span { end_column: self.span_of(line[line.len() - 1]).end_column, ..self.span_of(line[0]) },
+        let edit = |(at, line): (usize, &[Token])| Edit {
+            span: Span { end_column: self.span_of(&line[line.len() - 1]).end_column, ..self.span_of(&line[0]) },
             text: if at == 0 { text.to_owned() } else { String::new() },
         };
         lines.map(edit).collect()
@@ -83,7 +89,7 @@ impl SourceFile {
 
 impl Prototype<'_> {
     pub fn span(&self) -> Span {
-        self.file.span_of(self.name)
+        self.file.span_of(&self.name)
     }
 
     pub fn is_conditional(&self) -> bool {

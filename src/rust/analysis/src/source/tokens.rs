@@ -54,7 +54,7 @@ pub fn split(text: &str, language: Language) -> Vec<Token> {
         let token = (!first.is_whitespace() && first != '\u{feff}').then(|| next(rest, starts_line, language));
         let length = token.map_or(first.len_utf8(), |token| token.1);
         tokens.extend(token.map(|(kind, _)| Token { kind, bytes: start..start + length, line, is_conditional: false }));
-        line += rest[..length].matches('\n').count() as u32;
+        line += rest.bytes().take(length).filter(|byte| *byte == b'\n').count() as u32;
         start += length;
     }
     if language != Language::R {

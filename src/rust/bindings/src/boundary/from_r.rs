@@ -1,5 +1,6 @@
 //! Checked conversion of arguments. Each failure names the argument and says what it was.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -93,6 +94,12 @@ impl<'a> Arg<'a> {
         format!("{} of length {}", with_article(kind), object.len())
     }
 
+    /// The strings of a character vector, without copying them.
+    pub fn texts(self) -> Result<impl Iterator<Item = Cow<'a, str>>> {
+        let strings = self.strings(declared_as_utf8).ok_or_else(|| self.mismatch("a character vector without NA"))?;
+        Ok(strings.into_iter().map(rllvm_ir::ffi::to_text))
+    }
+
     /// The bytes of each string, or `None` unless this is a character vector without `NA`.
     fn strings(self, translate: Translate) -> Option<Vec<&'a [u8]>> {
         let element = |index: usize| {
@@ -179,9 +186,7 @@ unsafe extern "C" fn declared_as_utf8(text: SEXP) -> *const c_char {
 
 impl FromR<'_> for Vec<String> {
     fn from_r(arg: Arg) -> Result<Self> {
-        let strings = arg.strings(declared_as_utf8);
-        let strings = strings.ok_or_else(|| arg.mismatch("a character vector without NA"))?;
-        Ok(strings.into_iter().map(|s| rllvm_ir::ffi::to_text(s).into_owned()).collect())
+        Ok(arg.texts()?.map(Cow::into_owned).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 #[macro_use]
 pub mod export;
+pub mod allocator;
 pub mod from_r;
 pub mod handle;
 mod handle_cache;

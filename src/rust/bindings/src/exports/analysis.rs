@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::take;
 use std::rc::Rc;
 
@@ -17,6 +16,7 @@ use rllvm_analysis::r_code::{Namespace, ParsedFile, RCode};
 use rllvm_analysis::source::Span;
 use rllvm_ir::{Error, ErrorKind, Module, Result, interrupt};
 
+use crate::boundary::allocator::release_free_memory;
 use crate::boundary::from_r::{Arg, FromR};
 use crate::boundary::to_r::{named_list, strings};
 
@@ -32,9 +32,9 @@ pub struct Request {
 /// A module's analysis, with the text of the user's API tables and the classes from which it follows.
 type Cache = RefCell<Option<((Vec<String>, Classes), Rc<Analysis>)>>;
 
-/// What the R code of the last request was found to call, under a hash of all that it follows from.
+/// What the R code of the last request was found to call, with all that it follows from.
 struct Answer {
-    question: u64,
+    question: [Robj; 4],
     analysis: Rc<Analysis>,
     calls: Vec<RCall>,
     called_indirectly: BTreeSet<String>,
@@ -55,17 +55,15 @@ impl FromR<'_> for Request {
 }
 
 fn answer(module: &Module, request: Arg) -> Result<(Rc<Analysis>, Package)> {
-    let ((files, namespace), mut package) = (r_code(request)?, request.field::<Package>("package")?);
-    let dynlib = (&package.libraries, &package.fixes, &package.listed);
-    let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let question = hasher.hash_one((request.field::<Vec<String>>("tables")?, &files, &namespace, dynlib));
+    let mut package = request.field::<Package>("package")?;
+    // R sees at once that an object is identical to itself, so the R code is read only once.
+    let question = ["tables", "r_files", "namespace", "package"].map(|name| request.element(name));
     let last = module.cached(|| Ok(RefCell::<Option<Answer>>::default()))?;
     let answer = match last.take().filter(|last| last.question == question) {
         Some(answer) => answer,
         None => {
-            let code = RCode::new(&files, &namespace);
-            let analysis = analyse(module, request, code.classes())?;
-            analysis.results.add_calls(&mut package, &code);
+            let analysis = analyse_with_r_code(module, request, &mut package)?;
+            release_free_memory();
             let (calls, called_indirectly) = (take(&mut package.calls), take(&mut package.called_indirectly));
             Answer { question, analysis, calls, called_indirectly, looks_up_others: package.looks_up_others }
         }
@@ -75,6 +73,14 @@ fn answer(module: &Module, request: Arg) -> Result<(Rc<Analysis>, Package)> {
     let package = Package { calls, called_indirectly, looks_up_others: answer.looks_up_others, ..package };
     last.replace(Some(answer));
     Ok((analysis, package))
+}
+
+fn analyse_with_r_code(module: &Module, request: Arg, package: &mut Package) -> Result<Rc<Analysis>> {
+    let (files, namespace) = r_code(request)?;
+    let code = RCode::new(&files, &namespace);
+    let analysis = analyse(module, request, code.classes())?;
+    analysis.results.add_calls(package, &code);
+    Ok(analysis)
 }
 
 fn r_code(request: Arg) -> Result<(Vec<ParsedFile>, Namespace)> {

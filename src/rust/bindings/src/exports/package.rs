@@ -42,13 +42,12 @@ impl FromR<'_> for Vec<ParsedFile> {
     fn from_r(files: Arg) -> Result<Self> {
         let file = |rows: Arg| {
             let (parents, lines): (Vec<i32>, Vec<i32>) = (rows.field("parent")?, rows.field("line")?);
-            Ok(ParsedFile {
-                name: rows.field("file")?,
-                texts: rows.field("text")?,
-                // NA is negative.
-                parents: parents.into_iter().map(|row| usize::try_from(row).ok()?.checked_sub(1)).collect(),
-                lines: lines.into_iter().map(i32::unsigned_abs).collect(),
-            })
+            let texts = rows.element("text");
+            // NA is negative.
+            let parents = parents.into_iter().map(|row| u32::try_from(row).ok()?.checked_sub(1));
+            let all = Arg::new("text", &texts).texts()?.zip(parents).zip(lines);
+            let all = all.map(|((text, parent), line)| (text, parent, line.unsigned_abs()));
+            Ok(ParsedFile::new(rows.field("file")?, all))
         };
         let list = files.object.as_list().ok_or_else(|| files.mismatch("a list"))?;
         list.values().map(|rows| file(Arg::new(files.name, &rows))).collect()

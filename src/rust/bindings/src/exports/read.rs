@@ -7,6 +7,7 @@ use rllvm_ir::codegen::link;
 use rllvm_ir::core::names;
 use rllvm_ir::{Module, Result};
 
+use crate::boundary::allocator::release_free_memory;
 use crate::boundary::to_r::{ToR, named_list, strings};
 
 const TEXT: &str = "<text>";
@@ -45,8 +46,11 @@ fn write_bitcode(module: &Module, path: PathBuf) -> Result<()> {
     module.write_bitcode(&path)
 }
 
-fn link_files(paths: Vec<PathBuf>, name: String, root: PathBuf) -> Result<Robj> {
+fn link_files(paths: Vec<PathBuf>, name: String, root: PathBuf, is_large: bool) -> Result<Robj> {
     let linked = link::link_bitcode_files(&paths, &name, &root);
+    if is_large {
+        release_free_memory();
+    }
     let failures = strings(linked.failures.into_iter().map(|failure| failure.map(|e| e.message)));
     Ok(named_list([("module", linked.module.to_r()?), ("failures", failures)]))
 }
@@ -74,7 +78,7 @@ export! {
     read_bitcode_bytes(src);
     bitcode_bytes(module);
     write_bitcode(module, to);
-    link_files(paths, name, root);
+    link_files(paths, name, root, is_large);
     llvm_version();
     demangle(str);
     are_intrinsics(id);
