@@ -28,6 +28,10 @@ pub struct Results {
 }
 
 impl Results {
+    pub fn instruction_count(&self) -> usize {
+        self.program.functions.iter().map(|function| function.instructions().count()).sum()
+    }
+
     pub(crate) fn span(&self, location: Location) -> Option<Span> {
         Some(Span { column: location.column, ..Span::line(self.program.file_of(location)?, location.line) })
     }

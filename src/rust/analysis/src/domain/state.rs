@@ -7,6 +7,8 @@ use crate::types::TypeSet;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
+const RECENT_REGISTERS: usize = 4;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     /// The live registers of each call in progress, sorted by register.
@@ -57,21 +59,31 @@ impl State {
         with_room(self.frames.last_mut().expect("registers belong to a call"))
     }
 
-    pub fn get(&self, register: Register) -> Option<&Value> {
+    /// Most registers are used soon after they are set, and so are among the last.
+    #[inline]
+    fn position(&self, register: Register) -> Result<usize, usize> {
         let frame = self.registers();
-        frame.binary_search_by_key(&register, |entry| entry.0).ok().map(|at| &frame[at].1)
+        let recent = frame.len().saturating_sub(RECENT_REGISTERS);
+        match frame[recent..].iter().rposition(|entry| entry.0 <= register).map(|at| recent + at) {
+            Some(at) if frame[at].0 == register => Ok(at),
+            Some(at) => Err(at + 1),
+            None => frame[..recent].binary_search_by_key(&register, |entry| entry.0),
+        }
+    }
+
+    pub fn get(&self, register: Register) -> Option<&Value> {
+        self.position(register).ok().map(|at| &self.registers()[at].1)
     }
 
     pub fn set(&mut self, register: Register, value: Value) {
-        let frame = self.frame_mut();
-        match frame.binary_search_by_key(&register, |entry| entry.0) {
-            Ok(at) => frame[at].1 = value,
-            Err(at) => frame.insert(at, (register, value)),
+        match self.position(register) {
+            Ok(at) => self.frame_mut()[at].1 = value,
+            Err(at) => self.frame_mut().insert(at, (register, value)),
         }
     }
 
     pub fn take(&mut self, register: Register) -> Option<Value> {
-        let at = self.registers().binary_search_by_key(&register, |entry| entry.0).ok()?;
+        let at = self.position(register).ok()?;
         Some(self.frame_mut().remove(at).1)
     }
 

@@ -35,7 +35,7 @@ pub(super) fn summarise_for(
     if function.callees().any(|callee| context.program.functions[callee].returns_twice) {
         return give_up(Reason::Setjmp);
     }
-    let attempt = |effort: Effort| {
+    let mut attempt = |effort: Effort| {
         let mut interpreter = Interpreter::new(context, observer, id, effort);
         let start = interpreter.start(constants);
         let exits = interpreter.run(id, vec![start]);
@@ -44,7 +44,10 @@ pub(super) fn summarise_for(
         summary
     };
     let efforts = if context.is_light[id] { &LIGHT_EFFORTS[..] } else { &EFFORTS };
-    efforts.iter().copied().find_map(attempt).unwrap_or_else(|| give_up(Reason::OutOfFuel))
+    // Constants seldom make up for what was too much without them.
+    let first = if constants.is_empty() { 0 } else { context.summaries[id].failed_tries };
+    let outcome = |(failed_tries, effort): (usize, &Effort)| Some(Summary { failed_tries, ..attempt(*effort)? });
+    efforts.iter().enumerate().skip(first).find_map(outcome).unwrap_or_else(|| give_up(Reason::OutOfFuel))
 }
 
 impl Interpreter<'_> {

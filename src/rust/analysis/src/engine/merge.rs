@@ -4,6 +4,7 @@ use super::Interpreter;
 use crate::domain::{LoopSymbols, MergeKey, State, Value, join, join_unlike};
 use crate::graph::Counter;
 use crate::program::{Kind, Phi, Register};
+use smallvec::SmallVec;
 
 /// How many new merge keys a loop may add to those that entered it.
 const LOOP_VARIANTS: usize = 2;
@@ -24,29 +25,31 @@ impl Interpreter<'_> {
         if states.len() < 2 {
             return states;
         }
-        let mut keyed: Vec<(MergeKey, State)> =
-            states.into_iter().map(|state| (state.merge_key(flags), state)).collect();
+        let keys: SmallVec<[MergeKey; 16]> = states.iter().map(|state| state.merge_key(flags)).collect();
         // Where protection differs, any fact that a merge loses may be the one that explains why.
-        let is_diverse = keyed.iter().any(|entry| entry.0.likeness(&keyed[0].0) < MergeKey::SAME_PROTECTION);
+        let is_diverse = keys.iter().any(|key| key.likeness(&keys[0]) < MergeKey::SAME_PROTECTION);
+        // States are large, so only their positions move.
+        let mut left: SmallVec<[usize; 16]> = (0..states.len()).collect();
+        let mut states: Vec<Option<State>> = states.into_iter().map(Some).collect();
         for compared in (0..=MergeKey::SAME).rev() {
-            let mut surplus = if compared == MergeKey::SAME { usize::MAX } else { keyed.len().saturating_sub(most) };
+            let mut surplus = if compared == MergeKey::SAME { usize::MAX } else { left.len().saturating_sub(most) };
             if surplus == 0 {
                 break;
             }
-            let mut kept: Vec<(MergeKey, State)> = Vec::with_capacity(keyed.len());
-            for (key, state) in keyed {
-                match kept.iter_mut().find(|other| surplus > 0 && other.0.likeness(&key) >= compared) {
-                    Some(other) => {
+            for at in std::mem::take(&mut left) {
+                match left.iter().copied().find(|kept| surplus > 0 && keys[*kept].likeness(&keys[at]) >= compared) {
+                    Some(kept) => {
                         surplus -= 1;
-                        other.1 = self.join_by_keys(std::mem::take(&mut other.1), state, None, other.0 == key);
-                        other.1.may_be_infeasible |= is_diverse && other.0 != key;
+                        let [old, new] = [kept, at].map(|one| states[one].take().expect("it is left"));
+                        let joined = states[kept].insert(self.join_by_keys(old, new, None, keys[kept] == keys[at]));
+                        joined.may_be_infeasible |= is_diverse && keys[kept] != keys[at];
                     }
-                    None => kept.push((key, state)),
+                    None => left.push(at),
                 }
             }
-            keyed = kept;
         }
-        keyed.into_iter().map(|entry| entry.1).collect()
+        states.retain(Option::is_some);
+        states.into_iter().map(|state| state.expect("it is left")).collect()
     }
 
     pub(super) fn join(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>) -> State {

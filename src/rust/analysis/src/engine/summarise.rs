@@ -75,6 +75,7 @@ impl Interpreter<'_> {
             moves_protect_stack: self.moves_protect_stack,
             is_interpreted: true,
             work: self.effort.fuel(&self.context.program.functions[id]) - self.fuel,
+            failed_tries: 0,
             is_balance_unknown: !self.is_balance_known,
             gave_up: std::mem::take(&mut self.ledger.gave_up),
             problem: None,

@@ -45,6 +45,8 @@ pub struct Summary {
     pub is_interpreted: bool,
     /// The fuel that interpreting it took.
     pub work: usize,
+    /// The runs with more states that ran out of fuel first.
+    pub failed_tries: usize,
     /// Where it took an unprotected object on trust.
     pub gave_up: BTreeSet<(Location, Reason)>,
     /// Why it was not interpreted.

@@ -20,6 +20,9 @@ use crate::boundary::allocator::release_free_memory;
 use crate::boundary::from_r::{Arg, FromR};
 use crate::boundary::to_r::{named_list, strings};
 
+/// In instructions. The analysis of a smaller one frees too little to be worth giving back.
+const LARGE_PROGRAM: usize = 100_000;
+
 /// What R's `analysis_request()` asks about.
 pub struct Request {
     pub analysis: Rc<Analysis>,
@@ -63,7 +66,9 @@ fn answer(module: &Module, request: Arg) -> Result<(Rc<Analysis>, Package)> {
         Some(answer) => answer,
         None => {
             let analysis = analyse_with_r_code(module, request, &mut package)?;
-            release_free_memory();
+            if analysis.results.instruction_count() > LARGE_PROGRAM {
+                release_free_memory();
+            }
             let (calls, called_indirectly) = (take(&mut package.calls), take(&mut package.called_indirectly));
             Answer { question, analysis, calls, called_indirectly, looks_up_others: package.looks_up_others }
         }
