@@ -13,8 +13,9 @@ installCommandLine(directory = "~/.local/bin")
 The script's path, invisibly.
 }
 \description{
-Writes a small script, \code{rllvm}, that runs this installation of Rllvm with this R. \code{rllvm --help} lists its commands,
-and \code{vignette("checking-a-package")} shows them in use. Call this again after you upgrade R or move the library.
+Writes a small script, \code{rllvm}, that runs this installation of Rllvm with this R and its libraries. \code{rllvm --help}
+lists its commands, and \code{vignette("checking-a-package")} shows them in use. Call this again after you upgrade R or
+move a library.
 }
 \examples{
 script <- installCommandLine(tempfile("bin"))
