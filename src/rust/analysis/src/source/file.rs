@@ -18,7 +18,7 @@ impl SourceFile {
         Self { name, text, tokens: OnceCell::new(), outline: OnceCell::new() }
     }
 
-    fn language(&self) -> Language {
+    pub(super) fn language(&self) -> Language {
         Language::of(&self.name)
     }
 

@@ -26,7 +26,7 @@ fn without_comments(tokens: &[Token]) -> Vec<&Token> {
 impl SourceFile {
     /// Each prototype that is written out, with the symbol that it declares.
     pub fn prototypes(&self) -> Vec<(String, Prototype<'_>)> {
-        if Language::of(&self.name) != Language::C {
+        if self.language() != Language::C {
             return Vec::new();
         }
         // Every file is asked, and few need their tokens again.
@@ -67,7 +67,7 @@ impl SourceFile {
 
     /// The places at which a statement that starts with `extern` names a variable.
     pub fn extern_declarations(&self, name: &str) -> Vec<Span> {
-        let code = without_comments(if Language::of(&self.name) == Language::C { self.tokens() } else { &[] });
+        let code = without_comments(if self.language() == Language::C { self.tokens() } else { &[] });
         let statements = code.split(|token| [";", "{", "("].contains(&self.spelling(token)));
         let declared = statements.filter_map(|statement| {
             let mut words = statement.iter().skip_while(|token| self.spelling(token) != "extern");
