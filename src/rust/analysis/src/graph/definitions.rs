@@ -25,12 +25,16 @@ impl<'a> Definitions<'a> {
         self.by_register[operand.register()? as usize]
     }
 
+    pub fn operation(&self, operand: Operand) -> Option<&'a Operation> {
+        self.of(operand).map(|one| &one.operation)
+    }
+
     pub fn value(&self, operand: Operand, known: Known) -> Option<i64> {
         self.value_within(operand, known, DEEPEST)
     }
 
     fn value_within(&self, operand: Operand, known: Known, depth: usize) -> Option<i64> {
-        let operation = self.of(operand).map(|one| &one.operation);
+        let operation = self.operation(operand);
         let inner = |operand| self.value_within(operand, known, depth.checked_sub(1)?);
         match (operand, operation) {
             (Operand::Integer(value), _) => Some(value),

@@ -1,6 +1,7 @@
 //! The order in which to visit a function's blocks, and its loops.
 
 use super::components::components;
+use super::definitions::Definitions;
 use super::liveness::Liveness;
 use super::tallies::Sources;
 use crate::program::{
@@ -113,19 +114,15 @@ impl Flow {
             homes: homes(function),
         };
         flow.arrange(&reachable(vec![0], &successors), &successors, None, 0)?;
-        let definitions: FxHashMap<Register, &Operation> = function
-            .instructions()
-            .filter(|_| !flow.loops.is_empty())
-            .map(|one| (one.result, &one.operation))
-            .collect();
+        let definitions = Definitions::new(function);
         let phis = function.blocks.iter().flat_map(|block| &block.phis).filter(|_| !flow.loops.is_empty());
-        let sources = Sources { operations: &definitions, phis: phis.map(|phi| (phi.result, phi)).collect() };
+        let sources = Sources { definitions: &definitions, phis: phis.map(|phi| (phi.result, phi)).collect() };
         for id in 0..flow.loops.len() {
             let blocks = || flow.blocks_of(id).map(|block| &function.blocks[block]);
             let carries_pointer = function.blocks[flow.loops[id].head].phis.iter().any(|phi| {
                 let mut repeated = phi.incoming.iter().filter(|edge| flow.contains(id, edge.0));
                 let is_stepped =
-                    |value: Operand| matches!(definition(&definitions, value), Some(Operation::Offset { .. }));
+                    |value: Operand| matches!(definitions.operation(value), Some(Operation::Offset { .. }));
                 phi.kind == Kind::Pointer && !repeated.all(|edge| is_stepped(edge.1))
             });
             let is_numeric = !carries_pointer && blocks().flat_map(|block| &block.instructions).all(&is_numeric);
@@ -214,10 +211,10 @@ impl Flow {
     }
 
     /// A loop that compares two values often rests on a relation between them, which makes sure that it stops early.
-    fn seeks_constant(&self, id: usize, function: &Function, definitions: &FxHashMap<Register, &Operation>) -> bool {
+    fn seeks_constant(&self, id: usize, function: &Function, definitions: &Definitions) -> bool {
         let is_constant = |value: &Operand| {
             value.register().is_none()
-                || matches!(definition(definitions, *value), Some(Operation::Load { address: Operand::Global(..), .. }))
+                || matches!(definitions.operation(*value), Some(Operation::Load { address: Operand::Global(..), .. }))
         };
         let body = self.blocks_of(id).filter(|block| *block != self.loops[id].head);
         body.flat_map(|block| &function.blocks[block].instructions).all(|one| match &one.operation {
@@ -235,12 +232,12 @@ impl Flow {
         &self,
         id: usize,
         function: &Function,
-        definitions: &FxHashMap<Register, &Operation>,
+        definitions: &Definitions,
         gives_length: &dyn Fn(FunctionId) -> bool,
     ) -> Option<Counter> {
         let head = self.loops[id].head;
         let Terminator::Branch { condition, yes, no } = function.blocks[head].terminator else { return None };
-        let Operation::Compare { predicate, left, right, .. } = definition(definitions, condition)? else {
+        let Operation::Compare { predicate, left, right, .. } = definitions.operation(condition)? else {
             return None;
         };
         let is_strict = match predicate {
@@ -248,7 +245,7 @@ impl Flow {
             Predicate::LessOrEqual => false,
             _ => return None,
         };
-        let uncopied = |value: Operand| match definition(definitions, value) {
+        let uncopied = |value: Operand| match definitions.operation(value) {
             Some(Operation::Copy(inner)) => *inner,
             _ => value,
         };
@@ -257,7 +254,7 @@ impl Flow {
                 let phi =
                     function.blocks[head].phis.iter().find(|phi| uncopied(own) == Operand::Register(phi.result))?;
                 let mut repeated = phi.incoming.iter().filter(|edge| self.contains(id, edge.0));
-                let moves = repeated.all(|edge| match definition(definitions, edge.1) {
+                let moves = repeated.all(|edge| match definitions.operation(edge.1) {
                     Some(Operation::Arithmetic { operator: Operator::Add, left, right, .. }) => {
                         (*left, *right) == (Operand::Register(phi.result), Operand::Integer(step))
                     }
@@ -316,10 +313,6 @@ fn fixedness(head: &Block, value: Operand, gives_length: &dyn Fn(FunctionId) -> 
         known.insert(instruction.result, fixed);
     }
     of(&known, value)
-}
-
-fn definition<'a>(definitions: &FxHashMap<Register, &'a Operation>, value: Operand) -> Option<&'a Operation> {
-    definitions.get(&value.register()?).copied()
 }
 
 /// Breadth first, so that a loop's head comes before its body.

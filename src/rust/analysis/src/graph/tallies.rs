@@ -1,5 +1,6 @@
 //! The variables that a loop adds to. Knowing them saves the rounds that would show that they are no flags.
 
+use super::definitions::Definitions;
 use crate::program::{Block, BlockId, Instruction, Kind, Operand, Operation, Operator, Phi, Register};
 use rustc_hash::FxHashMap;
 
@@ -8,7 +9,7 @@ const MOST_VISITED: usize = 16;
 
 /// What defines each register of a function.
 pub(super) struct Sources<'a> {
-    pub operations: &'a FxHashMap<Register, &'a Operation>,
+    pub definitions: &'a Definitions<'a>,
     pub phis: FxHashMap<Register, &'a Phi>,
 }
 
@@ -32,12 +33,8 @@ impl Sources<'_> {
         tallies
     }
 
-    fn operation(&self, value: Operand) -> Option<&Operation> {
-        self.operations.get(&value.register()?).copied()
-    }
-
     fn sum(&self, value: Operand) -> Option<(Operand, Operand)> {
-        match self.operation(value)? {
+        match self.definitions.operation(value)? {
             Operation::Arithmetic { operator: Operator::Add, left, right, .. } => Some((*left, *right)),
             _ => None,
         }
@@ -66,9 +63,11 @@ impl Sources<'_> {
 
     fn incremented_local(&self, instruction: &Instruction) -> Option<Register> {
         let Operation::Store { address, value, .. } = instruction.operation else { return None };
-        let Operation::Load { address: source, .. } = self.operation(self.sum(value)?.0)? else { return None };
-        address
-            .register()
-            .filter(|_| *source == address && matches!(self.operation(address), Some(Operation::Local { .. })))
+        let Operation::Load { address: source, .. } = self.definitions.operation(self.sum(value)?.0)? else {
+            return None;
+        };
+        address.register().filter(|_| {
+            *source == address && matches!(self.definitions.operation(address), Some(Operation::Local { .. }))
+        })
     }
 }
