@@ -2,7 +2,7 @@
 
 use super::pointer::{Node, NodeId, Offset, Pointer, Targets, UNKNOWN};
 use crate::program::{Operand, Program};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A pointer with more possible targets than this is no longer followed.
 const MOST_TARGETS: usize = 80;
@@ -77,14 +77,13 @@ impl<'a> Memory<'a> {
 
     /// Adds to a set that lasts. What does not fit leaks.
     pub fn merge(&mut self, set: &mut Targets, values: &[Pointer]) {
-        let mut next = 0;
         self.work += values.len();
+        let mut set = set.growing();
         for pointer in values {
-            let fits = set.len() < MOST_TARGETS || set.nodes().any(|node| node == pointer.node);
-            if !fits {
+            self.changed |= set.add_within(*pointer, MOST_TARGETS).unwrap_or_else(|| {
                 self.leak(&[*pointer]);
-            }
-            self.changed |= set.add_near(if fits { *pointer } else { Pointer::somewhere_in(UNKNOWN) }, &mut next);
+                set.add(Pointer::somewhere_in(UNKNOWN))
+            });
         }
     }
 
@@ -119,7 +118,7 @@ impl<'a> Memory<'a> {
             .sure_if(sure && is_alone && piece.cells.iter().any(|cell| overlaps(cell.offset) && cell.since < self.now));
         if piece.shared {
             let held = self.held_at(place);
-            found.add(Pointer { sure: held.sure && sure && is_untouched, ..held });
+            found.extend([Pointer { sure: held.sure && sure && is_untouched, ..held }]);
         }
         found
     }
@@ -143,26 +142,30 @@ impl<'a> Memory<'a> {
     /// Where one or more loads may lead.
     pub fn reachable(&mut self, places: &[Pointer]) -> Targets {
         let mut waiting: Vec<NodeId> = places.iter().map(|place| place.node).collect();
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        let (mut seen, mut found) = (Vec::new(), Vec::new());
         while let Some(id) = waiting.pop() {
             let piece = self.piece(id);
-            let mut next: Vec<NodeId> = piece.cells.iter().flat_map(|cell| cell.values.nodes()).collect();
-            next.extend(piece.leaked.then_some(UNKNOWN));
-            match piece.node {
-                Node::Unknown | Node::Function(_) => {}
-                Node::Global(global) if self.program.globals[global].constant => next.push(UNKNOWN),
-                _ if piece.shared => next.push(self.beyond(id)),
-                _ => {}
-            }
-            next.retain(|id| seen.insert(*id));
-            found.extend(next.iter().map(|id| Pointer::somewhere_in(*id)));
-            waiting.extend(next);
+            let leaked = piece.leaked.then_some(UNKNOWN);
+            let unseen = match piece.node {
+                Node::Unknown | Node::Function(_) => None,
+                Node::Global(global) if self.program.globals[global].constant => Some(UNKNOWN),
+                _ => piece.shared.then(|| self.beyond(id)),
+            };
+            seen.resize(self.pieces.len(), false);
+            let mut visit = |next: NodeId| {
+                if !std::mem::replace(&mut seen[next as usize], true) {
+                    found.push(Pointer::somewhere_in(next));
+                    waiting.push(next);
+                }
+            };
+            self.piece(id).cells.iter().for_each(|cell| cell.values.nodes().for_each(&mut visit));
+            leaked.into_iter().chain(unseen).for_each(visit);
         }
         if found.len() > MOST_TARGETS {
             self.leak(&found);
             return Targets::unknown();
         }
-        found.into_iter().collect()
+        Targets::of_distinct(found)
     }
 
     pub fn write(&mut self, places: &[Pointer]) {
@@ -174,15 +177,16 @@ impl<'a> Memory<'a> {
 
     pub fn store(&mut self, places: &[Pointer], values: &Targets) {
         let doubtful = values.clone().sure_if(false);
+        let (mut has_leaked, mut has_shared) = (false, false);
         for place in places.iter().filter(|_| !values.is_empty()) {
             let at = place.node as usize;
-            if self.pieces[at].leaked {
+            if self.pieces[at].leaked && !std::mem::replace(&mut has_leaked, true) {
                 self.leak(values);
             }
             if matches!(self.pieces[at].node, Node::Unknown | Node::Function(_)) {
                 continue;
             }
-            if self.pieces[at].shared {
+            if self.pieces[at].shared && !std::mem::replace(&mut has_shared, true) {
                 self.share(values);
             }
             let cells = &mut self.pieces[at].cells;
@@ -193,7 +197,9 @@ impl<'a> Memory<'a> {
                 cells.push(Cell { offset, values: Targets::default(), since: self.now });
                 cells.len() - 1
             });
-            let mut held = cells[cell].values.clone();
+            // What does not fit leaks, and that may need to read this cell.
+            let held = &mut cells[cell].values;
+            let mut held = if held.len() + values.len() <= MOST_TARGETS { std::mem::take(held) } else { held.clone() };
             self.merge(&mut held, if place.sure { values } else { &doubtful });
             self.pieces[at].cells[cell].values = held;
         }

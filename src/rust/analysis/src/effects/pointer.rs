@@ -119,37 +119,22 @@ impl Targets {
         Pointer::somewhere_in(UNKNOWN).into()
     }
 
-    /// True if the set changed.
-    pub fn add(&mut self, pointer: Pointer) -> bool {
-        self.add_near(pointer, &mut 0)
+    pub fn growing(&mut self) -> Growing<'_> {
+        Growing { set: self, next: 0, searches: 0, hints: None }
     }
 
-    /// Sets that are merged tend to be in the same order, so the search starts at `next`, where the last one ended.
-    #[inline]
-    pub fn add_near(&mut self, pointer: Pointer, next: &mut usize) -> bool {
-        if self.0.get(*next) == Some(&pointer) {
-            *next += 1;
-            return false;
-        }
-        let (before, after) = self.0.split_at(*next);
-        let find = |part: &[Pointer]| part.iter().position(|known| known.node == pointer.node);
-        let Some(at) = find(after).map(|at| at + before.len()).or_else(|| find(before)) else {
-            self.0.push(pointer);
-            return true;
-        };
-        *next = at + 1;
-        let known = &mut self.0[at];
-        let joined = Pointer { offset: known.offset.join(pointer.offset), sure: known.sure || pointer.sure, ..pointer };
-        std::mem::replace(known, joined) != joined
+    /// No two of `pointers` have the same node.
+    pub fn of_distinct(pointers: Vec<Pointer>) -> Self {
+        Self(pointers.into())
     }
 
     /// The targets of any of `sets`.
     pub fn union(sets: impl IntoIterator<Item = Self>) -> Self {
-        let add = |mut all: Self, set: Self| {
-            all.extend(set.iter().copied());
-            all
-        };
-        sets.into_iter().filter(|set| !set.is_empty()).reduce(add).unwrap_or_default()
+        let mut sets = sets.into_iter().filter(|set| !set.is_empty());
+        let mut all = sets.next().unwrap_or_default();
+        let mut growing = all.growing();
+        sets.for_each(|set| growing.add_all(&set));
+        all
     }
 
     pub fn shifted(mut self, by: Offset) -> Self {
@@ -165,6 +150,72 @@ impl Targets {
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.0.iter().map(|pointer| pointer.node)
     }
+}
+
+/// A set to which many pointers are being added.
+pub struct Growing<'a> {
+    set: &'a mut Targets,
+    /// Sets that are merged tend to be in the same order, so this is where the last search ended.
+    next: usize,
+    searches: usize,
+    /// For the nodes with each remainder, one more than the position of one of them, or 0 if there is none.
+    hints: Option<[u8; HINTS]>,
+}
+
+const HINTS: usize = 1024;
+/// Making the hints costs about as much as this many steps of searching.
+const STEPS_BEFORE_HINTS: usize = 128;
+
+impl Growing<'_> {
+    /// True if the set changed.
+    #[inline]
+    pub fn add(&mut self, pointer: Pointer) -> bool {
+        self.add_within(pointer, usize::MAX).unwrap_or_default()
+    }
+
+    pub fn add_all(&mut self, pointers: &[Pointer]) {
+        self.next = 0;
+        pointers.iter().for_each(|pointer| _ = self.add(*pointer));
+    }
+
+    /// `None` if the set would have to grow past `most` targets.
+    #[inline]
+    pub fn add_within(&mut self, pointer: Pointer, most: usize) -> Option<bool> {
+        let Some(at) = self.position(pointer.node) else {
+            (self.set.len() < most).then(|| self.set.0.push(pointer))?;
+            self.hints.iter_mut().for_each(|hints| note(hints, pointer.node, self.set.len() - 1));
+            return Some(true);
+        };
+        self.next = at + 1;
+        let known = &mut self.set.0[at];
+        if *known == pointer {
+            return Some(false);
+        }
+        let joined = Pointer { offset: known.offset.join(pointer.offset), sure: known.sure || pointer.sure, ..pointer };
+        Some(std::mem::replace(known, joined) != joined)
+    }
+
+    #[inline]
+    fn position(&mut self, node: NodeId) -> Option<usize> {
+        let set: &[Pointer] = self.set;
+        if set.get(self.next).is_some_and(|known| known.node == node) {
+            return Some(self.next);
+        }
+        self.searches += 1;
+        if self.hints.is_none() && self.searches > 2 && self.searches * set.len() > STEPS_BEFORE_HINTS {
+            let hints = self.hints.insert([0; HINTS]);
+            set.iter().enumerate().for_each(|(at, known)| note(hints, known.node, at));
+        }
+        match self.hints.as_ref().map(|hints| usize::from(hints[node as usize % HINTS])) {
+            Some(0) => None,
+            Some(hint) if set[hint - 1].node == node => Some(hint - 1),
+            _ => set.iter().position(|known| known.node == node),
+        }
+    }
+}
+
+fn note(hints: &mut [u8; HINTS], node: NodeId, position: usize) {
+    hints[node as usize % HINTS] = u8::try_from(position + 1).unwrap_or(u8::MAX);
 }
 
 impl std::ops::Deref for Targets {
@@ -183,8 +234,8 @@ impl From<Pointer> for Targets {
 
 impl Extend<Pointer> for Targets {
     fn extend<I: IntoIterator<Item = Pointer>>(&mut self, pointers: I) {
-        let mut next = 0;
-        pointers.into_iter().for_each(|pointer| _ = self.add_near(pointer, &mut next));
+        let mut growing = self.growing();
+        pointers.into_iter().for_each(|pointer| _ = growing.add(pointer));
     }
 }
 
@@ -202,5 +253,27 @@ impl IntoIterator for Targets {
 
     fn into_iter(self) -> Self::IntoIter {
         self.0.into_iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_union_has_each_node_once_in_the_order_met() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (count, nodes) in [(5, 8), (200, 90), (900, 400), (900, 5000)] {
+            let pointers: Vec<Pointer> =
+                (0..count).map(|_| Pointer { sure: random.bool(), ..Pointer::to(random.u32(..nodes)) }).collect();
+            let mut expected: Vec<Pointer> = Vec::new();
+            for pointer in &pointers {
+                match expected.iter_mut().find(|known| known.node == pointer.node) {
+                    Some(known) => known.sure |= pointer.sure,
+                    None => expected.push(*pointer),
+                }
+            }
+            assert_eq!(Targets::union(pointers.chunks(30).map(|part| part.iter().copied().collect()))[..], expected);
+        }
     }
 }
