@@ -71,8 +71,8 @@ findings_under <- function(request, settings, by_cause = TRUE) {
   }
   reader <- source_reader(facts)
   presented <- function(found) {
-    found$steps <- lapply(found$steps, function(steps) list2DF(with_openable_paths(with_code(steps, reader), facts)))
-    found$edits <- lapply(found$edits, function(edits) list2DF(with_openable_paths(edits, facts)))
+    found$steps <- frames_with_openable_paths(lapply(found$steps, with_code, reader), facts)
+    found$edits <- frames_with_openable_paths(found$edits, facts)
     with_openable_paths(found, facts)
   }
   is_shown <- is.na(report$by)

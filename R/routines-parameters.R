@@ -41,7 +41,7 @@
 inferParameters <- function(x) {
   request <- analysis_request(x)
   columns <- rs_parameters(request)
-  columns$calls <- lapply(columns$calls, function(calls) list2DF(with_openable_paths(calls, request$facts)))
+  columns$calls <- frames_with_openable_paths(columns$calls, request$facts)
   report_frame(columns, "rllvm_parameters")
 }
 

@@ -13,13 +13,23 @@ openable_path <- function(files, facts) {
   files <- file_name_bytes(files)
   on_disk <- !is.na(files) & files != text_file_name
   if (is.null(facts$root) || !any(on_disk)) return(files)
-  files[on_disk] <- relative_path(absolute_path(files[on_disk], facts$root), normalizePath(getwd()))
+  distinct <- unique(files[on_disk])
+  paths <- relative_path(absolute_path(distinct, facts$root), normalizePath(getwd()))
+  files[on_disk] <- paths[match(files[on_disk], distinct)]
   files
 }
 
 with_openable_paths <- function(columns, facts) {
   columns$file <- openable_path(columns$file, facts)
   columns
+}
+
+# A data frame for each list of columns. There may be thousands, so their paths are found together.
+frames_with_openable_paths <- function(tables, facts) {
+  files <- lapply(tables, `[[`, "file")
+  owners <- factor(rep(seq_along(tables), lengths(files)), seq_along(tables))
+  paths <- split(openable_path(as.character(unlist(files)), facts), owners)
+  Map(function(columns, paths) list2DF(replace(columns, "file", list(paths))), tables, paths)
 }
 
 # A function from a file's name in debug info to its lines, that reads each file once.
