@@ -30,6 +30,8 @@ impl Interpreter<'_> {
     /// The object may have been released.
     pub(super) fn disown(&mut self, state: &mut State, id: ObjectId) {
         self.record(state, id, |usage| usage.freed = true);
+        // After a merge with a path that lacks the block, only its origin tells which one this is.
+        self.ledger.settled.extend(state.object(id).origins.iter().map(|origin| origin.location));
         state.may_aliases(id).into_iter().chain([id]).for_each(|id| state.settle(&mut self.ledger, id));
     }
 
@@ -116,7 +118,8 @@ impl Interpreter<'_> {
             self.site = Site { register: RESULT, location: state.resources.leaving.unwrap_or(*location), ..self.site };
             let is_reachable = state.reachable();
             for resource in state.resources.held().filter(|held| !is_reachable[held.object]) {
-                let is_ever_released = self.ledger.settled.contains(&resource.acquired.made);
+                let Acquisition { made, received, .. } = resource.acquired;
+                let is_ever_released = [made, received].iter().any(|place| self.ledger.settled.contains(place));
                 let mut beside = possible().filter(|exit| exit.1 == *location);
                 let is_conditional = beside.any(|exit| !exit.0.resources.has_acquired(resource.acquired));
                 // Asked for no bytes, `realloc()` frees.
