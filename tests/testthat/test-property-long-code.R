@@ -57,17 +57,45 @@ test_that("a write to an argument or to its copy is not claimed as certain", {
   expect_false(isTRUE(inferParameters(module)$written[1]))
 })
 
+# How often a state of `f` reaches a call of `callee`.
+visits <- function(module, callee) sum(grepl(paste0(callee, ","), capture.output(Rllvm:::dump_states(module$f))))
+
 test_that("a counter is widened in one step, and a flag beside it stays a flag", {
   module <- c_module(c(
     "SEXP f(SEXP x) { int n = 0;", "while (asLogical(x)) { n++; R_PreserveObject(x); }", "return ScalarInteger(n); }"
   ))
-  rounds <- grep("R_PreserveObject,", capture.output(Rllvm:::dump_states(module$f)), fixed = TRUE)
-  expect_length(rounds, 2L)
+  expect_identical(visits(module, "R_PreserveObject"), 2L)
   module <- c_module(c(
     "SEXP f(SEXP x) { int n = 0, seen = 0;", "while (asLogical(x)) { n++; seen = 1; R_PreserveObject(x); }",
     "return seen > 1 ? R_NilValue : ScalarInteger(n); }"
   ))
   expect_identical(inferSignatures(module)$types, list("integer"))
+})
+
+test_that("each level of a nest of loops adds one pass over its body", {
+  depth <- 16L
+  module <- c_module(c(
+    "SEXP f(SEXP x, SEXP sizes) { int *n = INTEGER(sizes), at = 1; double sum = 0;",
+    sprintf("for (int i%1$d = 0, end = n[%1$d]; i%1$d < end; i%1$d++) { at += n[0];", seq_len(depth)),
+    "sum += REAL(x)[at++];", rep("}", depth), "return ScalarReal(sum); }"
+  ))
+  expect_identical(inferSignatures(module)$types, list("double"))
+  expect_identical(visits(module, "REAL"), depth + 1L)
+})
+
+test_that("a loop that ends on a flag is unrolled only while the flag is known", {
+  looping <- function(test) {
+    c_module(c(
+      "int step(int); SEXP f(void) { int going = 1, n = 0;",
+      sprintf("while (going) { if (%s) going = 0; PROTECT(ScalarInteger(step(++n))); }", test),
+      "UNPROTECT(n); return allocVector(VECSXP, n); }"
+    ))
+  }
+  expect_identical(lengths(inferSignatures(looping("n == 20"))$elements), 21L)
+  unknown <- looping("step(0)")
+  expect_lt(visits(unknown, "Rf_protect"), 20L)
+  found <- checkRoutines(unknown)
+  expect_identical(c(nrow(found), nrow(attr(found, "notAnalysed"))), c(0L, 0L))
 })
 
 test_that("a type guard holds after tests of many items", {

@@ -1,19 +1,16 @@
 //! Moves states through a function's blocks until its loops settle.
 
 use super::forecast::Forecast;
-use super::merge::LoopHead;
+use super::loop_head::LoopHead;
+use super::trend::LoopVariables;
+use super::unrolling::Unrolling;
 use super::{Interpreter, RESULT, Site};
 use crate::domain::{Branch, Linear, Range, State, Value};
 use crate::graph::{Counter, Fixed, Flow, Stop};
-use crate::program::{BlockId, Function, FunctionId, Instruction, Kind, Location, Operand, Operation, Terminator};
+use crate::program::{BlockId, Function, FunctionId, Instruction, Kind, Location, Operation, Terminator};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
-
-/// A loop whose every test has a known answer is followed round by round, this many times at most.
-const MOST_UNROLLED: i64 = 100;
-/// Enough to fill in the dimensions of an array.
-const MOST_UNROLLED_NUMERIC: i64 = 4;
 
 /// A state that has returned, with the `return` statement.
 pub(super) type Returned = (State, Location);
@@ -26,8 +23,7 @@ struct Activation<'a> {
     /// The states that wait at each position of the flow.
     waiting: BTreeMap<usize, Vec<State>>,
     heads: FxHashMap<usize, LoopHead>,
-    /// The rounds left to each loop that is being unrolled.
-    unrolling: FxHashMap<usize, i64>,
+    unrolling: FxHashMap<usize, Unrolling>,
     forecast: Forecast,
     returned: Vec<Returned>,
     /// The caller is on its way to an error.
@@ -83,7 +79,7 @@ impl Interpreter<'_> {
             // The loops before it have settled.
             call.heads.clear();
         }
-        let mut states = self.merge(states);
+        let states = self.merge(states);
         self.site.function = call.id;
         looped
             .counter
@@ -96,46 +92,27 @@ impl Interpreter<'_> {
             states.iter().all(|state| bound(state).is_some_and(|bound| !bound.terms.is_empty()))
         };
         let counter = looped.counter.or(looped.search.filter(is_open));
-        let limit = if looped.is_numeric && counter.is_some() { MOST_UNROLLED_NUMERIC } else { MOST_UNROLLED };
-        let rounds = |state: &State| {
-            let counter = counter?;
-            let constant = |operand| match operand {
-                Operand::Integer(constant) => Some(constant),
-                _ => state.get(operand.register()?)?.number()?.as_constant(),
-            };
-            Some(
-                constant(counter.bound)?
-                    .saturating_sub(constant(Operand::Register(counter.phi))?)
-                    .saturating_mul(counter.step),
-            )
-        };
-        let may_be_short = |state| rounds(state).map_or(limit == MOST_UNROLLED, |rounds| rounds <= limit);
-        if self.effort.unrolls && states.iter().all(may_be_short) {
-            call.unrolling.insert(id, limit + 1);
+        let variables = LoopVariables::of(call.function, looped);
+        if let Some(unrolling) = Unrolling::of(looped, counter, &states).filter(|_| self.effort.unrolls) {
+            call.unrolling.insert(id, unrolling);
         } else {
             call.unrolling.remove(&id);
             if looped.is_numeric {
-                // Starting as if some rounds had run saves a pass over the body, at each level of a nest.
-                let phis = &call.function.blocks[looped.head].phis;
-                let (head, states) = LoopHead::after_some_rounds(self, states, phis, counter);
-                call.heads.insert(id, head);
-                return states;
+                return call.heads.entry(id).or_default().start_after_some_rounds(self, states, variables, counter);
             }
         }
         call.forecast.enter_loop(id, self.fuel);
-        states = call.heads.entry(id).insert_entry(LoopHead::default()).into_mut().start(self, states);
-        states
+        call.heads.entry(id).or_default().start(self, states)
     }
 
     fn repeat_loop(&mut self, call: &mut Activation, id: usize, states: Vec<State>) -> Vec<State> {
         let head = call.heads.entry(id).or_default();
-        if let Some(left) = call.unrolling.get_mut(&id).filter(|left| **left > 0) {
-            *left -= 1;
+        if call.unrolling.get_mut(&id).is_some_and(Unrolling::begin_round) {
             let states = self.merge(states);
-            *head = LoopHead::default();
             return head.start(self, states);
         }
-        head.absorb(self, states, &call.flow.loops[id].tallies)
+        call.unrolling.remove(&id);
+        head.absorb(self, states, LoopVariables::of(call.function, &call.flow.loops[id]))
     }
 
     /// `from` is the `return` statement that jumped to an epilogue.
@@ -276,6 +253,8 @@ impl Interpreter<'_> {
             let may_leave = taken.iter().any(|edge| !stays(edge.0) && call.flow.can_return[edge.0]);
             if may_leave && taken.iter().any(|edge| stays(edge.0)) {
                 call.unrolling.remove(&looped);
+            } else if may_leave && let Some(unrolling) = call.unrolling.get_mut(&looped) {
+                unrolling.note_exit();
             }
         }
         let (site, forks) = (self.site, taken.len() > 1);

@@ -163,11 +163,11 @@ impl Interpreter<'_> {
         let constant = |kind: i64, this: &Self| Object::new(kind.into(), this.origin(OriginKind::Null));
         match operand {
             Operand::Register(register) => {
-                let value =
-                    state.get(register).cloned().unwrap_or_else(|| self.unknown(state, kind, OriginKind::Computed));
-                if state.get(register).is_none() {
+                let value = state.get(register).cloned().unwrap_or_else(|| {
+                    let value = self.unknown(state, kind, OriginKind::Computed);
                     state.set(register, value.clone());
-                }
+                    value
+                });
                 // An integer that is cast to a pointer may point anywhere.
                 let is_cast = kind == Kind::Pointer && value.object().is_none();
                 if is_cast { self.unknown(state, kind, OriginKind::Computed) } else { value }

@@ -1,13 +1,8 @@
 //! Decides which states to keep apart.
 
 use super::Interpreter;
-use crate::domain::{LoopSymbols, MergeKey, State, Value, join, join_unlike};
-use crate::graph::Counter;
-use crate::program::{Kind, Phi, Register};
+use crate::domain::{LoopSymbols, MergeKey, State, join, join_unlike};
 use smallvec::SmallVec;
-
-/// How many new merge keys a loop may add to those that entered it.
-const LOOP_VARIANTS: usize = 2;
 
 impl Interpreter<'_> {
     /// Merges states that differ in nothing important, then in ever more important things until few are left.
@@ -56,7 +51,13 @@ impl Interpreter<'_> {
         self.join_by_keys(old, new, symbols, true)
     }
 
-    fn join_by_keys(&mut self, old: State, new: State, symbols: Option<&mut LoopSymbols>, are_alike: bool) -> State {
+    pub(super) fn join_by_keys(
+        &mut self,
+        old: State,
+        new: State,
+        symbols: Option<&mut LoopSymbols>,
+        are_alike: bool,
+    ) -> State {
         self.fuel = self.fuel.saturating_sub(1 + old.size() / 4);
         (if are_alike { join } else { join_unlike })(&mut self.ledger, old, new, symbols)
     }
@@ -66,113 +67,5 @@ impl Interpreter<'_> {
         if state.is_untidy() {
             *state = self.join(state.clone(), std::mem::take(state), None);
         }
-    }
-}
-
-/// The states that have reached a loop's head.
-#[derive(Default)]
-pub(super) struct LoopHead {
-    variants: Vec<Variant>,
-    most: usize,
-    /// The interpreter's counts of these when the round began.
-    inputs_trusted: usize,
-    input_changes: usize,
-}
-
-struct Variant {
-    key: MergeKey,
-    state: State,
-    symbols: LoopSymbols,
-}
-
-impl LoopHead {
-    pub(super) fn start(&mut self, interpreter: &Interpreter, states: Vec<State>) -> Vec<State> {
-        self.begin_round(interpreter);
-        self.most = states.len() + LOOP_VARIANTS.min(interpreter.effort.states - 1);
-        let variant = |state: &State| Variant {
-            key: state.merge_key(false),
-            state: state.clone(),
-            symbols: LoopSymbols::default(),
-        };
-        self.variants = states.iter().map(variant).collect();
-        states
-    }
-
-    /// Whether the last round may have read an input before changing it. No state shows that.
-    fn begin_round(&mut self, interpreter: &Interpreter) -> bool {
-        let (trusted, changes) = (interpreter.inputs_trusted.get(), interpreter.input_changes());
-        let is_outdated = trusted != self.inputs_trusted && changes != self.input_changes;
-        (self.inputs_trusted, self.input_changes) = (trusted, changes);
-        is_outdated
-    }
-
-    pub(super) fn after_some_rounds(
-        interpreter: &mut Interpreter,
-        states: Vec<State>,
-        phis: &[Phi],
-        counter: Option<Counter>,
-    ) -> (Self, Vec<State>) {
-        let mut head = Self::default();
-        head.start(interpreter, states);
-        for variant in &mut head.variants {
-            let mut later = variant.state.clone();
-            for phi in phis {
-                let step = counter.filter(|counter| counter.phi == phi.result).map(|counter| counter.step);
-                match (later.take(phi.result), step) {
-                    // After one step, a counter from 0 would be widened only as far as a flag.
-                    (Some(Value::Number(first)), Some(step)) => later.set(phi.result, first.shifted(2 * step).into()),
-                    (Some(Value::Pointer(mut pointer)), _) => {
-                        pointer.offset = None;
-                        later.set(phi.result, Value::Pointer(pointer));
-                    }
-                    // A flag may bear on protection, so only a real round may change it.
-                    (Some(value), _) if phi.kind != Kind::Float => later.set(phi.result, value),
-                    _ => {}
-                }
-            }
-            variant.state = interpreter.join(std::mem::take(&mut variant.state), later, Some(&mut variant.symbols));
-        }
-        let states = head.variants.iter().map(|variant| variant.state.clone()).collect();
-        (head, states)
-    }
-
-    /// Takes in the states at the end of a round, and gives those that need another.
-    pub(super) fn absorb(
-        &mut self,
-        interpreter: &mut Interpreter,
-        states: Vec<State>,
-        tallies: &[Register],
-    ) -> Vec<State> {
-        let mut changed = if self.begin_round(interpreter) { (0..self.variants.len()).collect() } else { Vec::new() };
-        for state in states {
-            let key = state.merge_key(false);
-            let likeness = |variant: &Variant| variant.key.likeness(&key);
-            let best = self.variants.iter().map(likeness).max();
-            let mut equals = (0..self.variants.len()).filter(|at| Some(likeness(&self.variants[*at])) == best);
-            // Among equals, a state belongs with the variant whose flags it shares.
-            let closest = match equals.clone().count() {
-                1 => equals.next(),
-                _ => equals.max_by_key(|at| self.variants[*at].state.agreement(&state)),
-            };
-            let is_full = self.variants.len() >= self.most;
-            let Some(at) = closest.filter(|at| is_full || self.variants[*at].key == key) else {
-                changed.push(self.variants.len());
-                self.variants.push(Variant { key, state, symbols: LoopSymbols::default() });
-                continue;
-            };
-            let differs_in_protection = likeness(&self.variants[at]) < MergeKey::SAME_PROTECTION;
-            let variant = &mut self.variants[at];
-            tallies.clone_into(&mut variant.symbols.tallies);
-            let mut joined =
-                interpreter.join_by_keys(variant.state.clone(), state, Some(&mut variant.symbols), variant.key == key);
-            joined.may_be_infeasible |= differs_in_protection;
-            if joined != variant.state {
-                variant.state = joined;
-                changed.push(at);
-            }
-        }
-        changed.sort_unstable();
-        changed.dedup();
-        changed.into_iter().map(|at| self.variants[at].state.clone()).collect()
     }
 }

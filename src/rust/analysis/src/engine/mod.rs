@@ -20,6 +20,7 @@ mod instruction;
 mod interpreter;
 mod jumps;
 mod kept;
+mod loop_head;
 mod memory;
 mod merge;
 mod models;
@@ -32,6 +33,8 @@ mod rows;
 mod specialise;
 mod summarise;
 mod tables;
+mod trend;
+mod unrolling;
 mod writes;
 
 pub use attempt::summarise;

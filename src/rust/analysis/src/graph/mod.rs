@@ -11,5 +11,5 @@ mod tallies;
 pub use calls::{CallGraph, Edge, Group};
 pub use components::components;
 pub use definitions::Definitions;
-pub use flow::{Counter, DEEPEST_LOOP, Fixed, Flow, Stop};
+pub use flow::{Counter, DEEPEST_LOOP, Fixed, Flow, Loop, Stop};
 pub use imports::{Import, imports};
