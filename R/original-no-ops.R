@@ -30,6 +30,8 @@ getContext <- function(x, ...) {
 }
 
 setAs("RC++Reference", "LLVMContext", function(from) getContext(from))
+# If Rcpp was loaded first, `as()` would look for the superclasses of its class "Module".
+setAs("Module", "LLVMContext", function(from) getContext(from))
 
 target_initialisers <- paste0(
   "Initialize", c("NativeTarget", "NVPTXTarget", "AllTargets", "AllTargetMCs", "AllAsmPrinters", "AllAsmParsers")
