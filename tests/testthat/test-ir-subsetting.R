@@ -35,6 +35,20 @@ test_that("a bad subscript is an error", {
   for (i in list(NA, c(-1, 2), list(1))) expect_error(b[i], class = "rllvm_argument_error")
 })
 
+test_that("a long block lists all its instructions in order, whenever R collects", {
+  values <- paste0("v", 1:130)
+  module <- parseIR(paste(collapse = "\n", c(
+    "define void @f(i32 %x) {", sprintf("%%%s = add i32 %%x, 1", values), "ret void }"
+  )))
+  block <- getEntryBlock(module$f)
+  withr::defer(gctorture2(0))
+  gctorture2(20)
+  instructions <- block[]
+  gctorture2(0)
+  expect_identical(vapply(instructions, getName, "")[seq_along(values)], values)
+  expect_identical(instructions[[131]], getTerminator(block))
+})
+
 test_that("Rcpp's modules, whose class has the same name, keep their own behaviour", {
   skip_if_not_installed("Rcpp")
   theirs <- Rcpp::Module("theirs")

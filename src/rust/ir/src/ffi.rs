@@ -67,7 +67,18 @@ pub unsafe fn borrow_text<'a>(get: impl FnOnce(&mut usize) -> *const c_char) -> 
 pub unsafe fn follow<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: the caller's promise.
-    std::iter::successors(present(first), move |&item| present(unsafe { next(item) }))
+    std::iter::successors(present(first), move |&item| present(unsafe { next(item) }).inspect(|next| prefetch(*next)))
+}
+
+/// Has the processor load the start of a value, and its last operand just before it, while other work goes on.
+#[inline(always)]
+fn prefetch<T>(_item: *mut T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in [-32, 32] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch accepts any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(_item.wrapping_byte_offset(offset).cast()) };
+    }
 }
 
 /// How the shim returns a list.

@@ -30,6 +30,9 @@ unsafe extern "C" {
 const DATA: isize = 0;
 const CACHE: isize = 1;
 
+/// The handles that may wait on R's protect stack for their list.
+const MOST_PROTECTED: usize = 100;
+
 /// Symbols and class attributes, which are never collected.
 struct Statics {
     slot: SEXP,
@@ -288,26 +291,31 @@ impl ToR for Node<'_> {
 }
 
 /// An unprotected list. The elements skip `Robj`, which costs a lock and a hash operation each.
-pub fn handle_list<K>(values: &[Value<K>]) -> SEXP {
-    // SAFETY: the list is protected, and each handle is stored as soon as it is made.
-    STATICS.with(|statics| unsafe {
-        let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, values.len() as isize));
-        let mut index = 0;
-        for run in values.chunk_by(|a, b| ptr::eq(a.module(), b.module())) {
-            let mut cache = handle_cache(run[0].module());
-            for value in run {
-                SET_VECTOR_ELT(list, index, statics.value_handle(value.any(), &mut cache));
-                index += 1;
-            }
+pub fn handle_list<'m, K>(mut values: impl Iterator<Item = Value<'m, K>>) -> SEXP {
+    let mut last: Option<(&Module, HandleCache)> = None;
+    let mut handle = |value: Value<'m, K>| {
+        last.take_if(|last| !ptr::eq(last.0, value.module()));
+        let (_, cache) = last.get_or_insert_with(|| (value.module(), handle_cache(value.module())));
+        STATICS.with(|statics| statics.value_handle(value.any(), cache))
+    };
+    // SAFETY: each handle is protected or stored as soon as it is made, and the list is protected.
+    unsafe {
+        // Counting a linked list would wait for memory at each value. Making a handle gives the next time to arrive.
+        let mut first = Vec::with_capacity(MOST_PROTECTED);
+        first.extend(values.by_ref().take(MOST_PROTECTED).map(|value| Rf_protect(handle(value))));
+        let rest: Vec<_> = if first.len() == MOST_PROTECTED { values.collect() } else { Vec::new() };
+        let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, (first.len() + rest.len()) as isize));
+        for (index, element) in (0..).zip(first.iter().copied().chain(rest.into_iter().map(handle))) {
+            SET_VECTOR_ELT(list, index, element);
         }
-        Rf_unprotect(1);
+        Rf_unprotect(first.len() as i32 + 1);
         list
-    })
+    }
 }
 
 impl<K> ToR for Vec<Value<'_, K>> {
     fn to_r(self) -> Result<Robj> {
-        Ok(adopt(handle_list(&self)))
+        Ok(adopt(handle_list(self.into_iter())))
     }
 }
 

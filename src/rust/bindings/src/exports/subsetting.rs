@@ -28,7 +28,7 @@ fn elements(x: Node) -> Result<Vec<Value>> {
 /// `elements`, without extendr's bookkeeping, which would be a third of a walk's time. It gives `NULL` on any failure.
 extern "C" fn quick_elements(x: SEXP) -> SEXP {
     // SAFETY: R protects the arguments of a call.
-    let list = catch_unwind(|| Some(handle_list(&elements(unsafe { live(x) }.ok()?).ok()?)));
+    let list = catch_unwind(|| Some(handle_list(unsafe { live(x) }.ok()?.elements())));
     // SAFETY: R sets this before it loads any library.
     list.ok().flatten().unwrap_or(unsafe { R_NilValue })
 }
