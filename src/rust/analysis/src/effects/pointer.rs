@@ -120,7 +120,7 @@ impl Targets {
     }
 
     pub fn growing(&mut self) -> Growing<'_> {
-        Growing { set: self, next: 0, searches: 0, hints: None }
+        Growing { set: self, next: 0, searches: 0, index: None }
     }
 
     /// No two of `pointers` have the same node.
@@ -158,13 +158,15 @@ pub struct Growing<'a> {
     /// Sets that are merged tend to be in the same order, so this is where the last search ended.
     next: usize,
     searches: usize,
-    /// For the nodes with each remainder, one more than the position of one of them, or 0 if there is none.
-    hints: Option<[u8; HINTS]>,
+    index: Option<Index>,
 }
 
-const HINTS: usize = 1024;
-/// Making the hints costs about as much as this many steps of searching.
-const STEPS_BEFORE_HINTS: usize = 128;
+/// For each node, one more than its position in a set, or 0.
+#[derive(Default)]
+struct Index(Vec<u32>);
+
+/// Making an index costs about as much as this many steps of searching.
+const STEPS_BEFORE_INDEX: usize = 128;
 
 impl Growing<'_> {
     /// True if the set changed.
@@ -183,7 +185,7 @@ impl Growing<'_> {
     pub fn add_within(&mut self, pointer: Pointer, most: usize) -> Option<bool> {
         let Some(at) = self.position(pointer.node) else {
             (self.set.len() < most).then(|| self.set.0.push(pointer))?;
-            self.hints.iter_mut().for_each(|hints| note(hints, pointer.node, self.set.len() - 1));
+            self.index.iter_mut().for_each(|index| index.note(pointer.node, self.set.len() - 1));
             return Some(true);
         };
         self.next = at + 1;
@@ -202,20 +204,27 @@ impl Growing<'_> {
             return Some(self.next);
         }
         self.searches += 1;
-        if self.hints.is_none() && self.searches > 2 && self.searches * set.len() > STEPS_BEFORE_HINTS {
-            let hints = self.hints.insert([0; HINTS]);
-            set.iter().enumerate().for_each(|(at, known)| note(hints, known.node, at));
+        if self.index.is_none() && self.searches > 2 && self.searches * set.len() > STEPS_BEFORE_INDEX {
+            let index = self.index.insert(Index::default());
+            // The newest nodes tend to come last, and so size the index at once.
+            set.iter().enumerate().rev().for_each(|(at, known)| index.note(known.node, at));
         }
-        match self.hints.as_ref().map(|hints| usize::from(hints[node as usize % HINTS])) {
-            Some(0) => None,
-            Some(hint) if set[hint - 1].node == node => Some(hint - 1),
-            _ => set.iter().position(|known| known.node == node),
+        match &self.index {
+            Some(index) => (*index.0.get(node as usize)? as usize).checked_sub(1),
+            None => set.iter().position(|known| known.node == node),
         }
     }
 }
 
-fn note(hints: &mut [u8; HINTS], node: NodeId, position: usize) {
-    hints[node as usize % HINTS] = u8::try_from(position + 1).unwrap_or(u8::MAX);
+impl Index {
+    #[inline]
+    fn note(&mut self, node: NodeId, position: usize) {
+        let node = node as usize;
+        if node >= self.0.len() {
+            self.0.resize((node + 1).next_power_of_two(), 0);
+        }
+        self.0[node] = position as u32 + 1;
+    }
 }
 
 impl std::ops::Deref for Targets {
