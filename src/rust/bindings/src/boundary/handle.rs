@@ -31,7 +31,7 @@ const DATA: isize = 0;
 const CACHE: isize = 1;
 
 /// The handles that may wait on R's protect stack for their list.
-const MOST_PROTECTED: usize = 100;
+const MOST_PROTECTED: usize = 64;
 
 /// Symbols and class attributes, which are never collected.
 struct Statics {
@@ -292,25 +292,28 @@ impl ToR for Node<'_> {
 
 /// An unprotected list. The elements skip `Robj`, which costs a lock and a hash operation each.
 pub fn handle_list<'m, K>(mut values: impl Iterator<Item = Value<'m, K>>) -> SEXP {
-    let mut last: Option<(&Module, HandleCache)> = None;
-    let mut handle = |value: Value<'m, K>| {
-        last.take_if(|last| !ptr::eq(last.0, value.module()));
-        let (_, cache) = last.get_or_insert_with(|| (value.module(), handle_cache(value.module())));
-        STATICS.with(|statics| statics.value_handle(value.any(), cache))
-    };
     // SAFETY: each handle is protected or stored as soon as it is made, and the list is protected.
-    unsafe {
+    STATICS.with(|statics| unsafe {
+        let mut last: Option<(&Module, HandleCache)> = None;
+        let mut handle = |value: Value<'m, K>| {
+            last.take_if(|last| !ptr::eq(last.0, value.module()));
+            let (_, cache) = last.get_or_insert_with(|| (value.module(), handle_cache(value.module())));
+            statics.value_handle(value.any(), cache)
+        };
         // Counting a linked list would wait for memory at each value. Making a handle gives the next time to arrive.
-        let mut first = Vec::with_capacity(MOST_PROTECTED);
-        first.extend(values.by_ref().take(MOST_PROTECTED).map(|value| Rf_protect(handle(value))));
-        let rest: Vec<_> = if first.len() == MOST_PROTECTED { values.collect() } else { Vec::new() };
-        let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, (first.len() + rest.len()) as isize));
-        for (index, element) in (0..).zip(first.iter().copied().chain(rest.into_iter().map(handle))) {
+        let (mut first, mut count) = ([R_NilValue; MOST_PROTECTED], 0);
+        for value in values.by_ref().take(MOST_PROTECTED) {
+            first[count] = Rf_protect(handle(value));
+            count += 1;
+        }
+        let rest: Vec<_> = if count == MOST_PROTECTED { values.collect() } else { Vec::new() };
+        let list = Rf_protect(Rf_allocVector(SEXPTYPE::VECSXP, (count + rest.len()) as isize));
+        for (index, element) in (0..).zip(first[..count].iter().copied().chain(rest.into_iter().map(handle))) {
             SET_VECTOR_ELT(list, index, element);
         }
-        Rf_unprotect(first.len() as i32 + 1);
+        Rf_unprotect(count as i32 + 1);
         list
-    }
+    })
 }
 
 impl<K> ToR for Vec<Value<'_, K>> {
