@@ -3,7 +3,9 @@
 # The bytes of a file's name in debug info, where those that are not UTF-8 are spelt like `\E9`.
 file_name_bytes <- function(files) {
   files <- unmarked(files)
-  escapes <- unique(unlist(regmatches(files, gregexpr("\\\\[89A-F][0-9A-F]", files, useBytes = TRUE))))
+  # gregexpr() allocates kilobytes for each string.
+  escaped <- unique(files[bytes_match(files, "\\", fixed = TRUE)])
+  escapes <- unique(unlist(regmatches(escaped, gregexpr("\\\\[89A-F][0-9A-F]", escaped, useBytes = TRUE))))
   for (escape in escapes) files <- replace_bytes(files, escape, rawToChar(as.raw(strtoi(substring(escape, 2L), 16L))))
   files
 }
