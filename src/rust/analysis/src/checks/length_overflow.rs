@@ -221,7 +221,7 @@ impl<'a> Sizes<'a> {
     fn grows_with_data(&self, product: &Product) -> bool {
         let [a, b] = product.factors;
         let is_less_one = |factor| {
-            let operation = self.definitions.of(factor).map(|one| &one.operation);
+            let operation = self.definitions.operation(factor);
             matches!(
                 operation,
                 Some(Operation::Arithmetic { operator: Operator::Subtract, right: Operand::Integer(1), .. })
